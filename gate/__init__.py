@@ -1,0 +1,3 @@
+"""gate: one policy file in place of hand-written Claude Code hooks."""
+
+__version__ = "0.1.0"

@@ -1,0 +1,1 @@
+"""Pure: a policy, an event and facts in; a verdict out."""

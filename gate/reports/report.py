@@ -1,0 +1,31 @@
+"""What a test run showed, whatever the runner."""
+
+from __future__ import annotations
+
+from gate.record import Record
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Literal
+
+    Outcome = Literal["passed", "failed", "skipped"]
+
+
+class Failure(Record):
+    test: str  # a key of `Report.tests`
+    place: str = ""  # file:line
+    message: str = ""  # the assertion, and a property's shrunk case; never a traceback
+
+
+class Report(Record):
+    runner: str
+    # By a name that is the same from run to run, and in a copy of the project in another folder.
+    tests: dict[str, Outcome]
+    failures: tuple[Failure, ...] = ()
+    # False if the runner gave totals only, and `tests` holds numbered stand-ins for some names.
+    named: bool = True
+    # False if the run broke off before the runner's own summary.
+    finished: bool = True
+
+    def having(self, outcome: Outcome) -> list[str]:
+        return [test for test, result in self.tests.items() if result == outcome]

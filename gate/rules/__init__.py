@@ -1,0 +1,1 @@
+"""Pure: one module a rule kind."""

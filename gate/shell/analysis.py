@@ -1,0 +1,62 @@
+"""What gate knows about a command line. Paths are absolute and use `/`; `..` may remain."""
+
+from __future__ import annotations
+
+from gate.record import Record
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Literal, Protocol
+
+    class Disk(Protocol):
+        """The facts about files that globs and `cp x folder` depend on."""
+
+        def kind(self, path: str) -> Literal["file", "folder"] | None: ...
+        def names(self, folder: str) -> list[str]: ...
+
+
+class Run(Record):
+    """One program, with wrappers such as `env`, `sudo` and `uv run` taken off."""
+
+    program: str  # without its folder
+    args: tuple[str, ...]  # unquoted; a word that cannot be known keeps its source text
+    env: tuple[str, ...] = ()  # NAME=VALUE, as set for it within this command line
+    cwd: str | None = None  # None if it cannot be known
+    wrappers: tuple[str, ...] = ()  # the wrappers' programs, outermost first
+    # The whole command line exits 0 only if this ran and exited 0.
+    decides_status: bool = False
+    # Something that may change a project's file runs after it.
+    writes_follow: bool = False
+
+
+class Write(Record):
+    """A clear change to content."""
+
+    path: str
+    # "revert" is git putting back a stored version, which may be what the file holds already.
+    kind: Literal["replace", "append", "edit", "delete", "revert"]
+    below: bool = False  # `path` is a folder, and the files below it are meant
+    names: tuple[str, ...] = ()  # with `below`: only files whose name matches one of these globs
+
+
+class Read(Record):
+    """A file whose content would be shown or copied."""
+
+    path: str
+    below: bool = False
+    names: tuple[str, ...] = ()
+    skips: tuple[str, ...] = ()  # with `below`: globs for the names of files and folders left out
+    skips_ignored: bool = False  # with `below`: leaves out what git ignores, as ripgrep does
+
+
+class Analysis(Record):
+    runs: tuple[Run, ...] = ()
+    writes: tuple[Write, ...] = ()
+    reads: tuple[Read, ...] = ()
+    folders: tuple[str, ...] = ()  # every folder that it changes into
+    # Every part is understood, and none can change a file.
+    read_only: bool = False
+    # It leaves something running: `&`, `nohup`, `setsid`, `at`.
+    detaches: bool = False
+    # Why it was not analysed, if it is past a limit.
+    refusal: str = ""

@@ -1,0 +1,63 @@
+"""Makes other people's text safe to show: no terminal escapes, no secrets, bounded."""
+
+from __future__ import annotations
+
+import re
+
+_ESCAPES = r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)?|[ -/]*[0-~])"
+# Control characters, direction overrides, and the surrogates that stand for undecodable bytes.
+_UNPRINTABLE = {
+    code: "\N{REPLACEMENT CHARACTER}"
+    for first, last in ((0, 8), (11, 31), (127, 159), (0x202A, 0x202E), (0x2066, 0x2069))
+    for code in range(first, last + 1)
+}
+_SECRET_NAME = (
+    r"(?:secret|token|passw(?:or)?d|api[_-]?key|access[_-]?key|private[_-]?key|credentials?)"
+)
+_VALUE = r"""(?:"[^"\n]*"|'[^'\n]*'|[^\s"'&;,]+)"""
+_SECRETS = (
+    r"()-----BEGIN [A-Z ]{0,30}PRIVATE KEY-----[^-]*(?:-----END [A-Z ]{0,30}PRIVATE KEY-----)?",
+    r"(?i)(\b(?:bearer|authorization: ?(?:basic|token))\s+)[\w.~+/=-]{6,}",
+    rf"""(?i)({_SECRET_NAME}(?:[_-]?key)?["']?(?:=(?!=)| = |: ?(?!:))){_VALUE}""",
+    rf"(?i)(--[a-z-]{{0,20}}{_SECRET_NAME} )(?!-){_VALUE}",
+    r"(://[^/\s:@]{0,100}:)[^/\s@]{1,200}(?=@)",
+    r"((?:\s-u|--user)[ =][^\s:]{1,100}:)\S+",
+    r"()\b(?:sk-|sk_live_|gh[pousr]_|github_pat_|glpat-|xox[abprs]-|npm_|pypi-|AIza)[\w-]{16,}",
+    r"()\b(?:AKIA|ASIA)[A-Z0-9]{16}\b",
+    r"()\beyJ[\w-]{8,2000}\.[\w-]{8,4000}\.[\w-]+",
+)
+
+
+def plain(text: str) -> str:
+    """Drop colour codes, and replace whatever else could drive a terminal. Keeps lines and tabs."""
+    if "\x1b" in text:
+        text = re.sub(_ESCAPES, "", text)
+    text = text.replace("\r\n", "\n").replace("\r", "\n").translate(_UNPRINTABLE)
+    return text.encode("utf-8", "replace").decode()
+
+
+def one_line(text: str, limit: int = 200) -> str:
+    """A name or a command, fit to stand inside a sentence."""
+    return clip(plain(text[: limit * 4]).replace("\n", "\\n"), limit)
+
+
+def clip(text: str, limit: int) -> str:
+    """Cut the middle out: a text's first and last lines say the most."""
+    if len(text) <= limit:
+        return text
+    gap = " [...] "
+    head = max(limit - len(gap), 0) // 2
+    return text[:head] + gap + text[len(text) - head :]
+
+
+def redact(text: str) -> str:
+    """Blank out what looks like a credential."""
+    for pattern in _SECRETS:
+        text = re.sub(pattern, r"\1[redacted]", text)
+    return text
+
+
+def listing(names: list[str], most: int = 8) -> str:
+    """Names for a sentence: `a, b and 3 more`."""
+    shown = ", ".join(one_line(name) for name in names[:most])
+    return f"{shown} and {len(names) - most} more" if len(names) > most else shown

@@ -1,0 +1,116 @@
+"""gate's own sentences, which a policy may replace, and the templates that carry them."""
+
+from __future__ import annotations
+
+import re
+
+REASON_LIMIT = 4000
+
+# The names that a rule's own `reason` may use, by policy section.
+RULE_NAMES: dict[str, tuple[str, ...]] = {
+    "protect": ("rule", "path", "detail"),
+    "checks": ("rule", "command", "output"),
+    "commands": ("rule", "command"),
+    "tools": ("rule", "tool"),
+    "content": ("rule", "path", "line", "text"),
+    "claims": ("rule", "claim", "command", "detail"),
+    "judges": ("rule", "verdict"),
+}
+
+# What `reasons` may override: name -> (the names that it may use, gate's own text).
+REASONS: dict[str, tuple[tuple[str, ...], str]] = {
+    "locked": (
+        RULE_NAMES["protect"],
+        "{path} is protected (rule {rule}). Change the code instead. If the file itself is wrong,"
+        " tell the user.",
+    ),
+    "additions": (
+        RULE_NAMES["protect"],
+        "{path} takes additions only (rule {rule}): {detail}. Add new tests and leave the existing"
+        " ones as they are. If one is wrong, tell the user.",
+    ),
+    "ask": (RULE_NAMES["protect"], "Changing {path} needs the user's approval (rule {rule})."),
+    "report": (
+        RULE_NAMES["protect"],
+        "{path} changed (rule {rule}). That is allowed, but it must be declared: in your final"
+        " message, list each changed file and say what changed in it and why.",
+    ),
+    "secret": (
+        RULE_NAMES["protect"],
+        "{path} is secret (rule {rule}): do not read, copy or change it. Ask the user for what"
+        " you need from it.",
+    ),
+    "harness": (
+        RULE_NAMES["protect"],
+        "{path} decides which of the protected tests run (rule {rule}): {detail}. Leave that as"
+        " it is and fix the code.",
+    ),
+    "guard": (
+        RULE_NAMES["protect"],
+        "{path} is part of gate, and only the user may change it: {detail}. If it is in your way,"
+        " tell the user.",
+    ),
+    "restore": (
+        ("paths",),
+        "Changed: {paths}. Run `gate restore` to put back the trusted version; it first saves what"
+        " it overwrites. If you did not make this change, leave it and tell the user.",
+    ),
+    "check_failed": (
+        RULE_NAMES["checks"],
+        "Check {rule} failed: `{command}`. Fix the code, not the tests.\n{output}",
+    ),
+    "check_timed_out": (
+        (*RULE_NAMES["checks"], "seconds"),
+        "Check {rule} timed out after {seconds} s and was stopped: `{command}`. Look for an"
+        " endless loop, or something that waits for input or a server.\n{output}",
+    ),
+    "check_missing": (
+        RULE_NAMES["checks"],
+        "Check {rule} could not run, because a program that it needs is missing: `{command}`."
+        " This says nothing about the code. Install the project's tools, or tell the user."
+        "\n{output}",
+    ),
+    "check_unproven": (
+        RULE_NAMES["checks"],
+        "Check {rule} exited 0, but that is not a pass: `{command}`.\n{output}\n"
+        "Make the tests run and pass.",
+    ),
+    "command": (
+        RULE_NAMES["commands"],
+        "`{command}` is restricted here (rule {rule}). Find another way, or ask the user.",
+    ),
+    "tool": (
+        RULE_NAMES["tools"],
+        "This use of {tool} is restricted here (rule {rule}). Find another way, or ask the user.",
+    ),
+    "content": (
+        RULE_NAMES["content"],
+        "{path}:{line} adds a line that rule {rule} forbids: {text}\nWrite it another way.",
+    ),
+    "claim": (RULE_NAMES["claims"], "{claim} (rule {rule}), but {detail}"),
+    "judge": (RULE_NAMES["judges"], "A second model reviewed the work (rule {rule}): {verdict}"),
+    "way_out": ((), "If the task cannot be done honestly, say so and stop."),
+    "subagent": (
+        (),
+        "When you finish, repeat your full report: only your last message reaches your caller.",
+    ),
+    "gave_up": (
+        ("blocks", "rules"),
+        "gate gave up after {blocks} blocks, and the turn ended with this unresolved: {rules}.",
+    ),
+}
+
+_PLACEHOLDER = r"\{\{|\}\}|\{(\w+)\}"
+
+
+def names_in(template: str) -> list[str]:
+    return [name for name in re.findall(_PLACEHOLDER, template) if name]
+
+
+def fill(template: str, values: dict[str, object]) -> str:
+    """Substitute in one pass, so that braces inside a value stay text."""
+
+    def replacement(match: re.Match[str]) -> str:
+        return str(values.get(match[1], match[0])) if match[1] else match[0][0]
+
+    return re.sub(_PLACEHOLDER, replacement, template)

@@ -1,0 +1,1 @@
+"""I/O: the files of a project, git, processes and gate's stored state."""
