@@ -1,140 +1,275 @@
 """The policy language, defined once. The models hold data only, and a warm hook never imports them.
 
 `compiled.py` turns a validated `Policy` into plain JSON and back into namespaces of the same shape.
+The docstrings here are the JSON Schema's descriptions and the reference's text.
 """
 
 from __future__ import annotations
 
-from typing import Annotated, Any, Literal, TypeVar
+from typing import Annotated, Any, ClassVar, Literal, Self
 
-from pathspec.patterns.gitignore.spec import GitIgnoreSpecPattern
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
 from pydantic.json_schema import SkipJsonSchema
 
-from gate.policy.globs import literal_part
+from gate.policy import forms, patterns, values
+from gate.policy.diagnostic import Mistake
+from gate.policy.forms import Either, OneOrMany, Section, first_if
+from gate.policy.patterns import Changes, Globs, Regex
+from gate.policy.patterns import Glob as Glob
+from gate.policy.values import NotEmpty, Seconds, Text
+from gate.wording import REASONS, RULE_NAMES
 
 VERSION = 1
-
-Item = TypeVar("Item")
-OneOrMany = Annotated[
-    list[Item], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
-]
-Action = Literal["deny", "ask", "warn"]
+_EVERY_FILE: Any = ["**"]
 
 
 class Model(BaseModel):
-    model_config = ConfigDict(extra="forbid", validate_default=True)
+    model_config = ConfigDict(extra="forbid", validate_default=True, use_attribute_docstrings=True)
 
 
-class Glob(Model):
-    """A .gitignore pattern, relative to the project root."""
-
-    text: str
-    regex: str
-    needle: str
-
-    @model_validator(mode="before")
-    @classmethod
-    def _compile(cls, text: Any) -> Any:
-        pattern = text.removeprefix(".") if text.startswith("./") else text
-        regex, _ = GitIgnoreSpecPattern.pattern_to_regex(pattern)
-        return {"text": text, "regex": regex, "needle": literal_part(pattern)}
+Action = Literal["deny", "ask", "warn"]
+Command = Annotated[
+    Either[Annotated[list[Annotated[values.Argument, forms.AnyScalar]], NotEmpty], Text],
+    first_if(lambda value: isinstance(value, list)),
+]
 
 
 class Rule(Model):
+    section: ClassVar[str]
+
     # Set by the loader, never by the user.
     name: SkipJsonSchema[str] = ""
     file: SkipJsonSchema[str] = ""
     line: SkipJsonSchema[int] = 0
 
-    reason: str | None = None
+    reason: Text | None = None
+    """What the agent is told, in place of gate's own words."""
+
+    @field_validator("reason")
+    @classmethod
+    def _known_placeholders(cls, reason: str | None) -> str | None:
+        values.check_template(reason or "", RULE_NAMES.get(cls.section, ()))
+        return reason
 
 
 class ProtectRule(Rule):
-    paths: OneOrMany[Glob]
+    """Files that the agent may not change freely. A bare glob or list of globs is `paths`."""
+
+    section = "protect"
+    paths: Globs
+    """The protected files."""
     except_: OneOrMany[Glob] = Field(default=[], alias="except")
+    """Files among `paths` that the rule leaves alone."""
     mode: Literal["locked", "additions", "ask", "report"] = "locked"
-    since: str | None = None
+    """`locked`: no change and no new file. `additions`: new tests are welcome, and existing ones
+    keep their meaning. `ask`: the user is asked. `report`: the agent must explain each change."""
+    since: values.Revision | None = None
+    """A git revision. The trusted state is the branch point from it, not what the user left."""
     secret: bool = False
+    """Deny reads too. The content is never copied, logged or shown to a judge."""
 
 
 class Trusted(Model):
-    ref: str | None = None
-    dir: str | None = None
+    """Where a check takes the protected files from. Give exactly one key."""
+
+    ref: values.Revision | None = None
+    """A git revision."""
+    dir: Text | None = None
+    """A folder, relative to the project root."""
+
+    @model_validator(mode="after")
+    def _one_source(self) -> Self:
+        if (self.ref is None) == (self.dir is None):
+            raise Mistake("bad-value", "`trusted` needs one source", "give either `ref` or `dir`")
+        return self
 
 
 class Check(Rule):
-    run: str | list[str]
-    cwd: str = "."
-    env: dict[str, str] = {}
-    when: Literal["always"] | OneOrMany[Glob] = Field(default=["**"])
-    events: OneOrMany[str] = ["Stop"]
-    before: OneOrMany[str] = []
-    timeout: float = 300
-    report: str = "auto"
+    """A command that must pass. A bare string is `run`."""
+
+    section = "checks"
+    run: Command
+    """A string for the shell, or a list of arguments. In a check that runs on PostToolUse alone,
+    `{files}` stands for the changed files. Other braces are left as they are."""
+    cwd: Text = "."
+    """The folder to run in, relative to the project root."""
+    env: dict[values.Variable, Annotated[values.Argument, forms.AnyScalar]] = {}
+    """Environment variables to set."""
+    when: Annotated[
+        Either[Literal["always"], Annotated[Changes, NotEmpty]],
+        first_if(lambda value: value == "always"),
+    ] = Field(default=_EVERY_FILE)
+    """Run only if a matching file changed, or `always`."""
+    events: OneOrMany[values.CheckEvent] = ["Stop"]
+    """The events that run the check."""
+    before: OneOrMany[Text] = []
+    """Commands, such as `git push`, that are denied until the check passes."""
+    timeout: Seconds = 300
+    """Seconds until the check is stopped, which counts as a failure."""
+    report: Text = "auto"
+    """The proof that tests ran: `auto` for a known runner, `none`, or a JUnit XML file's path."""
     known_failures: Literal["block", "tolerate"] = "block"
+    """With `tolerate`, tests that were red before the agent began only warn."""
     trusted: Trusted | None = None
+    """Run against the protected files from a git revision or another folder."""
+
+    @model_validator(mode="after")
+    def _can_run(self) -> Self:
+        if not self.events and not self.before:
+            raise Mistake("inert-rule", "nothing runs this check", "add an event", "events")
+        if "{files}" in str(self.run) and (set(self.events) != {"PostToolUse"} or self.before):
+            fix = "set `events: PostToolUse`, with no other event and no `before`"
+            raise Mistake("wrong-event", "`{files}` is known only after an edit", fix, "run")
+        return self
 
 
 class CommandRule(Rule):
-    match: OneOrMany[str]
-    flags: OneOrMany[str] = []
-    args: OneOrMany[str] = []
-    env: OneOrMany[str] = []
-    unless: OneOrMany[str] = []
+    """Shell commands to restrict. They are matched once parsed, never as raw text."""
+
+    section = "commands"
+    match: Annotated[OneOrMany[Text], NotEmpty]
+    """The program and its subcommands, such as `git push`."""
+    flags: OneOrMany[Text] = []
+    """Only with one of these flags. Bundled short flags count."""
+    args: OneOrMany[Text] = []
+    """Only with an argument that matches one of these wildcards."""
+    env: OneOrMany[Text] = []
+    """Only with one of these variables set for the command."""
+    unless: OneOrMany[Text] = []
+    """Flags or arguments that excuse the command."""
     action: Action = "deny"
+    """Refuse the call, ask the user, or only warn."""
 
 
 class ToolRule(Rule):
-    match: OneOrMany[str]
-    input: dict[str, str] = {}
+    """Calls of any tool to restrict, MCP tools included."""
+
+    section = "tools"
+    match: Annotated[OneOrMany[values.ToolGlob], NotEmpty]
+    """The tool's name. `*` stands for any text."""
+    input: dict[str, Annotated[Regex, forms.AnyScalar]] = {}
+    """Regular expressions that fields of the tool's input must match."""
     action: Action = "deny"
+    """Refuse the call, ask the user, or only warn."""
 
 
 class ContentRule(Rule):
-    adds: OneOrMany[str]
-    paths: OneOrMany[Glob] = Field(default=["**"])
+    """Lines that the agent may not add."""
+
+    section = "content"
+    adds: Annotated[OneOrMany[Regex], NotEmpty]
+    """Regular expressions, searched for in each added line."""
+    paths: Globs = Field(default=_EVERY_FILE)
+    """The files to look at."""
     except_: OneOrMany[Glob] = Field(default=[], alias="except")
+    """Files among `paths` that the rule leaves alone."""
     action: Action = "deny"
+    """Refuse the edit, ask the user, or only warn."""
 
 
 class Claim(Rule):
-    says: str | None = None
-    when: OneOrMany[Glob] = []
-    check: str | None = None
-    command: OneOrMany[str] = []
+    """The agent's final message, held against what really ran."""
+
+    section = "claims"
+    says: patterns.Says | None = None
+    """`tests-pass`, or a regular expression for the final message."""
+    when: Changes = []
+    """Only if a matching file changed. Without `says`, proof is needed whenever one did."""
+    check: Text | None = None
+    """The name of the check that is the proof."""
+    command: OneOrMany[Text] = []
+    """A command that is the proof, if the agent ran it and it passed."""
+
+    @model_validator(mode="after")
+    def _can_be_tested(self) -> Self:
+        if not self.check and not self.command:
+            raise Mistake("inert-rule", "nothing can prove this claim", "add `check` or `command`")
+        if not self.says and not self.when:
+            raise Mistake("inert-rule", "nothing sets off this claim", "add `says` or `when`")
+        return self
 
 
 class Judge(Rule):
-    prompt: str
-    when: OneOrMany[Glob] = Field(default=["**"])
-    model: str = "haiku"
-    tools: OneOrMany[str] = []
-    timeout: float = 120
-    run: str | list[str] | None = None
+    """A second model, asked once everything else has passed."""
+
+    section = "judges"
+    prompt: Text
+    """The question about the turn's changes."""
+    when: Annotated[Changes, NotEmpty] = Field(default=_EVERY_FILE)
+    """Ask only if a matching file changed."""
+    model: Text = "haiku"
+    """The model's name, as Claude Code knows it."""
+    tools: OneOrMany[values.JudgeTool] = []
+    """What the judge may use: `Read`, `Grep`, `Glob`, or one command as in `Bash(git log *)`."""
+    timeout: Seconds = 120
+    """Seconds until the judge is stopped."""
+    run: Command | None = None
+    """A program to ask in place of Claude Code."""
 
 
 class Context(Rule):
-    text: str
-    events: OneOrMany[str] = ["SessionStart"]
+    """Text that the agent is given."""
+
+    section = "context"
+    reason: SkipJsonSchema[str | None] = None
+    text: Text
+    """The text, word for word."""
+    events: Annotated[OneOrMany[values.ContextEvent], NotEmpty] = ["SessionStart"]
+    """The events that carry it."""
 
 
 class Loop(Model):
-    max_blocks: int | Literal["never"] = 5
-    max_stalls: int = 1
+    """When gate gives up blocking. It always tells the user."""
+
+    max_blocks: Annotated[
+        Either[Literal["never"], Annotated[int, Field(ge=1)]],
+        first_if(lambda value: str(value).isalpha()),
+    ] = 5
+    """Blocks for each prompt, or `never`."""
+    max_stalls: int = Field(default=1, ge=0)
+    """Repeats of a block when the agent changed nothing in between."""
 
 
 class Policy(Model):
-    version: int = VERSION
-    extends: OneOrMany[str] = []
+    """A gate policy. Top-level keys that start with `x-` are ignored, and can hold anchors."""
+
+    version: int = Field(default=VERSION, ge=1, le=VERSION)
+    """The version of the policy language."""
+    extends: OneOrMany[Text] = []
+    """Shipped packs by name, or files by a path from this one. A later rule of the same name
+    replaces an earlier one, and `off` removes it."""
     enforce: bool = True
-    protect: dict[str, ProtectRule] = {}
-    checks: dict[str, Check] = {}
-    commands: dict[str, CommandRule] = {}
-    tools: dict[str, ToolRule] = {}
-    content: dict[str, ContentRule] = {}
-    claims: dict[str, Claim] = {}
-    judges: dict[str, Judge] = {}
-    context: dict[str, Context] = {}
+    """With `false`, gate stops nothing and tells the user what would have happened."""
+    protect: Annotated[
+        Section[Annotated[ProtectRule, forms.GlobsAsRule]], forms.GlobsAsSection
+    ] = {}
+    """Protected files. A bare glob or list is one rule named `protect`, which adds to a bare
+    list that it inherits."""
+    checks: Section[Annotated[Check, forms.TextAsCheck]] = {}
+    """Commands that must pass."""
+    commands: Section[CommandRule] = {}
+    """Restricted shell commands."""
+    tools: Section[ToolRule] = {}
+    """Restricted tool calls."""
+    content: Section[ContentRule] = {}
+    """Forbidden added lines."""
+    claims: Section[Claim] = {}
+    """Statements that need proof."""
+    judges: Section[Judge] = {}
+    """Reviews by a second model."""
+    context: Section[Context] = {}
+    """Text for the agent."""
     loop: Loop = Loop()
-    reasons: dict[str, str] = {}
+    """The caps on blocking."""
+    reasons: dict[values.ReasonName, Text] = {}
+    """Replacements for gate's own wording, by name."""
+
+    @field_validator("reasons")
+    @classmethod
+    def _known_placeholders(cls, reasons: dict[str, str]) -> dict[str, str]:
+        for name, template in reasons.items():
+            values.check_template(template, REASONS[name][0], key=name)
+        return reasons
+
+
+SECTIONS: dict[str, type[Rule]] = {model.section: model for model in Rule.__subclasses__()}

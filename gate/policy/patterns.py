@@ -1,0 +1,120 @@
+"""Globs and regular expressions as a user writes them. One that cannot match is refused."""
+
+from __future__ import annotations
+
+import re
+import warnings
+from typing import Annotated, Any
+
+from pathspec.patterns.gitignore.spec import GitIgnoreSpecPattern
+from pydantic import AfterValidator, BaseModel, model_validator
+
+from gate.policy.diagnostic import Mistake, closest, quoted, suggest
+from gate.policy.forms import OneOrMany
+from gate.policy.globs import literal_part
+from gate.policy.values import NotEmpty, Text
+
+BUILT_IN_CLAIMS = ("tests-pass",)
+MAX_PATTERN = 4000
+
+# What to look for in a glob, what is wrong with it, and the fix.
+_GLOB_FAULTS = (
+    (r"^!", "starts with `!`", "put exceptions in `except`"),
+    (r"\\", "has a backslash", "separate folders with `/`; a glob is not a regular expression"),
+    (r"^(\.?/|\.)?\s*$", "names no file", "write `**` for every file"),
+    (
+        r"^~/|^[A-Za-z]:/|(^|/)\.\.(/|$)",
+        "points outside the project, where nothing matches",
+        "write it relative to the project root",
+    ),
+    (r"//|/\.(/|$)", "has an empty or `.` folder name", "remove that part"),
+    (r"\{[^{},]*,[^{}]*\}", "has braces, which globs do not expand", "list each glob"),
+    (r"^#", "starts with `#`, which makes it a comment", "write `[#]`"),
+    (r"^\s|[\x00-\x1f]", "has a leading space, a tab or a line break", "list each glob alone"),
+)
+
+
+class Glob(BaseModel):
+    """A .gitignore pattern, relative to the project root."""
+
+    text: str
+    regex: str
+    needle: str
+
+    @model_validator(mode="before")
+    @classmethod
+    def _compile(cls, text: Any) -> Any:
+        if not isinstance(text, str):
+            fix = "quote a glob that starts with any of `[{#~` or holds `: `"
+            raise Mistake("wrong-type", "expected a glob", fix)
+        pattern, regex = _translate(text)
+        return {"text": text, "regex": regex, "needle": literal_part(pattern)}
+
+    @classmethod
+    def __get_pydantic_json_schema__(cls, *_: Any) -> dict[str, Any]:
+        return {"type": "string", "description": cls.__doc__}
+
+
+def _not_always(globs: list[Glob]) -> list[Glob]:
+    if any(glob.text.lower() == "always" for glob in globs):
+        message = "`always` would be read as a file's name here"
+        raise Mistake("bad-value", message, "only a check takes `when: always`; `**` is any change")
+    return globs
+
+
+def _fault_in(regex: str) -> str:
+    """Why `re` refuses an expression, if it does."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            re.compile(regex)
+    except (re.error, OverflowError, ValueError) as error:
+        return str(error)
+    except RecursionError:
+        return "nested too deeply"
+    return ""
+
+
+def _bounded(pattern: str) -> None:
+    if len(pattern) > MAX_PATTERN:
+        raise Mistake(
+            "too-large", f"a pattern has more than {MAX_PATTERN:,} characters", "split it"
+        )
+
+
+def _translate(text: str) -> tuple[str, str]:
+    """The glob as .gitignore would spell it, and its regular expression."""
+    _bounded(text)
+    for sign, fault, fix in _GLOB_FAULTS:
+        if re.search(sign, text):
+            raise Mistake("bad-glob", f"the glob {quoted(text)} {fault}", fix)
+    pattern = text.removeprefix(".") if text.startswith("./") else text
+    regex, _ = GitIgnoreSpecPattern.pattern_to_regex(pattern)
+    if regex is None or _fault_in(regex):
+        message = f"the glob {quoted(text)} can match nothing"
+        raise Mistake("bad-glob", message, "check its `[...]`; a plain bracket is `[[]`")
+    return pattern, regex
+
+
+def _regex(text: str) -> str:
+    _bounded(text)
+    if "\b" in text:
+        message = "inside double quotes, `\\b` is a backspace and not a word boundary"
+        raise Mistake("bad-regex", message, "use single quotes")
+    if fault := _fault_in(text):
+        message = f"{quoted(text)} is not a regular expression: {fault}"
+        raise Mistake("bad-regex", message, "put a backslash before a character meant literally")
+    return text
+
+
+def _says(text: str) -> str:
+    is_name = re.fullmatch(r"[\w-]+", text)
+    if is_name and text not in BUILT_IN_CLAIMS and closest(text, BUILT_IN_CLAIMS, cutoff=0.75):
+        message = f"{quoted(text)} is not a built-in claim"
+        raise Mistake("bad-value", message, suggest(text, BUILT_IN_CLAIMS))
+    return text
+
+
+Globs = Annotated[OneOrMany[Glob], NotEmpty]
+Changes = Annotated[OneOrMany[Glob], AfterValidator(_not_always)]
+Regex = Annotated[Text, AfterValidator(_regex)]
+Says = Annotated[Regex, AfterValidator(_says)]

@@ -1,0 +1,116 @@
+"""The kinds of value in a policy. Each refuses what would silently do nothing."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Sequence
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, Field
+
+from gate.claude.events import EVENTS, IGNORED_EVENTS
+from gate.policy.diagnostic import Mistake, quoted, suggest
+from gate.wording import REASONS, names_in
+
+CHECK_EVENTS = [name for name, kind in EVENTS.items() if kind.runs_checks]
+CONTEXT_EVENTS = [name for name, kind in EVENTS.items() if kind.takes_context]
+READING_TOOLS = ("Read", "Grep", "Glob")
+
+_CLIENT_TOOLS = (
+    *READING_TOOLS, "Agent", "Bash", "Edit", "Monitor", "MultiEdit", "NotebookEdit", "PowerShell",
+    "Skill", "WebFetch", "WebSearch", "Write",
+)  # fmt: skip
+
+
+def _text(text: str) -> str:
+    if not text.strip():
+        raise Mistake("bad-value", "this text is empty", "fill it in, or remove the key")
+    return _argument(text)
+
+
+def _argument(text: str) -> str:
+    if "\0" in text:
+        raise Mistake("bad-value", "this text holds a NUL character", "use single quotes")
+    return text
+
+
+def check_template(template: str, names: Sequence[str], key: str = "") -> None:
+    for name in names_in(template):
+        if name not in names:
+            fix = suggest(name, names) if names else "write `{{` for a plain brace"
+            message = f"{quoted('{' + name + '}')} is not filled in here"
+            raise Mistake("unknown-placeholder", message, fix, key)
+
+
+def _reason_name(name: str) -> str:
+    if name not in REASONS:
+        raise Mistake("unknown-key", f"unknown reason {quoted(name)}", suggest(name, REASONS))
+    return name
+
+
+def _event_among(allowed: list[str], job: str) -> Callable[[str], str]:
+    def check(name: str) -> str:
+        if name in allowed:
+            return name
+        if name in EVENTS or name in IGNORED_EVENTS:
+            raise Mistake("wrong-event", f"{name} cannot {job}", f"use {', '.join(allowed)}")
+        raise Mistake("unknown-event", f"unknown event {quoted(name)}", suggest(name, allowed))
+
+    return check
+
+
+def _tool_glob(text: str) -> str:
+    if re.search(r"[|,()^$\\\s]|\.[*+]", text):
+        fix = "list each tool's name, with `*` for any text; arguments go in `input`"
+        raise Mistake("bad-glob", f"no tool's name can match {quoted(text)}", fix)
+    if text not in _CLIENT_TOOLS and text.lower() in map(str.lower, _CLIENT_TOOLS):
+        raise Mistake("bad-value", f"unknown tool {quoted(text)}", suggest(text, _CLIENT_TOOLS))
+    return text
+
+
+def _judge_tool(text: str) -> str:
+    if text not in READING_TOOLS and not re.fullmatch(r"Bash\([\w./][^(),\n]*\)", text):
+        fix = "a judge only reads: use Read, Grep, Glob, or one command as in `Bash(git log *)`"
+        raise Mistake("judge-tool", f"a judge cannot be given {quoted(text)}", fix)
+    return text
+
+
+def _revision(text: str) -> str:
+    if text.startswith("-"):
+        raise Mistake("bad-value", f"{quoted(text)} is not a git revision", "name a branch or tag")
+    return text
+
+
+def _variable(name: str) -> str:
+    if "=" in name:
+        raise Mistake(
+            "bad-value", f"{quoted(name)} is not a variable's name", "write `NAME: value`"
+        )
+    return name
+
+
+def _some(items: list[Any]) -> list[Any]:
+    if not items:
+        raise Mistake("inert-rule", "this list is empty, so the rule does nothing", "add an item")
+    return items
+
+
+NotEmpty = AfterValidator(_some)
+Text = Annotated[str, AfterValidator(_text)]
+Argument = Annotated[str, AfterValidator(_argument)]
+Revision = Annotated[Text, AfterValidator(_revision)]
+Variable = Annotated[Text, AfterValidator(_variable)]
+ToolGlob = Annotated[Text, AfterValidator(_tool_glob)]
+JudgeTool = Annotated[str, AfterValidator(_judge_tool)]
+Seconds = Annotated[float, Field(gt=0, le=86_400)]
+ReasonName = Annotated[str, AfterValidator(_reason_name)]
+CheckEvent = Annotated[
+    str,
+    AfterValidator(_event_among(CHECK_EVENTS, "run a check")),
+    Field(json_schema_extra={"enum": [*CHECK_EVENTS]}),
+]
+ContextEvent = Annotated[
+    str,
+    AfterValidator(_event_among(CONTEXT_EVENTS, "carry context")),
+    Field(json_schema_extra={"enum": [*CONTEXT_EVENTS]}),
+]
