@@ -1,0 +1,61 @@
+"""One report from all that a check left behind."""
+
+from __future__ import annotations
+
+from gate.reports.python_text import read_pytest, read_unittest
+from gate.reports.recorded import read_recorded
+from gate.reports.report import Report
+from gate.reports.tally import Tally
+from gate.text import plain
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+
+LONGEST_LINE = 2000
+
+_TEXT_READERS: dict[str, Callable[[Iterable[str], Tally], None]] = {
+    "pytest": read_pytest,
+    "unittest": read_unittest,
+}
+
+
+def read_report(
+    runners: Sequence[str],
+    lines: Callable[[], Iterable[str]],
+    files: Mapping[str, bytes],
+    root: str,
+) -> Report | None:
+    """None if nothing shows that a runner ran. Raises GateError for a report past a limit."""
+    reports = [_read_one(Tally(runner, root), lines, files) for runner in runners]
+    found = [report for report in reports if report]
+    if not found:
+        return None
+    tests = {name: outcome for report in found for name, outcome in report.tests.items()}
+    failures = tuple(failure for report in found for failure in report.failures)
+    tests.update({failure.test: "failed" for failure in failures})
+    return Report(
+        "+".join(report.runner for report in found),
+        tests,
+        failures,
+        named=all(report.named for report in found),
+        finished=all(report and report.finished for report in reports),
+    )
+
+
+def _read_one(
+    tally: Tally, lines: Callable[[], Iterable[str]], files: Mapping[str, bytes]
+) -> Report | None:
+    runner = tally.runner
+    runs = sorted(name for name in files if name.startswith(f"{runner}.") and ".jsonl" in name)
+    for name in runs:
+        read_recorded(files[name], tally)
+    if not runs and f"{runner}.watched" not in files and runner in _TEXT_READERS:
+        _TEXT_READERS[runner](_cleaned(lines()), tally)
+    return tally.report()
+
+
+def _cleaned(lines: Iterable[str]) -> Iterator[str]:
+    for line in lines:
+        line = line[:LONGEST_LINE].rstrip()
+        yield plain(line) if "\x1b" in line else line
