@@ -1,0 +1,79 @@
+"""What can be learnt about a git checkout from its files, without starting git."""
+
+from __future__ import annotations
+
+import os
+
+from gate import paths
+from gate.record import Record
+from gate.workspace.files import read_bytes
+from gate.workspace.locate import real
+
+
+class Checkout(Record):
+    top: str
+    git_folder: str
+    common_folder: str  # the same for all worktrees of one repository
+
+
+class Step(Record):
+    """One line of HEAD's reflog."""
+
+    old: str
+    new: str
+    action: str  # such as "commit (amend)", "pull --ff-only" or "checkout"
+
+
+def _pointer(path: str) -> str:
+    return os.fsdecode(read_bytes(path) or b"").removeprefix("gitdir:").strip()
+
+
+def checkouts_above(path: str) -> list[Checkout]:
+    """The checkouts that hold `path`, innermost first."""
+    found = []
+    for top in paths.ancestors(path):
+        git_folder = f"{top}/.git"
+        if os.path.isdir(git_folder):
+            found.append(Checkout(top, git_folder, git_folder))
+        elif os.path.isfile(git_folder):
+            git_folder = real(paths.anchored(_pointer(git_folder), top))
+            common = real(paths.anchored(_pointer(f"{git_folder}/commondir"), git_folder))
+            found.append(Checkout(top, git_folder, common))
+    return found
+
+
+def checkout_of(path: str) -> Checkout | None:
+    return next(iter(checkouts_above(path)), None)
+
+
+def tree_holding(path: str, root: str) -> str:
+    """The project's root in whichever worktree of its repository holds `path`; else `root`."""
+    home = checkout_of(root)
+    for checkout in checkouts_above(path) if home else ():
+        if home and checkout.common_folder == home.common_folder:
+            return paths.normal(f"{checkout.top}/{paths.below(root, home.top)}")
+    return root
+
+
+def reflog_size(checkout: Checkout | None) -> int:
+    try:
+        return os.path.getsize(f"{checkout.git_folder}/logs/HEAD") if checkout else 0
+    except OSError:
+        return 0
+
+
+def steps_since(checkout: Checkout, size: int) -> list[Step]:
+    """What was added to the reflog after it had `size` bytes."""
+    steps = []
+    for line in (read_bytes(f"{checkout.git_folder}/logs/HEAD") or b"")[size:].splitlines():
+        commits, _, message = line.decode(errors="replace").partition("\t")
+        old, new, *_ = [*commits.split(" "), ""]
+        if len(old) == len(new) >= 40 and (old + new).isalnum():
+            steps.append(Step(old, new, message.partition(":")[0]))
+    return steps
+
+
+def merge_in_progress(checkout: Checkout) -> str:
+    """The commit that is being merged in, if a merge has stopped at a conflict."""
+    commit = _pointer(f"{checkout.git_folder}/MERGE_HEAD").partition("\n")[0]
+    return commit if commit.isalnum() else ""

@@ -1,0 +1,58 @@
+"""What gate decided and why, as versioned JSON Lines. Nothing enters it unredacted."""
+
+from __future__ import annotations
+
+import json
+import os
+import time
+
+from gate.text import plain, redact
+from gate.workspace.files import read_bytes
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from gate.workspace.state import State
+
+VERSION = 1
+# Past this size the journal replaces the one before it, so at most twice this is kept.
+SIZE_LIMIT = 2 * 2**20
+_CURRENT, _EARLIER = "journal.jsonl", "journal.1.jsonl"
+
+
+def cleaned(value: Any) -> Any:
+    if isinstance(value, str):
+        return redact(plain(value))
+    if isinstance(value, dict):
+        return {key: cleaned(item) for key, item in value.items()}
+    return [cleaned(item) for item in value] if isinstance(value, list | tuple) else value
+
+
+def append(state: State, **entry: object) -> None:
+    now = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime())
+    line = json.dumps({"version": VERSION, "time": now, **cleaned(entry)}).encode() + b"\n"
+    with state:
+        with open(state.path(_CURRENT), "a+b") as file:
+            size = file.tell()
+            file.seek(max(size - 1, 0))
+            # A writer that was killed may have left half a line.
+            file.write(line if file.read(1) in (b"", b"\n") else b"\n" + line)
+        if size > SIZE_LIMIT:
+            os.replace(state.path(_CURRENT), state.path(_EARLIER))
+
+
+def entries(state: State) -> tuple[list[dict[str, Any]], int]:
+    """The entries, oldest first, and how many lines were damaged or from a newer gate."""
+    lines = b"\n".join(read_bytes(state.path(name)) or b"" for name in (_EARLIER, _CURRENT))
+    found, unreadable = [], 0
+    for line in filter(None, lines.splitlines()):
+        try:
+            entry = json.loads(line)
+        except ValueError:
+            entry = None
+        if isinstance(entry, dict) and entry.get("version") == VERSION:
+            found.append(cleaned(entry))
+        else:
+            unreadable += 1
+    return found, unreadable

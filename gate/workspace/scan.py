@@ -1,0 +1,165 @@
+"""Takes a snapshot of a tree by content, and reads only the files that may have changed.
+
+A file is read again when its size, inode or change time differs. `touch` cannot set a change time.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+import stat
+import time
+
+from gate.record import Record
+from gate.workspace import snapshots, walk
+from gate.workspace.files import read_bytes
+from gate.workspace.store import EXECUTABLE, LINK, id_of
+from gate.workspace.system import FOLDER_TIMES_ARE_RELIABLE
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any
+
+    from gate.workspace.state import State
+    from gate.workspace.store import Store
+
+# A stamp that matches nothing: the file changed so lately that its clock might not tick again.
+UNSURE = 0
+_SECOND = 10**9
+
+
+class Scope(Record):
+    """Which files a scan covers."""
+
+    name: str
+    key: str  # differs whenever the functions below would answer differently
+    covers: Callable[[str], bool]
+    # Whether to store a file's content, given its path, id and size.
+    keeps: Callable[[str, str, int], bool]
+    is_work: Callable[[str], bool]
+    # A larger file is told apart by its stamp, not read.
+    size_limit: int
+
+
+def list_files(root: str) -> list[str]:
+    """Every file that is part of the work, relative to the root."""
+    from gate.workspace.git import tracks_files_in
+
+    found, prefixes = [], [""]
+    while prefixes:
+        prefix = prefixes.pop()
+        files, folders = walk.entries(root, prefix, lambda folder: tracks_files_in(root, folder))
+        found += [prefix + name for name in files]
+        prefixes += [f"{prefix}{name}/" for name in folders]
+    return sorted(found)
+
+
+def stamp_of(path: str, now: int) -> int | None:
+    """A number that changes whenever the file does. None if there is no such file."""
+    try:
+        status = os.lstat(path)
+    except OSError:
+        return None
+    changed = status.st_ctime_ns
+    tick = _SECOND // 20 if changed % _SECOND else 2 * _SECOND
+    if now - changed < tick:
+        return UNSURE
+    return hash((changed, status.st_mtime_ns, status.st_size, status.st_ino))
+
+
+def stamps_key(scope_name: str, prefix: str) -> bytes:
+    return os.fsencode(f"{scope_name}:{prefix}")
+
+
+class Scanner:
+    """Call `snapshot` with the state's lock held."""
+
+    def __init__(self, root: str, state: State, store: Store, scope: Scope) -> None:
+        self.root, self.state, self.store, self.scope = root, state, store, scope
+        self.now = time.time_ns()
+        cache = state.read(f"scan-{scope.name}")
+        self.is_new = not cache or cache["key"] != scope.key
+        # By prefix: the folder's stamp, its files, its folders, their joint stamp, its snapshot.
+        self.known: dict[str, list[Any]] = {} if self.is_new else cache["folders"]
+        self.is_work: dict[str, bool] = {} if self.is_new else cache["is_work"]
+
+    def snapshot(self) -> str:
+        folders: dict[str, list[Any]] = {}
+        prefixes = [""]
+        for prefix in prefixes:
+            folders[prefix] = row = self._look_at(prefix)
+            if row[2]:
+                prefixes += [f"{prefix}{name}/" for name in row[2].split("/")]
+        stale: set[str] = set()
+        for prefix in reversed(prefixes):
+            row, known = folders[prefix], self.known.get(prefix)
+            if known and known[1:4] == row[1:4] and row[3] != UNSURE and prefix not in stale:
+                row.append(known[4])
+                continue
+            below = {f"{name}/": folders[f"{prefix}{name}/"][4] for name in _split(row[2])}
+            listing = self._digests(prefix, _split(row[1])) if row[1] else {}
+            listing.update((name, snapshot) for name, snapshot in below.items() if snapshot)
+            row.append(snapshots.save(self.store, listing))
+            if not known or known[4] != row[4]:
+                stale.add(prefix[: prefix.rfind("/", 0, -1) + 1])
+        self.store.commit()
+        if folders != self.known:
+            cache = {"key": self.scope.key, "folders": folders, "is_work": self.is_work}
+            self.state.write(f"scan-{self.scope.name}", cache)
+        snapshot: str = folders[""][4]
+        return snapshot
+
+    def _look_at(self, prefix: str) -> list[Any]:
+        location, now = f"{self.root}/{prefix}", self.now
+        stamp = stamp_of(location, now) if FOLDER_TIMES_ARE_RELIABLE else UNSURE
+        known = self.known.get(prefix)
+        if known and stamp and known[0] == stamp:
+            files, folders = known[1], known[2]
+        else:
+            names, below = walk.entries(self.root, prefix, self._decide_on_output)
+            files = "/".join(name for name in names if self.scope.covers(prefix + name))
+            folders = "/".join(below)
+        stamps = tuple([stamp_of(location + name, now) or UNSURE for name in _split(files)])
+        return [stamp, files, folders, UNSURE if UNSURE in stamps else hash(stamps)]
+
+    def _decide_on_output(self, folder: str) -> bool:
+        if folder not in self.is_work:
+            self.is_work[folder] = self.scope.is_work(folder)
+        return self.is_work[folder]
+
+    def _digests(self, prefix: str, names: list[str]) -> dict[str, str]:
+        key = stamps_key(self.scope.name, prefix)
+        known = json.loads(self.store.stamps(key) or b"{}") if prefix in self.known else {}
+        current = {}
+        for name in names:
+            stamp = stamp_of(f"{self.root}/{prefix}{name}", self.now)
+            if stamp and name in known and known[name][0] == stamp:
+                current[name] = known[name]
+            elif digest := self._read(prefix + name):
+                current[name] = [stamp, digest]
+        if current != known:
+            self.store.put_stamps(key, json.dumps(current).encode())
+        return {name: digest for name, (_, digest) in current.items()}
+
+    def _read(self, path: str) -> str | None:
+        location = f"{self.root}/{path}"
+        try:
+            status = os.lstat(location)
+            if stat.S_ISLNK(status.st_mode):
+                return self.store.put(os.fsencode(os.readlink(location))) + LINK
+        except OSError:
+            return None
+        if not stat.S_ISREG(status.st_mode):
+            return "special"
+        data = read_bytes(location, self.scope.size_limit)
+        if data is None:
+            return f"unread:{status.st_size}:{status.st_ctime_ns}"
+        content_id = id_of(data)
+        if self.scope.keeps(path, content_id, len(data)):
+            self.store.put(data, content_id)
+        return content_id + (EXECUTABLE if status.st_mode & stat.S_IXUSR else "")
+
+
+def _split(names: str) -> list[str]:
+    return names.split("/") if names else []

@@ -1,0 +1,74 @@
+"""A snapshot is the id of a folder's listing: file names to digests, `name/` to snapshots."""
+
+from __future__ import annotations
+
+import json
+
+from gate.errors import StateDamaged
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping
+
+    from gate.workspace.store import Store
+
+    # By path: the digest before and after. None stands for no such file.
+    Changes = dict[str, tuple[str | None, str | None]]
+
+EMPTY = ""
+
+
+def save(store: Store, listing: Mapping[str, str]) -> str:
+    return store.put(json.dumps(listing, sort_keys=True).encode()) if listing else EMPTY
+
+
+def listing_of(store: Store, snapshot: str | None) -> dict[str, str]:
+    if not snapshot:
+        return {}
+    data = store.get(snapshot)
+    if data is None:
+        raise StateDamaged(f"a snapshot is missing from {store.path}")
+    listing: dict[str, str] = json.loads(data)
+    return listing
+
+
+def changes(store: Store, old: str, new: str) -> Changes:
+    found: Changes = {}
+    folders = [("", old, new)] if old != new else []
+    while folders:
+        prefix, old, new = folders.pop()
+        before, after = listing_of(store, old), listing_of(store, new)
+        for name in before.keys() | after.keys():
+            if before.get(name) == after.get(name):
+                continue
+            if name.endswith("/"):
+                folders.append((prefix + name, before.get(name, EMPTY), after.get(name, EMPTY)))
+            else:
+                found[prefix + name] = (before.get(name), after.get(name))
+    return dict(sorted(found.items()))
+
+
+def files_in(store: Store, snapshot: str) -> dict[str, str]:
+    return {path: digest for path, (_, digest) in changes(store, EMPTY, snapshot).items() if digest}
+
+
+def digest_in(store: Store, snapshot: str, path: str) -> str | None:
+    *folders, name = path.split("/")
+    for folder in folders:
+        snapshot = listing_of(store, snapshot).get(f"{folder}/", EMPTY)
+    return listing_of(store, snapshot).get(name)
+
+
+def with_files(store: Store, snapshot: str, files: Mapping[str, str | None]) -> str:
+    """The snapshot that differs from this one by `files`."""
+    listing: dict[str, str | None] = dict(listing_of(store, snapshot))
+    deeper: dict[str, dict[str, str | None]] = {}
+    for path, digest in files.items():
+        name, slash, rest = path.partition("/")
+        if slash:
+            deeper.setdefault(f"{name}/", {})[rest] = digest
+        else:
+            listing[name] = digest
+    for name, below in deeper.items():
+        listing[name] = with_files(store, listing.get(name) or EMPTY, below)
+    return save(store, {name: digest for name, digest in listing.items() if digest})

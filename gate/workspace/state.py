@@ -1,0 +1,125 @@
+"""One tree's state folder: small versioned documents, replaced atomically under one lock.
+
+A document is two lines of JSON: its format version and checksum, then its content.
+"""
+
+from __future__ import annotations
+
+import binascii
+import json
+import os
+import time
+
+from gate.errors import GateError
+from gate.workspace import locate
+from gate.workspace.files import names_in, remove, write_atomically
+from gate.workspace.system import try_lock
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping
+    from typing import Any
+
+VERSION = 1
+LOCK_SECONDS = 90
+
+
+class State:
+    """`with state:` holds the lock, and may be nested. Reading needs no lock."""
+
+    def __init__(self, folder: str) -> None:
+        self.folder = folder
+        self._depth = 0
+        self._lock = -1
+        self._bodies: dict[str, bytes] = {}
+
+    def path(self, name: str) -> str:
+        return f"{self.folder}/{name}"
+
+    def create(self) -> None:
+        if not os.path.isdir(self.folder):
+            os.makedirs(os.path.dirname(self.folder), mode=0o700, exist_ok=True)
+            os.makedirs(self.folder, mode=0o700, exist_ok=True)
+
+    def __enter__(self) -> None:
+        if not self._depth:
+            self.create()
+            self._lock = os.open(self.path("lock"), os.O_RDWR | os.O_CREAT, 0o600)
+            deadline = time.monotonic() + LOCK_SECONDS
+            while not try_lock(self._lock):
+                if time.monotonic() > deadline:
+                    os.close(self._lock)
+                    raise GateError(f"another gate process keeps {self.folder} locked")
+                time.sleep(0.005)
+        self._depth += 1
+
+    def __exit__(self, *_: object) -> None:
+        self._depth -= 1
+        if not self._depth:
+            os.close(self._lock)
+
+    def read(self, name: str) -> Any:
+        """The document, or None. A damaged one is set aside, and the loss is noted."""
+        path = self.path(f"{name}.json")
+        self._bodies.pop(name, None)
+        try:
+            with open(path, "rb") as file:
+                head, _, body = file.read().partition(b"\n")
+        except FileNotFoundError:
+            return None
+        try:
+            header = json.loads(head)
+            if header["version"] > VERSION:
+                raise GateError(
+                    f"the state in {self.folder} was written by a newer gate. Upgrade gate, or"
+                    " delete that folder"
+                )
+            if header["checksum"] == binascii.crc32(body):
+                self._bodies[name] = body
+                return json.loads(body)
+        except (ValueError, LookupError, TypeError):
+            pass
+        self.set_aside(f"{name}.json")
+        return None
+
+    def write(self, name: str, document: object) -> None:
+        body = json.dumps(document, separators=(",", ":")).encode()
+        if self._bodies.get(name) != body:
+            head = json.dumps({"version": VERSION, "checksum": binascii.crc32(body)}).encode()
+            write_atomically(self.path(f"{name}.json"), head + b"\n" + body)
+            self._bodies[name] = body
+
+    def set_aside(self, file_name: str) -> None:
+        self.note_loss()
+        try:
+            os.replace(self.path(file_name), self.path(f"{file_name}.damaged"))
+        except FileNotFoundError:
+            return
+
+    def note_loss(self) -> None:
+        self.mark("lost")
+
+    def take_loss(self) -> bool:
+        """Whether state was lost since this was last asked."""
+        lost = os.path.exists(self.path("lost"))
+        remove(self.path("lost"))
+        return lost
+
+    def mark(self, name: str) -> None:
+        """Set an empty file's time to now."""
+        try:
+            os.utime(self.path(name))
+        except FileNotFoundError:
+            self.create()
+            os.close(os.open(self.path(name), os.O_WRONLY | os.O_CREAT, 0o600))
+
+
+def last_fired(root: str, policy_flag: str | None, environ: Mapping[str, str]) -> dict[str, float]:
+    """When the hook last got each event."""
+    flag = policy_flag and locate.real(policy_flag)
+    folder = locate.state_folder(locate.state_home(environ), locate.real(root), flag)
+    return {
+        name.removeprefix("fired-"): os.path.getmtime(f"{folder}/{name}")
+        for name in names_in(folder)
+        if name.startswith("fired-")
+    }

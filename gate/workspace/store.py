@@ -1,0 +1,103 @@
+"""File contents and folder listings by digest, in one SQLite file.
+
+A digest is git's blob id, so what gate does not keep can still be fetched from git.
+"""
+
+from __future__ import annotations
+
+from gate.errors import GateError, StateDamaged
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    import sqlite3
+    from collections.abc import Collection, Sequence
+    from typing import Any
+
+VERSION = 1
+FILE_NAME = "store.sqlite"
+ID_LENGTH = 40
+# A file's digest is its content's id, followed by one of these if it is not a plain file.
+EXECUTABLE, LINK = "x", "l"
+
+_LAYOUT = f"""
+PRAGMA auto_vacuum = FULL;
+BEGIN IMMEDIATE;
+CREATE TABLE IF NOT EXISTS objects (id TEXT PRIMARY KEY, data BLOB);
+CREATE TABLE IF NOT EXISTS stamps (folder BLOB PRIMARY KEY, data BLOB);
+PRAGMA user_version = {VERSION};
+COMMIT;
+"""
+
+
+def id_of(data: bytes) -> str:
+    import hashlib
+
+    content = hashlib.sha1(b"blob %d\0" % len(data), usedforsecurity=False)
+    content.update(data)
+    return content.hexdigest()
+
+
+class Store:
+    """Opened on first use: a hook that finds nothing changed never pays for SQLite."""
+
+    def __init__(self, path: str) -> None:
+        self.path = path
+        self._connection: sqlite3.Connection | None = None
+
+    def _run(self, statement: str, values: Sequence[object] = ()) -> list[Any]:
+        import sqlite3
+
+        try:
+            if self._connection is None:
+                self._connection = sqlite3.connect(self.path, timeout=60)
+                self._prepare(self._connection)
+            return self._connection.execute(statement, values).fetchall()
+        except sqlite3.OperationalError as error:
+            raise GateError(f"cannot use {self.path}: {error}") from error
+        except sqlite3.DatabaseError as error:
+            raise StateDamaged(f"{self.path} is damaged") from error
+
+    def _prepare(self, connection: sqlite3.Connection) -> None:
+        # The rollback journal alone survives a killed process; a power cut is caught as damage.
+        connection.execute("PRAGMA synchronous = OFF")
+        version = connection.execute("PRAGMA user_version").fetchone()[0]
+        if version > VERSION:
+            raise GateError(f"{self.path} was written by a newer gate. Upgrade gate")
+        if not version:
+            connection.executescript(_LAYOUT)
+
+    def commit(self) -> None:
+        if self._connection and self._connection.in_transaction:
+            self._run("COMMIT")
+
+    def close(self) -> None:
+        if self._connection:
+            self._connection.close()
+            self._connection = None
+
+    def put(self, data: bytes, known_id: str = "") -> str:
+        content_id = known_id or id_of(data)
+        self._run("INSERT OR IGNORE INTO objects VALUES (?, ?)", (content_id, data))
+        return content_id
+
+    def get(self, digest: str) -> bytes | None:
+        content_id = digest[:ID_LENGTH]
+        for (data,) in self._run("SELECT data FROM objects WHERE id = ?", (content_id,)):
+            if not isinstance(data, bytes) or id_of(data) != content_id:
+                raise StateDamaged(f"{self.path} is damaged")
+            return data
+        return None
+
+    def stamps(self, folder: bytes) -> bytes | None:
+        rows = self._run("SELECT data FROM stamps WHERE folder = ?", (folder,))
+        return rows[0][0] if rows else None
+
+    def put_stamps(self, folder: bytes, data: bytes) -> None:
+        self._run("INSERT OR REPLACE INTO stamps VALUES (?, ?)", (folder, data))
+
+    def keep_only(self, ids: Collection[str], folders: Collection[bytes]) -> None:
+        for table, key, kept in (("objects", "id", ids), ("stamps", "folder", folders)):
+            for (name,) in self._run(f"SELECT {key} FROM {table}"):
+                if name not in kept:
+                    self._run(f"DELETE FROM {table} WHERE {key} = ?", (name,))
+        self.commit()

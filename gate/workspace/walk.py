@@ -1,0 +1,69 @@
+"""Which files and folders are part of the work, as opposed to dependencies, caches and output."""
+
+from __future__ import annotations
+
+import os
+
+from gate.workspace.files import read_bytes
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+DEPENDENCY_FOLDERS = frozenset(("node_modules", "bower_components", ".pnpm-store", ".yarn"))
+CACHE_FOLDERS = frozenset((
+    ".git", ".hg", ".svn", ".jj", "__pycache__", ".pytest_cache", ".hypothesis", ".mypy_cache",
+    ".ruff_cache", ".tox", ".nox", ".eggs", ".ipynb_checkpoints", ".benchmarks", ".nyc_output",
+    ".gradle", ".terraform", ".turbo", ".parcel-cache", ".next", ".nuxt", ".svelte-kit", ".direnv",
+))  # fmt: skip
+# These are output only beside a manifest: `tests/build/` may well hold tests.
+OUTPUT_FOLDERS = frozenset(("build", "dist", "target", "out", "coverage", "htmlcov", ".cache"))
+_MANIFESTS = frozenset((
+    "pyproject.toml", "setup.py", "setup.cfg", "package.json", "Cargo.toml", "go.mod", "pom.xml",
+    "build.gradle", "build.gradle.kts", "CMakeLists.txt", "Makefile",
+))  # fmt: skip
+_LITTER = frozenset((".git", ".DS_Store", "Thumbs.db", ".coverage", ".eslintcache"))
+_LITTER_ENDS = (".swp", ".swo", "~", ".tsbuildinfo")
+ENVIRONMENT_MARKS = frozenset(("pyvenv.cfg", "conda-meta"))
+
+
+def is_cache(path: str) -> bool:
+    """Whether a path, relative to the root, is never part of the work, whatever is on disk."""
+    parts = path.split("/")
+    return parts[-1] in _LITTER or path.endswith(_LITTER_ENDS) or any(map(_is_skipped, parts))
+
+
+def _is_skipped(name: str) -> bool:
+    return name in CACHE_FOLDERS or name in DEPENDENCY_FOLDERS or name.endswith(".egg-info")
+
+
+def _is_apart(location: str, names: set[str]) -> bool:
+    """A virtual environment, a tagged cache, or another checkout of the repository."""
+    if names & ENVIRONMENT_MARKS or "CACHEDIR.TAG" in names:
+        return True
+    return ".git" in names and b"/worktrees/" in (read_bytes(f"{location}/.git") or b"")
+
+
+def entries(root: str, prefix: str, is_work: Callable[[str], bool]) -> tuple[list[str], list[str]]:
+    """The files and folders to look at in the folder `prefix`, which is "" or ends with `/`.
+
+    `is_work` decides for a folder that looks like build output. Links are not followed.
+    """
+    try:
+        with os.scandir(f"{root}/{prefix}") as found:
+            kinds = {entry.name: entry.is_dir(follow_symlinks=False) for entry in found}
+    except OSError:
+        return [], []
+    names = set(kinds)
+    if prefix and _is_apart(f"{root}/{prefix}", names):
+        return [], []
+    files, folders = [], []
+    for name, is_folder in sorted(kinds.items()):
+        if _is_skipped(name):
+            continue
+        if not is_folder:
+            if name not in _LITTER and not name.endswith(_LITTER_ENDS):
+                files.append(name)
+        elif name not in OUTPUT_FOLDERS or not names & _MANIFESTS or is_work(prefix + name):
+            folders.append(name)
+    return files, folders
