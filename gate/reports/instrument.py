@@ -26,7 +26,7 @@ def instrument(
     runners: Sequence[str],
     folder: str,
     environ: Mapping[str, str],
-    read: Callable[[str], bytes | None] | None = None,
+    read: Callable[[str], bytes | None],
 ) -> Instrumented:
     """`environ` is what the command would get, the check's own `env` included."""
     env: dict[str, str] = {}
@@ -43,11 +43,9 @@ def instrument(
         env["GATE_NODE_RUNNERS"] = ",".join(node)
         env["NODE_OPTIONS"] = f'{environ.get("NODE_OPTIONS", "")} --require "{preload}"'.lstrip()
         probes += _NODE_PROBES
-    if "go" in runners:
-        command, flags = _verbose_go(command, environ)
-        env.update(flags)
     files = {name: (get_data("gate.reports", f"probes/{name}") or b"").decode() for name in probes}
-    return Instrumented(command, env, files)
+    plan = Instrumented(command, env, files)
+    return _with_verbose_go(plan, environ, read) if "go" in runners else plan
 
 
 def _keep_on_python_path(command: str | list[str], folder: str) -> str | list[str]:
@@ -60,14 +58,22 @@ def _keep_on_python_path(command: str | list[str], folder: str) -> str | list[st
     return re.sub(assignment, rf"\g<1>{folder}:", command)
 
 
-def _verbose_go(
-    command: str | list[str], environ: Mapping[str, str]
-) -> tuple[str | list[str], dict[str, str]]:
+def _with_verbose_go(
+    plan: Instrumented, environ: Mapping[str, str], read: Callable[[str], bytes | None]
+) -> Instrumented:
     """GOFLAGS in the environment hides what `go env -w` stored, so go is asked for that first."""
+    command = plan.command
     if environ.get("GOFLAGS"):
-        return command, {"GOFLAGS": environ["GOFLAGS"] + " -v"}
-    if isinstance(command, str):
-        return f'export GOFLAGS="$(go env GOFLAGS 2>/dev/null) -v"; {command}', {}
-    if command[1:2] == ["test"] and re.search(r"(?:^|[/\\])go(?:\.exe)?$", command[0]):
-        return [*command, "-v"] if "-args" not in command else command, {}
-    return command, {}
+        plan = plan.but(env=plan.env | {"GOFLAGS": environ["GOFLAGS"] + " -v"})
+    elif isinstance(command, str):
+        plan = plan.but(command=f'export GOFLAGS="$(go env GOFLAGS 2>/dev/null) -v"; {command}')
+    elif command[1:2] == ["test"] and re.search(r"(?:^|[/\\])go(?:\.exe)?$", command[0]):
+        plan = plan.but(command=[*command[:2], "-v", *command[2:]])
+    else:
+        return plan
+    # The reader may count on test names only if nothing can have set the flags anew.
+    text = command if isinstance(command, str) else " ".join(command)
+    if "go test" not in text:
+        text += (read("Makefile") or b"").decode(errors="replace")
+    certain = "go test" in text and "GOFLAGS" not in text
+    return plan.but(files=plan.files | {"go.verbose": ""}) if certain else plan

@@ -2,6 +2,13 @@
 
 from __future__ import annotations
 
+import re
+
+from gate.reports.cargo_text import read_cargo
+from gate.reports.go_text import read_go
+from gate.reports.javascript_text import read_javascript
+from gate.reports.junit import read_junit
+from gate.reports.node_text import read_node
 from gate.reports.python_text import read_pytest, read_unittest
 from gate.reports.recorded import read_recorded
 from gate.reports.report import Report
@@ -17,6 +24,9 @@ LONGEST_LINE = 2000
 _TEXT_READERS: dict[str, Callable[[Iterable[str], Tally], None]] = {
     "pytest": read_pytest,
     "unittest": read_unittest,
+    "jest": read_javascript,
+    "vitest": read_javascript,
+    "cargo": read_cargo,
 }
 
 
@@ -47,10 +57,18 @@ def _read_one(
     tally: Tally, lines: Callable[[], Iterable[str]], files: Mapping[str, bytes]
 ) -> Report | None:
     runner = tally.runner
-    runs = sorted(name for name in files if name.startswith(f"{runner}.") and ".jsonl" in name)
-    for name in runs:
-        read_recorded(files[name], tally)
-    if not runs and f"{runner}.watched" not in files and runner in _TEXT_READERS:
+    recorded = sorted(name for name in files if re.fullmatch(rf"{runner}\..*\.jsonl", name))
+    if runner == "junit":
+        for name in sorted(files):
+            read_junit(name, files[name], tally)
+    elif recorded:
+        for name in recorded:
+            read_recorded(files[name], tally)
+    elif runner == "node":
+        read_node(_cleaned(lines()), tally, files.get("node.exited", b""))
+    elif runner == "go":
+        read_go(_cleaned(lines()), tally, verbose="go.verbose" in files)
+    elif f"{runner}.watched" not in files:
         _TEXT_READERS[runner](_cleaned(lines()), tally)
     return tally.report()
 

@@ -63,6 +63,8 @@ def javascript_failure(trace: str) -> tuple[str, str]:
     place = ""
     message: list[str] = []
     in_frames = False
+    if "Jest encountered an unexpected token" in trace:  # a page of advice precedes the error
+        trace = trace.partition("Details:")[2] or trace
     for line in trace.splitlines():
         words = line.strip()
         if re.match(r"\s+at \S|\s*\u276f \S", line):

@@ -145,6 +145,9 @@ def record_error(run: Run, test: str, error: BaseException) -> None:
 
 
 def watch_unittest() -> None:
+    if not wanted("unittest"):
+        return
+    __import__("unittest.runner")
     runner = sys.modules["unittest.runner"].TextTestRunner
     run_tests = runner.run
 

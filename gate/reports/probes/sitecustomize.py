@@ -28,7 +28,7 @@ class Watcher:
         if name == "_pytest.config":
             load_probe()
             sys.modules[PROBE].offer_to_pytest()
-        elif name == "unittest.main":  # `unittest` imports it last, when its classes are complete
+        elif name == "unittest.main":  # by now the classes that the runner needs are complete
             load_probe()
             sys.modules[PROBE].watch_unittest()
 
