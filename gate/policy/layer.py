@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import re
 from typing import Any
 
@@ -21,7 +22,7 @@ class Layer:
 
     def __init__(self, data: bytes, file: str) -> None:
         self.document = Document(data, file, as_text=True)
-        self.policy: Policy | None = None
+        self.policy = Policy()  # with errors, only the rules that are sound
         # The file's keys, without anchors, empty sections and rules that are `off`.
         self.written: dict[str, Any] = {}
         self.removes: list[tuple[str, str]] = []  # section and name
@@ -32,7 +33,7 @@ class Layer:
                 for key, value in self.document.value.items()
                 if not key.startswith("x-") and not _is_blank(key, value)
             }
-            self.policy = self.document.validate(Policy, self.written)
+            self.policy = self.document.validate(Policy, self.written) or self._sound_rules()
 
     def extends(self) -> list[tuple[Path, str]]:
         written = self.written.get("extends")
@@ -54,6 +55,15 @@ class Layer:
 
     def report(self, path: Path, code: str, message: str, fix: str, key: bool = False) -> None:
         self.document.diagnostics.append(self.document.at(path, code, message, fix, key))
+
+    def _sound_rules(self) -> Policy:
+        sound = Policy()
+        for section in SECTIONS:
+            for name, rule in self.rules(section).items():
+                with contextlib.suppress(ValidationError):
+                    alone = Policy.model_validate({section: {name: rule}})
+                    getattr(sound, section).update(getattr(alone, section))
+        return sound
 
     def _is_policy(self, value: Any) -> bool:
         if value is None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import errno
 import os
 import stat
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from gate.policy.diagnostic import Diagnostic, in_order, quoted, suggest
@@ -64,7 +64,7 @@ def load(path: str, read: Reader = read_file) -> Loaded:
     if walk.complete:
         _check_names(walk.layers)
     diagnostics = in_order(each for layer in walk.layers for each in layer.document.diagnostics)
-    policy = None if diagnostics else _merge(walk.layers)
+    policy = None if diagnostics else merge(walk.layers)
     return Loaded(policy, diagnostics, walk.sources, tuple(walk.layers))
 
 
@@ -144,12 +144,11 @@ def _check_names(layers: list[Layer]) -> None:
             layer.report(place, "unknown-rule", f"there is no check {quoted(check)}", fix)
 
 
-def _merge(layers: list[Layer]) -> Policy:
+def merge(layers: Sequence[Layer]) -> Policy:
     merged = Policy()
     bare = None  # the rule that bare lists have made so far
     for layer in layers:
         own = layer.policy
-        assert own is not None, "a layer without a policy has a diagnostic"
         for section, name in layer.removes:
             getattr(merged, section).pop(name, None)
         for section in SECTIONS:

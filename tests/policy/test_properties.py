@@ -1,0 +1,86 @@
+import json
+
+import pytest
+from hypothesis import assume, example, given, settings
+from hypothesis import strategies as st
+from pathspec import GitIgnoreSpec
+from pydantic import ValidationError
+
+from gate.lint.codes import ERRORS
+from gate.policy.globs import first_match
+from gate.policy.load import load
+from gate.policy.schema import SECTIONS, Glob, Policy
+from gate.policy.validation import options_of
+
+seeded = settings(derandomize=True, deadline=None, max_examples=400, database=None)
+
+
+def joined(parts, separator, most):
+    return st.lists(parts, min_size=1, max_size=most).map(separator.join)
+
+
+LETTERS = ["a", "b", "A", ".", "é", " ", "+", "]"]
+paths = joined(joined(st.sampled_from(LETTERS), "", 3).filter(lambda name: name.strip(".")), "/", 4)
+segments = joined(st.sampled_from([*LETTERS, "*", "**", "?", "[ab]", "[!a]", "[a-c]"]), "", 3)
+globs = st.tuples(
+    st.sampled_from(["", "/", "**/"]), joined(segments, "/", 3), st.sampled_from(["", "/", "/**"])
+).map("".join)
+
+
+def compiled(text):
+    try:
+        return Glob.model_validate(text)
+    except ValidationError:
+        return assume(False)
+
+
+@seeded
+@given(globs, st.lists(paths, max_size=20))
+def test_a_compiled_glob_agrees_with_pathspec(text, others):
+    assume(not text.startswith("./"))
+    glob, spec = compiled(text), GitIgnoreSpec.from_lines([text])
+    # Random paths seldom match, so some are made from the glob.
+    near = text.strip("/").replace("[!a]", "b").replace("[ab]", "a").replace("[a-c]", "b")
+    near = near.replace("?", "b").replace("*", "a")
+    for path in (near, f"{near}/a", f"b/{near}", f"b/{near}/a", f"{near}b", *others):
+        assert bool(first_match([glob], path)) == spec.match_file(path), path
+
+
+@pytest.mark.parametrize(("path", "matches"), [("tests/a.py", True), ("lib/tests/a.py", False)])
+def test_a_leading_dot_slash_anchors_a_glob_at_the_root(path, matches):
+    assert bool(first_match([Glob.model_validate("./tests")], path)) == matches
+
+
+KEYS = sorted({key for model in (Policy, *SECTIONS.values()) for key in options_of(model)})
+WORDS = ["off", "always", "never", "Stop", "secrets", "{files}", "{x}", "*", "(", "", "\0", "²"]
+keys = st.sampled_from([*KEYS, "a", "<<", "x-a", "", "[key]", "name", "max_blocks", "ref"])
+values = st.recursive(
+    st.none() | st.booleans() | st.integers() | st.floats() | st.sampled_from(WORDS) | st.text(),
+    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(keys, inner, max_size=3),
+    max_leaves=8,
+)
+rules = st.dictionaries(keys, st.dictionaries(keys, values, max_size=4) | values, max_size=2)
+shaped = st.dictionaries(st.sampled_from(list(options_of(Policy))), rules | values, max_size=3)
+PIECES = [*"[]{}:,-?&*!|>'\"%@#\\\n\t ", ": ", "\n  ", "a", "<<", "---", "protect", "checks"]
+
+
+@seeded
+@given(
+    shaped.map(json.dumps).map(str.encode)
+    | joined(st.sampled_from(PIECES), "", 20).map(str.encode)
+    | st.binary()
+)
+@example(b'a: "\\UFFFFFFFF"')
+@example(b'protect: "\\ud800"')
+@example(b"%YAML 1." + b"1" * 5000)
+@example(b"\xff\xfe\x00")
+def test_any_file_gives_a_policy_or_documented_errors(data):
+    result = load("policy.yaml", lambda path: data if path.endswith("policy.yaml") else None)
+    assert (result.policy is None) == bool(result.diagnostics)
+    if result.policy:
+        assert json.loads(result.policy.model_dump_json(warnings="error"))["version"] == 1
+    for each in result.diagnostics:
+        assert each.code in ERRORS
+        assert min(each.line, each.column) >= 1
+        assert "Input should" not in str(each)
+        assert "\n" not in str(each)

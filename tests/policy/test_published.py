@@ -1,0 +1,53 @@
+"""What the project ships and documents stays true to the loader."""
+
+import re
+import runpy
+import textwrap
+from pathlib import Path
+
+import pytest
+
+from gate.cli import run
+from gate.policy.json_schema import json_schema
+from gate.policy.load import load
+
+ROOT = Path(__file__).parents[2]
+FENCE = re.compile(r"^ *```yaml\n(.*?)^ *```", re.M | re.S)
+FENCED = {
+    f"{page.name}-{number}": textwrap.dedent(text)
+    for page in (ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md")))
+    for number, text in enumerate(FENCE.findall(page.read_text(encoding="utf-8")), 1)
+}
+PACKS = [
+    path for path in sorted((ROOT / "policies").glob("*.yaml")) if ".test" not in path.suffixes
+]
+
+
+@pytest.mark.parametrize("name", FENCED)
+def test_a_policy_in_the_docs_has_no_errors(name):
+    data = FENCED[name].encode()
+    result = load(name, lambda path: data if path.endswith(name) else None)
+    assert list(map(str, result.diagnostics)) == []
+
+
+@pytest.mark.parametrize("path", PACKS, ids=lambda path: path.name)
+def test_a_shipped_pack_has_no_errors(path):
+    assert list(map(str, load(str(path)).diagnostics)) == []
+
+
+def test_the_generated_docs_are_current():
+    files = runpy.run_path(str(ROOT / "tools" / "generate_docs.py"))["generated"]()
+    stale = [path.name for path, text in files.items() if path.read_text(encoding="utf-8") != text]
+    assert stale == [], "run: python tools/generate_docs.py"
+
+
+def test_gate_schema_prints_the_checked_in_schema(capsys):
+    assert run(["schema"]) == 0
+    assert capsys.readouterr().out == (ROOT / "docs/policy.schema.json").read_text(encoding="utf-8")
+
+
+def test_every_key_has_a_description():
+    schema = json_schema()
+    models = [schema, *schema["$defs"].values()]
+    keys = [each for model in models for each in model.get("properties", {}).items()]
+    assert [key for key, definition in keys if not definition.get("description")] == []

@@ -1,0 +1,121 @@
+"""Writes the docs that follow from the code: python tools/generate_docs.py"""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from gate.claude.events import EVENTS
+from gate.lint.codes import ERRORS, WARNINGS
+from gate.policy import load, patterns, syntax
+from gate.policy.json_schema import json_schema, json_schema_text
+from gate.policy.schema import SECTIONS
+from gate.wording import REASONS, RULE_NAMES
+
+DOCS = Path(__file__).resolve().parent.parent / "docs"
+MARKER = "<!-- The rest of this page is written by tools/generate_docs.py. -->\n"
+
+TYPES = {"string": "text", "integer": "whole number", "number": "number", "boolean": "boolean"}
+OBJECTS = {"protect", "loop", "reasons", *SECTIONS}
+
+
+def table(header: Iterable[str], rows: Iterable[Iterable[str]]) -> str:
+    names = list(header)
+    lines = [names, ["---"] * len(names), *rows]
+    cells = ([cell.replace("|", "\\|").replace("\n", "\\n") for cell in line] for line in lines)
+    return "".join(f"| {' | '.join(line)} |\n" for line in cells)
+
+
+def code(names: Iterable[str], form: str = "{}") -> str:
+    return ", ".join(f"`{form.format(name)}`" for name in names)
+
+
+def kinds(schema: dict[str, Any]) -> list[str]:
+    """The forms that a value may take, in words."""
+    if "anyOf" in schema:
+        return [kind for form in schema["anyOf"] for kind in kinds(form)]
+    if "$ref" in schema:
+        name = schema["$ref"].rpartition("/")[2].lower()
+        return [name if name == "glob" else f"[{name}](#{name})"]
+    if "enum" in schema or "const" in schema:
+        return [f"`{choice}`" for choice in schema.get("enum") or [schema["const"]]]
+    return {"array": ["a list"], "object": ["mapping"], "null": []}.get(
+        schema["type"], [TYPES.get(schema["type"], "")]
+    )
+
+
+def options(model: dict[str, Any], linked: Iterable[str] = ()) -> str:
+    def row(name: str, schema: dict[str, Any]) -> list[str]:
+        if name in linked:
+            return [f"`{name}`", f"[{name}](#{name})", "", schema["description"]]
+        *most, last = kinds(schema)
+        value = schema.get("default")
+        default = "" if value in (None, [], {}) else code([json.dumps(value).strip('"')])
+        return [
+            f"`{name}`",
+            f"{', '.join(most)} or {last}" if most else last,
+            "required" if name in model.get("required", ()) else default,
+            schema["description"],
+        ]
+
+    rows = [row(*option) for option in model["properties"].items()]
+    rows.sort(key=lambda cells: cells[0] == "`reason`")
+    return f"{model['description']}\n\n" + table(("Key", "Value", "Default", "Meaning"), rows)
+
+
+def reference() -> list[str]:
+    schema = json_schema()
+    parts = [f"## Top level\n\n{options(schema, OBJECTS)}"]
+    for section, model in SECTIONS.items():
+        parts.append(f"## {section}\n\n{options(schema['$defs'][model.__name__])}")
+        if section in RULE_NAMES:
+            parts.append(f"`reason` may use {code(RULE_NAMES[section], '{{{}}}')}.\n")
+        if section == "checks":
+            parts.append(f"### trusted\n\n{options(schema['$defs']['Trusted'])}")
+    reasons = ([f"`{name}`", code(names), text] for name, (names, text) in REASONS.items())
+    events = (
+        [name, "yes" * kind.runs_checks, "yes" * kind.takes_context, str(kind.timeout)]
+        for name, kind in EVENTS.items()
+    )
+    limits = {
+        "Bytes in a file": syntax.MAX_BYTES,
+        "Levels of nesting in a file, with aliases expanded": syntax.MAX_DEPTH,
+        "Keys and values in a file, with aliases expanded": syntax.MAX_VALUES,
+        "Characters in those keys and values": syntax.MAX_CHARACTERS,
+        "Characters in a glob or a regular expression": patterns.MAX_PATTERN,
+        "Files in a policy, packs included": load.MAX_FILES,
+    }
+    return [
+        *parts,
+        f"## loop\n\n{options(schema['$defs']['Loop'])}",
+        "## reasons\n\n" + table(("Name", "Placeholders", "gate's own text"), reasons),
+        "## Events\n\n"
+        + table(("Event", "Runs checks", "Takes context", "Hook's time-out (s)"), events),
+        "## Limits\n\nA policy past a limit is refused with `too-large`.\n\n"
+        + table(("What", "At most"), ([what, f"{most:,}"] for what, most in limits.items())),
+    ]
+
+
+def lint_codes() -> list[str]:
+    groups = {"Errors": ERRORS, "Warnings": WARNINGS}
+    return [
+        f"## {title}\n\n"
+        + table(("Code", "Meaning"), ([f"`{name}`", text] for name, text in codes.items()))
+        for title, codes in groups.items()
+    ]
+
+
+def generated() -> dict[Path, str]:
+    """Each file as it should be. A page's text above the marker is kept."""
+    files = {DOCS / "policy.schema.json": json_schema_text()}
+    for name, parts in (("reference.md", reference()), ("lint.md", lint_codes())):
+        introduction = (DOCS / name).read_text(encoding="utf-8").partition(MARKER)[0]
+        files[DOCS / name] = "\n".join([introduction + MARKER, *parts])
+    return files
+
+
+if __name__ == "__main__":
+    for path, text in generated().items():
+        path.write_text(text, encoding="utf-8", newline="\n")
