@@ -1,0 +1,99 @@
+"""`commands` rules, matched on the parsed command and never on its text."""
+
+from __future__ import annotations
+
+from gate.shell.arguments import Arguments
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from gate.policy.schema import CommandRule
+    from gate.shell.analysis import Run
+
+_FAR = "far"
+_ASKS_FOR_HELP = ("--help", "--version")
+
+
+def matches(rule: CommandRule, run: Run) -> bool:
+    return "" in _misses(rule, run)
+
+
+def why_not(rule: CommandRule, run: Run) -> str:
+    """Why the rule spares a run of its own program and subcommand. Otherwise empty."""
+    misses = _misses(rule, run)
+    return "" if "" in misses else next((miss for miss in misses if miss != _FAR), "")
+
+
+def invokes(spec: str, run: Run) -> bool:
+    """Whether `run` is the command `spec`, perhaps with other wrappers or more arguments."""
+    from gate.shell.analyse import NO_DISK, analyse
+
+    runs = analyse(spec, "/", NO_DISK).runs
+    if not runs:
+        return False
+    wanted, given = Arguments(runs[-1].program, runs[-1].args), Arguments(run.program, run.args)
+    flags = given.flags + given.global_flags
+    return (
+        wanted.program == given.program
+        and given.after(wanted.words) is not None
+        and all(flag in flags for flag in wanted.flags + wanted.global_flags)
+        and not any(flag[0] in _ASKS_FOR_HELP and flag not in wanted.flags for flag in flags)
+    )
+
+
+def _misses(rule: CommandRule, run: Run) -> list[str]:
+    """For each of the rule's commands, what keeps it from matching."""
+    misses = []
+    for match in rule.match:
+        program, *rest = match.split() or [""]
+        if not Arguments.may_be(program, run.program):
+            continue
+        wanted, given = Arguments(program, rest), Arguments(run.program, run.args)
+        args = given.after(wanted.words)
+        is_near = wanted.program == given.program and set(wanted.flags) <= set(given.flags)
+        misses.append(
+            _miss(rule, run, given, args, bool(rest)) if is_near and args is not None else _FAR
+        )
+    return misses
+
+
+def _miss(
+    rule: CommandRule, run: Run, given: Arguments, args: list[str], has_subcommand: bool
+) -> str:
+    # git's settings ignore case.
+    folds = given.program == "git"
+
+    def has(flag: str) -> bool:
+        name, equals, glob = flag.partition("=")
+        # `git -C dir switch` is not `git switch -C`.
+        flags = given.flags + (given.global_flags if equals or not has_subcommand else [])
+        return any(
+            name == spelled and (not equals or (value is not None and _fits(value, glob, folds)))
+            for spelled, value in flags
+        )
+
+    if rule.flags and not any(map(has, rule.flags)):
+        return f"it has none of the flags {', '.join(rule.flags)}"
+    folds_args = folds and given.words[:1] == ["config"]
+    if rule.args and not any(_any_fits(args, glob, folds_args) for glob in rule.args):
+        return f"no argument matches {', '.join(rule.args)}"
+    if rule.env and not any(_fits(pair, glob, folds) for pair in run.env for glob in rule.env):
+        return f"it sets none of {', '.join(rule.env)}"
+    return next((f"{flag} excuses it" for flag in rule.unless if has(flag)), "")
+
+
+def _any_fits(args: list[str], glob: str, folds: bool) -> bool:
+    """A glob of several words may also match that many arguments in a row."""
+    count = glob.count(" ") + 1
+    rows = [" ".join(args[at : at + count]) for at in range(len(args) - count + 1)]
+    return any(_fits(text, glob, folds) for text in (args + rows if count > 1 else args))
+
+
+def _fits(text: str, glob: str, folds: bool) -> bool:
+    if folds:
+        text, glob = text.lower(), glob.lower()
+    # Most texts are ruled out by the glob's literal pieces, before a pattern is compiled.
+    if "[" not in glob and not all(piece in text for piece in glob.replace("?", "*").split("*")):
+        return False
+    from fnmatch import fnmatchcase
+
+    return fnmatchcase(text, glob)

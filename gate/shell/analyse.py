@@ -1,0 +1,53 @@
+"""A command line in; the programs that it runs and the paths that it writes and reads out."""
+
+from __future__ import annotations
+
+from gate.shell.analysis import Analysis
+from gate.shell.files import Files, normal
+from gate.shell.limits import MAX_LENGTH, Budget, PastLimit
+from gate.shell.scope import Scope
+from gate.shell.walk import Context, Walk
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Literal
+
+    from gate.shell.analysis import Disk
+
+
+class _NoDisk:
+    def kind(self, path: str) -> None:
+        return None
+
+    def names(self, folder: str) -> list[str]:
+        return []
+
+
+NO_DISK: Disk = _NoDisk()
+
+
+def analyse(
+    command: str,
+    cwd: str,
+    disk: Disk,
+    *,
+    home: str = "",
+    dialect: Literal["bash", "powershell"] = "bash",
+) -> Analysis:
+    """Past a limit, the analysis holds a refusal and nothing else."""
+    if len(command) > MAX_LENGTH:
+        return Analysis(refusal=f"the command is longer than {MAX_LENGTH:,} characters")
+    # NUL and surrogates serve as marks inside the analysis. No shell can be given either.
+    command = command.encode("utf-8", "replace").decode().replace("\0", "")
+    cwd = normal(cwd.replace("\\", "/") if cwd[1:2] == ":" else cwd)
+    walk = Walk(Files(disk, cwd, home.replace("\\", "/"), Budget()))
+    try:
+        if dialect == "powershell":
+            from gate.shell.powershell import follow_powershell
+
+            follow_powershell(command, Scope(cwd), Context(decides=True), walk)
+        else:
+            walk.script(command, Scope(cwd), Context(decides=True))
+    except PastLimit as limit:
+        return Analysis(refusal=str(limit))
+    return walk.result()

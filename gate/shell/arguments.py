@@ -1,0 +1,91 @@
+"""A run's flags and positional arguments, spelled one way so that two runs can be compared."""
+
+from __future__ import annotations
+
+from gate.shell.options import parse_options
+from gate.shell.programs import PROGRAMS
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+# The options that take a value, for programs that `PROGRAMS` does not describe.
+_VALUED = {
+    "cargo": "-p --package --manifest-path --config --features -F -j -Z",
+    "docker": "-H --host --context --config -e --env --name -w -u --format",
+    "gh": "-R --repo -b --body -t --title -F -X --method -H -B --base -q --jq",
+    "go": "-C -run -tags -o -count -timeout",
+    "helm": "-n --namespace --kube-context -f --values --set",
+    "kubectl": "-n --namespace --context --kubeconfig -l --selector -o --output -c",
+    "make": "-C --directory -f --file -I -o -W",
+    "npm": "--prefix -w --workspace --registry --tag -C",
+    "pip": "-r --requirement -c -e -i --index-url -t --target",
+    "pnpm": "-C --dir -F --filter",
+    "pytest": "-k -m -p -c -o -n -W -r --deselect --ignore --rootdir --tb --maxfail",
+    "yarn": "--cwd",
+}
+_ONE_DASH = ("find", "go", "java", "terraform", "tofu", "xcodebuild")  # `-name` is one option
+_SCRIPT_RUNNERS = ("npm", "pnpm", "yarn", "bun")
+
+
+def _plain_name(program: str) -> str:
+    name = program.rpartition("/")[2]
+    if name[:1].isupper() and "-" in name:  # a cmdlet
+        return name.lower()
+    bare = name.rstrip("0123456789.")
+    return bare if bare in ("python", "pip") else name
+
+
+class Arguments:
+    """`python3 -m pytest` is `pytest` here, and `npm run test` is `npm test`."""
+
+    def __init__(self, program: str, args: Sequence[str]) -> None:
+        self.program = _plain_name(program)
+        self.global_flags: list[tuple[str, str | None]] = []
+        if self.program == "python" and "-m" in args[:-1]:
+            at = args.index("-m")
+            if not parse_options(args[:at], "-W -X").operands:
+                self.program, args = args[at + 1], args[at + 2 :]
+        if self.program == "git":
+            from gate.shell.git_options import parse_git
+
+            leading, subcommand, options = parse_git(args)
+            self.global_flags = leading.given
+            options.operands[:0] = [subcommand] if subcommand else []
+            options.maybe_values = set()
+        else:
+            row = PROGRAMS.get(self.program)
+            valued = f"{row.valued} {row.script or ''} {row.output}" if row else ""
+            is_cmdlet = program[:1].isupper() and "-" in program
+            bundles = self.program not in _ONE_DASH and not is_cmdlet
+            options = parse_options(args, _VALUED.get(self.program, valued), bundles=bundles)
+        self.flags = options.given
+        self.words, self._maybe_values = options.operands, options.maybe_values
+        if (
+            self.program in _SCRIPT_RUNNERS
+            and self.words[1:]
+            and self.words[0] in ("run", "run-script")
+        ):
+            self.words, self._maybe_values = self.words[1:], set()
+
+    @staticmethod
+    def may_be(program: str, other: str) -> bool:
+        """A cheap test to make before any arguments are parsed."""
+        names = _plain_name(program), _plain_name(other)
+        return names[0] == names[1] or "python" in names
+
+    def after(self, subcommands: Sequence[str]) -> list[str] | None:
+        """The positional arguments after these, or None if it does not begin with them."""
+        at = 0
+        for subcommand in subcommands:
+            # The word after an option that no table knows may be its value.
+            while at in self._maybe_values and not _same(self.words[at], subcommand):
+                at += 1
+            if at >= len(self.words) or not _same(self.words[at], subcommand):
+                return None
+            at += 1
+        return self.words[at:]
+
+
+def _same(word: str, other: str) -> bool:
+    return word.removeprefix("./").rstrip("/") == other.removeprefix("./").rstrip("/")

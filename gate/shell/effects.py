@@ -1,0 +1,212 @@
+"""What one program writes, reads and prints."""
+
+from __future__ import annotations
+
+import re
+
+from gate.record import Record
+from gate.shell.files import CHANGES, KEEPS
+from gate.shell.options import parse_options
+from gate.shell.programs import INERT, KEEPING, PROGRAMS
+from gate.shell.values import UNKNOWN, Found, Unknown, all_known
+from gate.shell.words import unescape
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from gate.shell.files import Change, Files
+    from gate.shell.options import Options
+    from gate.shell.programs import Program
+    from gate.shell.scope import Scope
+    from gate.shell.walk import Context, Walk
+
+# Programs that a table row cannot describe: the module with a function of the program's name.
+_MODULES = {
+    "git": "git",
+    "find": "finding",
+    **dict.fromkeys(("cp", "mv", "ln", "install", "rsync", "scp"), "copies"),
+    **dict.fromkeys(("dd", "touch", "patch", "tar", "gh", "at", "batch"), "oddities"),
+    **dict.fromkeys(("pwsh", "powershell"), "powershell"),
+}
+# A sed script that can only print: addresses, `p`, `d`, `q`, `=`, and `s` without `w` or `e`.
+_PRINTING_SED = (
+    r"(?:[\d\s,;$!{}~+=pdqnNI]|/(?:[^/\\]|\\.)*+/|s([/|#])(?:(?:(?!\1)[^\\]|\\.)*+\1){2}g?)*+"
+)
+
+
+class Call(Record):
+    program: str
+    args: list[str]
+    env: dict[str, str]
+    scope: Scope
+    context: Context
+    walk: Walk
+
+    @property
+    def files(self) -> Files:
+        return self.walk.files
+
+    def locate(self, word: str) -> str | None:
+        return self.files.locate(word, self.scope.cwd)
+
+    def write(self, word: str, change: Change, *, deep: bool = False) -> None:
+        self.files.write(word, self.scope.cwd, change, deep=deep)
+
+    def read(self, word: str, *, deep: bool = False, **filters: Any) -> None:
+        self.files.read(word, self.scope.cwd, deep=deep, **filters)
+
+
+def apply(call: Call) -> str:
+    """Records the call's effects, and returns what it prints."""
+    program, args = call.program, call.args
+    if program in INERT.split():
+        return _printed(call)
+    if args in (["--version"], ["--help"]) and (program in PROGRAMS or program in _MODULES):
+        return UNKNOWN
+    if program in PROGRAMS:
+        return _by_row(call, PROGRAMS[program])
+    if program in _MODULES:
+        module = __import__(f"gate.shell.{_MODULES[program]}", fromlist=[program])
+        return getattr(module, program)(call) or UNKNOWN
+    call.files.may(KEEPS if program in KEEPING.split() else CHANGES)
+    if program == "mkdir":
+        for path in filter(None, map(call.locate, parse_options(args, "-m --mode").operands)):
+            while "/" in path and not call.files.kind(path):
+                call.files.note(path, "folder")
+                call.walk.budget.expand(len(path) + 50)
+                path = path.rpartition("/")[0]
+    return UNKNOWN
+
+
+def _printed(call: Call) -> str:
+    program, args = call.program, call.args
+    if program == "tr":
+        call.read(call.context.stdin_file)
+    if program == "pwd":
+        return call.scope.cwd or UNKNOWN
+    if not all_known(args):
+        return UNKNOWN
+    if program == "echo":
+        flags = args[0] if args and args[0] in ("-n", "-e", "-ne", "-en") else ""
+        text = " ".join(args[bool(flags) :])
+        return (unescape(text) if "e" in flags else text) + "\n" * ("n" not in flags)
+    if program == "printf" and args and args[0].count("%") == args[0].count("%s") <= 1:
+        call.walk.budget.expand(len(args[0]) * len(args))
+        template = unescape(args[0])
+        values = args[1:] if "%s" in template and args[1:] else [""]
+        return "".join(template.replace("%s", value) for value in values)
+    if program == "ls" and args and all(map(call.locate, args)):
+        kinds = {call.files.kind(call.locate(arg) or "") for arg in args}
+        return "\n".join(args) if kinds == {"file"} else UNKNOWN
+    return UNKNOWN
+
+
+def _by_row(call: Call, row: Program) -> str:
+    program = call.program
+    valued = f"{row.valued} {row.script or ''} {row.output}"
+    args = call.args
+    if (
+        program in ("sed", "gsed")
+        and "-i" in args[:-1]
+        and args[args.index("-i") + 1] in ("", ".bak")
+    ):
+        at = args.index("-i") + 1  # BSD sed takes the suffix as a word of its own
+        args = args[:at] + args[at + 1 :]
+    options = parse_options(args, valued, stops=program in ("perl", "ruby"))
+    operands, scripts = options.operands, options.values(row.script or "")
+    if program == "yq" and operands[:1] in (["e"], ["eval"]):
+        operands = operands[1:]
+    if row.script is not None and not scripts:
+        scripts, operands = operands[:1], operands[1:]
+    if _may_change_anything(call, row, options, scripts):
+        call.files.may(CHANGES)
+    for target in options.values(row.output):
+        if target != "-":
+            call.write(UNKNOWN if options.has("--output-dir") else target, "replace")
+    if row.second_is_output and operands[1:]:
+        call.write(operands.pop(), "replace")
+    does = row.does
+    if options.has(row.edits) or (row.script and options.values("-i --include") == ["inplace"]):
+        does = "edit"
+    elif program in ("tee", "sponge") and options.has("-a --append"):
+        does = "append"
+    elif program in ("perl", "ruby") and not options.has("-n -p"):
+        does = "nothing"
+    if does == "show":
+        return _show(call, row, options, operands)
+    if does != "nothing":
+        for operand in operands:
+            call.write(operand, does, deep=options.has(row.deep))
+    if program == "tee":
+        call.read(call.context.stdin_file)
+        return call.context.stdin
+    if program == "curl":
+        for value in options.values("-d -F --data --data-binary --form"):
+            call.read(value.partition("@")[2] if all_known([value]) else UNKNOWN)
+        for value in options.values("-T --upload-file"):
+            call.read(value)
+    return UNKNOWN
+
+
+def _may_change_anything(call: Call, row: Program, options: Options, scripts: list[str]) -> bool:
+    if row.risky == "*" or options.has(row.risky):
+        return True
+    unknown = [arg for arg in call.args if type(arg) is Unknown and arg.startswith(("$", "`"))]
+    if unknown and (row.edits or row.output or row.risky):  # it may hold an option
+        return True
+    if call.program.endswith("awk"):
+        return (
+            not all_known(scripts)
+            or any(word in script for script in scripts for word in ("system", "|", "@"))
+            or any(">" in script.partition("print")[2] for script in scripts)
+        )
+    if call.program.endswith("sed") and not options.has(row.edits):
+        return not all_known(scripts) or not all(map(_only_prints, scripts))
+    return False
+
+
+def _only_prints(script: str) -> bool:
+    return set(script).isdisjoint("wWe") or bool(
+        re.fullmatch(_PRINTING_SED, script[:2000]) and len(script) <= 2000
+    )
+
+
+def _show(call: Call, row: Program, options: Options, operands: list[str]) -> str:
+    if options.has(row.quiet):
+        return UNKNOWN
+    fed = call.context.stdin
+    deep = options.has(row.deep)
+    filters: dict[str, Any] = {
+        "names": tuple(options.values("--include")),
+        "skips": tuple(options.values("--exclude --exclude-dir")),
+    }
+    if call.program in ("rg", "ag"):
+        deep, filters = bool(operands) or not call.context.piped, _ripgrep_filters(options)
+    for operand in operands or (["."] if deep else []):
+        call.read(operand, deep=deep, **filters)
+    if not operands or "-" in operands:
+        call.read(call.context.stdin_file)
+    passes_on = not operands and not options.given
+    if passes_on and (call.program == "cat" or (call.program == "sort" and isinstance(fed, Found))):
+        return fed
+    return UNKNOWN
+
+
+def _ripgrep_filters(options: Options) -> dict[str, Any]:
+    globs = options.values("-g --glob --iglob")
+    names = [glob.rpartition("/")[2] for glob in globs if not glob.startswith("!")]
+    names += [f"*.{kind}" for kind in options.values("-t --type")]
+    skips = [
+        glob[1:].removesuffix("/**").strip("/").rpartition("/")[2]
+        for glob in globs
+        if glob.startswith("!")
+    ]
+    unrestricted = [name for name, _ in options.given].count("-u")
+    if not names and unrestricted < 2 and not options.has("--hidden -."):
+        skips.append(".*")
+    return {
+        "names": tuple(names),
+        "skips": tuple(skips),
+        "skips_ignored": not unrestricted and not options.has("--no-ignore --no-ignore-vcs"),
+    }

@@ -1,0 +1,209 @@
+"""One simple command: its assignments, its wrappers, and the shell's own commands."""
+
+from __future__ import annotations
+
+from gate.shell.analysis import Run
+from gate.shell.effects import Call, apply
+from gate.shell.expansion import fields_of, text_of
+from gate.shell.files import CHANGES, KEEPS, normal
+from gate.shell.nodes import Part
+from gate.shell.options import parse_options
+from gate.shell.scope import Scope
+from gate.shell.values import UNKNOWN, Unknown, all_known
+from gate.shell.wrappers import WRAPPING, program_of
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from gate.shell.nodes import Simple
+    from gate.shell.walk import Context, Walk
+
+_SHELLS = ("sh", "bash", "zsh", "dash", "ksh", "ash")
+_DECLARING = ("export", "local", "declare", "typeset", "readonly")
+_FORGETTING = ("read", "unset", "let", "mapfile", "readarray", "getopts")
+# Any other variable may make a harmless program run something else, as PATH and PAGER do.
+_HARMLESS_VARIABLES = ("LC_", "LANG", "TZ", "NO_COLOR", "COLUMNS", "TERM", "IFS")
+
+
+def execute(command: Simple, scope: Scope, context: Context, walk: Walk) -> str:
+    count = next((at for at, word in enumerate(command.words) if not _name_assigned(word)), None)
+    words = command.words[count:] if count is not None else []
+    assigned = {} if words else scope.variables
+    for word in command.words[:count]:
+        name, value = _assignment(word, scope, walk)
+        assigned[name] = value
+    args: list[str] = []
+    reads = len(walk.files.reads)
+    for word in words:
+        if args and args[0] in _DECLARING and _name_assigned(word):
+            name, value = _assignment(word, scope, walk)
+            scope.variables[name] = value
+            args.append(f"{name}={' '.join(value)}")
+        else:
+            args += fields_of(word, scope, walk)
+    if args and args[0] in ("export", "eval"):  # `export $(cat .env)` shows no more than `source`
+        del walk.files.reads[reads:]
+    context, prints = walk.redirect(command.redirects, scope, context)
+    if not args:
+        return ""
+    env = scope.environment() | {name: "".join(value[:1]) for name, value in assigned.items()}
+    output = launch(args, env, scope, context, walk)
+    return output if prints else UNKNOWN
+
+
+def launch(args: list[str], env: dict[str, str], scope: Scope, context: Context, walk: Walk) -> str:
+    """Runs expanded words, as the shell, a wrapper or `find -exec` does."""
+    walk.budget.step()
+    walk.budget.expand(10 * (len(args) + len(env)))
+    if args[0] in scope.functions and not context.wrappers:
+        return _call_function(args, scope, context, walk)
+    program, is_standard = program_of(args[0])
+    call = Call(program, args[1:], env, scope, context, walk)
+    if not is_standard:
+        call.files.may(CHANGES)
+    if not all(name.startswith(_HARMLESS_VARIABLES) for name in env):
+        call.files.may(KEEPS)
+    with walk.budget:
+        if program in WRAPPING and is_standard:
+            from gate.shell.unwrap import unwrap
+
+            if (output := unwrap(call)) is not None:
+                return output
+        run = Run(
+            program,
+            tuple(map(str, call.args)),
+            tuple(f"{name}={value}" for name, value in env.items()),
+            scope.cwd,
+            context.wrappers,
+            context.decides and not scope.may_have_left,
+        )
+        index = len(walk.runs)
+        walk.runs.append((run, 0))
+        output = _builtin(call) if is_standard else UNKNOWN
+        walk.runs[index] = run, walk.files.changes
+    return output
+
+
+def _name_assigned(word: list[Part]) -> str:
+    if not word or word[0].kind != "text" or word[0].quoted:
+        return ""
+    name, equals, _ = word[0].text.partition("=")
+    return name if equals and name.partition("[")[0].removesuffix("+").isidentifier() else ""
+
+
+def _assignment(word: list[Part], scope: Scope, walk: Walk) -> tuple[str, tuple[str, ...]]:
+    name = _name_assigned(word)
+    first = word[0].text[len(name) + 1 :]
+    parts = [Part("text", first), *word[1:]] if first else word[1:]
+    value = _array(parts, scope, walk) if first.startswith("(") else (text_of(parts, scope, walk),)
+    if name.isidentifier():
+        return name, value
+    return name.partition("[")[0].removesuffix("+"), (UNKNOWN,)
+
+
+def _array(parts: list[Part], scope: Scope, walk: Walk) -> tuple[str, ...]:
+    words: list[list[Part]] = [[]]
+    for part in parts:
+        if part.kind != "text" or part.quoted:
+            words[-1].append(part)
+            continue
+        if "#" in part.text or "]=" in part.text:
+            words[-1].append(Part("opaque", "?"))
+            continue
+        text = part.text.translate(dict.fromkeys(b"()\n\t", " "))
+        for index, piece in enumerate(text.split(" ")):
+            if index:
+                words.append([])
+            words[-1] += [Part("text", piece)] if piece else []
+    return tuple(field for word in words if word for field in fields_of(word, scope, walk))
+
+
+def _call_function(args: list[str], scope: Scope, context: Context, walk: Walk) -> str:
+    body = scope.functions.pop(args[0])  # so that recursion ends
+    outer = scope.variables.copy()
+    scope.variables["@"] = tuple(args[1:])
+    output = walk.follow(body, scope, context)
+    # What it assigned may have been local.
+    scope.variables = {k: v for k, v in outer.items() if k == "@" or scope.variables.get(k) == v}
+    scope.functions[args[0]] = body
+    return output
+
+
+def _builtin(call: Call) -> str:
+    program, args, scope, walk = call.program, call.args, call.scope, call.walk
+    if program in _SHELLS:
+        return _shell(call)
+    if program == "eval":
+        text = " ".join(args)
+        return walk.script(text if all_known(args) else Unknown(text), scope, call.context)
+    if program in ("cd", "pushd", "popd"):
+        _change_folder(call)
+    elif program in _DECLARING:
+        if program == "export" or "-x" in args:
+            names = {arg.partition("=")[0] for arg in args}
+            scope.exported = scope.exported - names if "-n" in args else scope.exported | names
+    elif program in _FORGETTING or (program == "printf" and "-v" in args[:1]):
+        for arg in args:
+            scope.variables.pop(arg.partition("=")[0].rstrip("+-"), None)
+    elif program == "set":
+        _set_options(args, scope)
+    elif program == "shift":
+        scope.variables.pop("@", None)
+    elif program in ("exit", "return"):
+        scope.may_have_left |= not "".join(args).strip("0").isdigit()
+    elif program == "trap":
+        walk.hides_status |= "exit" in "".join(args[:1])
+        if args[1:] and not args[0].startswith("-"):
+            walk.script(args[0], walk.fork(scope), call.context.aside())
+    else:
+        return apply(call)
+    return UNKNOWN
+
+
+def _change_folder(call: Call) -> None:
+    scope, files = call.scope, call.files
+    operands = parse_options(call.args).operands
+    before = target = scope.cwd
+    if call.program == "popd":
+        target, scope.pushed = (scope.pushed or (before,))[-1], scope.pushed[:-1]
+    elif operands == ["-"]:
+        target = scope.previous
+    elif operands != [""]:
+        target = files.locate(operands[0] if operands else files.home, before)
+    if call.program == "pushd":
+        scope.pushed += (before,)
+    scope.previous, scope.cwd = before, target and normal(target)
+    if scope.cwd:
+        call.walk.folders.append(scope.cwd)
+        if before and not files.changes and files.kind(before) and not files.kind(scope.cwd):
+            scope.stranded = before
+
+
+def _set_options(args: list[str], scope: Scope) -> None:
+    for arg, after in zip(args, [*args[1:], ""], strict=False):
+        if arg == "--":
+            scope.variables["@"] = tuple(args[args.index("--") + 1 :])
+            break
+        names = {"errexit"} if "e" in arg else set()
+        if arg.endswith("o"):
+            names.add(after)
+        if arg.startswith(("-", "+")):
+            scope.options = scope.options | names if arg[0] == "-" else scope.options - names
+
+
+def _shell(call: Call) -> str:
+    options = parse_options(call.args, "-o -O --rcfile --init-file", stops=True)
+    operands, context = options.operands, call.context
+    inner = Scope(call.scope.cwd)
+    inner.variables = {name: (value,) for name, value in call.env.items()}
+    inner.exported = frozenset(call.env)
+    inner.may_have_left = call.scope.may_have_left
+    inner.options = frozenset(options.values("-o") + ["errexit"] * options.has("-e"))
+    if options.has("-n --version --help"):
+        return UNKNOWN
+    if options.has("-c") and operands:
+        source, inner.variables["@"] = operands[0], tuple(operands[2:])
+    elif options.has("-s") or operands in ([], ["-"]):
+        source, context = context.stdin, context.but(stdin=UNKNOWN)
+    else:
+        source = UNKNOWN
+    return call.walk.script(source, inner, context.but(tested=False, wrappers=()))

@@ -1,0 +1,123 @@
+"""The files as the command line would find them: the disk, and what it has done to it so far."""
+
+from __future__ import annotations
+
+import posixpath
+
+from gate.shell.analysis import Read, Write
+from gate.shell.values import Found, Unknown
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any, Literal
+
+    from gate.shell.analysis import Disk
+    from gate.shell.limits import Budget
+
+    Kind = Literal["file", "folder"] | None
+    Change = Literal["replace", "append", "edit", "delete", "revert"]
+
+# How far a step may reach. KEEPS changes something, but no file of a working tree.
+READS, KEEPS, CHANGES = range(3)
+_TEMPORARY = ("/tmp/", "/var/tmp/", "/private/tmp/")
+_STREAMS = ("/dev/null", "/dev/std", "/dev/fd/", "/dev/tty", "/dev/zero")
+
+
+def has_drive(path: str) -> bool:
+    return path[1:3] == ":/" and path[0].isalpha()
+
+
+def join(folder: str, name: str) -> str:
+    return f"{folder.rstrip('/')}/{name}"
+
+
+def normal(path: str) -> str:
+    """Without `..`, which `cd` resolves by the letter."""
+    drive = path[:2] if has_drive(path) else ""
+    return drive + posixpath.normpath(path[len(drive) :])
+
+
+class Files:
+    def __init__(self, disk: Disk, start: str, home: str, budget: Budget) -> None:
+        self.disk, self.start, self.home, self.budget = disk, start, home, budget
+        self.writes: list[Write] = []
+        self.reads: list[Read] = []
+        self.reach = READS
+        self.changes = 0  # steps so far that may have changed a project's file
+        self._kinds: dict[str, Kind] = {}
+
+    def locate(self, word: str, cwd: str | None) -> str | None:
+        if isinstance(word, Unknown) or not word or len(word) > 4096 or "\0" in word:
+            return None
+        if has_drive(self.start):
+            word = word.replace("\\", "/")
+            if word[0] == "/" and word[1:2].isalpha() and word[2:3] in ("", "/"):  # Git Bash
+                word = f"{word[1].upper()}:/{word[3:]}"
+        if word[0] != "/" and not (has_drive(word) and has_drive(self.start)):
+            if cwd is None or len(cwd) > 4096:
+                return None
+            word = join(cwd, word)
+        first, *rest = word.split("/")
+        return f"{first}/" + "/".join(name for name in rest if name not in ("", "."))
+
+    def kind(self, path: str) -> Kind:
+        key = normal(path)
+        return self._kinds[key] if key in self._kinds else self.disk.kind(path)
+
+    def names(self, folder: str) -> list[str]:
+        names = sorted(self.disk.names(folder)) if self.kind(folder) == "folder" else []
+        self.budget.listed += len(names) + 20
+        return names
+
+    def note(self, path: str, kind: Kind) -> None:
+        self._kinds[normal(path)] = kind
+
+    def may(self, reach: int) -> None:
+        self.reach = max(self.reach, reach)
+        self.changes += reach == CHANGES
+
+    def write(self, word: str, cwd: str | None, change: Change, *, deep: bool = False) -> None:
+        """`deep` says that the program goes into folders. Without it, it fails on them."""
+        self.budget.expand(50)
+        path = self.locate(word, cwd)
+        if path and path.startswith(_STREAMS):
+            return
+        self.may(KEEPS if path and self._is_scratch(path) else CHANGES)
+        if isinstance(word, Found):
+            self.writes += [Write(root, change, True, word.names) for root in word.roots]
+        elif path:
+            kind = self.kind(path)
+            if kind != "folder":
+                self.writes.append(Write(path, change))
+            if kind != "file" and deep:
+                self.writes.append(Write(path, change, True))
+            if change == "delete" and (deep or kind == "file"):
+                self.note(path, None)
+            elif change in ("replace", "append") and not kind and not deep:
+                self.note(path, "file")
+
+    def read(self, word: str, cwd: str | None, *, deep: bool = False, **filters: Any) -> None:
+        self.budget.expand(50)
+        if isinstance(word, Found):
+            self.reads += [Read(root, True, word.names) for root in word.roots]
+        elif word != "-" and (path := self.locate(word, cwd)) and not path.startswith(_STREAMS):
+            if self.kind(path) != "folder":
+                self.reads.append(Read(path))
+            elif deep:
+                self.reads.append(Read(path, True, **filters))
+
+    def top_of_repository(self, cwd: str | None) -> str | None:
+        while cwd and not self.kind(join(cwd, ".git")):
+            self.budget.expand(len(cwd))
+            cwd = cwd.rpartition("/")[0]
+        return cwd or None
+
+    def _is_scratch(self, path: str) -> bool:
+        """In the temporary folder, and not in a project that lives there."""
+        path = normal(path)
+        for folder in _TEMPORARY:
+            if path.startswith(folder):
+                top = folder + path[len(folder) :].partition("/")[0]
+                here = self.start + "/"
+                return not here.startswith(top + "/") and not folder.startswith(here)
+        return False

@@ -1,0 +1,138 @@
+"""What git does to the working tree's files."""
+
+from __future__ import annotations
+
+from gate.shell.analysis import Write
+from gate.shell.files import CHANGES, KEEPS, join, normal
+from gate.shell.git_options import parse_git
+from gate.shell.values import UNKNOWN, all_known
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from gate.shell.effects import Call
+    from gate.shell.files import Change
+    from gate.shell.options import Options
+
+_READING = (
+    "annotate blame cat-file check-attr check-ignore cherry count-objects describe diff diff-files "
+    "diff-index diff-tree for-each-ref grep help log ls-files ls-remote ls-tree merge-base "
+    "name-rev range-diff rev-list rev-parse shortlog show show-branch show-ref status var version"
+)
+# They only read when given one of these words or options, or for "-" no operand.
+_LISTING = {
+    "branch": "- -l --list",
+    "config": "get list -l --list --get --get-all --get-regexp",
+    "reflog": "- show",
+    "remote": "- show get-url",
+    "stash": "list show",
+    "submodule": "status",
+    "tag": "- -l --list",
+    "worktree": "list",
+}
+_KEEPING = "add branch commit config fetch notes push reflog remote tag update-ref"
+_NO_CONTENT = "--stat --name-only --name-status --numstat --shortstat --quiet --no-patch -s --check"
+
+
+def git(call: Call) -> str:
+    leading, subcommand, options = parse_git(call.args)
+    call = call.but(scope=call.walk.fork(call.scope))
+    scope, files, operands = call.scope, call.files, options.operands
+    for folder in leading.values("-C") + leading.values("--work-tree"):
+        path = call.locate(folder or ".")
+        scope.cwd = path and normal(path)
+    if "GIT_WORK_TREE" in call.env:
+        scope.cwd = None
+    if leading.has("-c --config-env") or options.has("-O --ext-diff"):
+        files.may(KEEPS)
+    if subcommand == "rev-parse" and call.args[-2:] == ["rev-parse", "--show-toplevel"]:
+        return files.top_of_repository(scope.cwd) or UNKNOWN
+    listing = _LISTING.get(subcommand, "")
+    if not subcommand or subcommand in _READING.split() or options.has("--help"):
+        _show(call, subcommand, options)
+    elif (operands or ["-"])[0] in listing.split() or options.has(listing):
+        pass
+    elif subcommand in _KEEPING.split() or _only_unstages(subcommand, options):
+        files.may(KEEPS)
+    else:
+        files.may(CHANGES)
+        if not options.has("-n --dry-run --patch --check") and not (
+            options.has("-p") and subcommand != "apply"
+        ):
+            _change(call, subcommand, options)
+    return UNKNOWN
+
+
+def _only_unstages(subcommand: str, options: Options) -> bool:
+    if subcommand == "restore":
+        return options.has("-S --staged") and not options.has("-W --worktree")
+    if subcommand == "reset":
+        return not options.has("--hard --merge --keep") and all_known(options.operands)
+    return subcommand in ("rm", "apply") and options.has("--cached")
+
+
+def _change(call: Call, subcommand: str, options: Options) -> None:
+    operands = options.operands
+    if subcommand == "rm":
+        _write(call, operands, "delete", deep=options.has("-r"))
+    elif subcommand == "restore":
+        _write(call, operands, "revert", deep=True)
+    elif subcommand == "checkout" and not options.has("-b -B --orphan"):
+        count = options.before_dashes
+        if count is None:
+            # A lone name that is also a folder's, such as `docs`, is more likely a branch.
+            first = call.locate(operands[0]) if operands else None
+            is_path = first and (
+                call.files.kind(first) == "file" or operands[0].endswith((".", "/"))
+            )
+            count = 0 if is_path else 1
+        _write(call, operands[count:], "revert", deep=True)
+    elif subcommand == "mv":
+        from gate.shell.copies import mv
+
+        mv(call.but(args=["--", *operands]))
+    elif subcommand == "apply" and operands in ([], ["-"]):
+        from gate.shell.oddities import apply_patch
+
+        if not options.has("--stat --numstat --summary --directory --include --exclude"):
+            apply_patch(call, [*options.values("-p"), "1"][0], call.scope.cwd)
+
+
+def _write(call: Call, pathspecs: list[str], change: Change, *, deep: bool) -> None:
+    if any(spec.startswith((":!", ":^", ":(")) for spec in pathspecs):
+        return
+    for spec in pathspecs:
+        if spec.startswith(":/") and all_known([spec]):
+            top = call.files.top_of_repository(call.scope.cwd)
+            spec = join(top, spec[2:]) if top else UNKNOWN
+        folder, _, name = spec.rpartition("/")
+        if "*" not in spec or not all_known([spec]):
+            call.write(spec, change, deep=deep)
+        elif "*" not in folder and name.startswith("*") and (path := call.locate(folder or ".")):
+            call.files.writes.append(Write(path, change, True, (name,)))  # git's `*` spans folders
+
+
+def _show(call: Call, subcommand: str, options: Options) -> None:
+    for target in options.values("--output"):
+        call.write(target, "replace")
+    operands = options.operands
+    if subcommand == "grep" and not options.has("-l -L -c -q --name-only --count --quiet"):
+        for word in operands[not options.has("-e -f") :] or ["."]:
+            call.read(word, deep=True, skips_ignored=not options.has("--no-index"))
+        return
+    shows = subcommand in ("show", "diff", "blame", "annotate", "cat-file")
+    if (shows or (subcommand == "log" and options.has("-p --patch"))) and not options.has(
+        _NO_CONTENT
+    ):
+        for word in operands:
+            _, colon, stored = word.partition(":")
+            if colon and all_known([word]):
+                top = (
+                    None
+                    if stored.startswith("./")
+                    else call.files.top_of_repository(call.scope.cwd)
+                )
+                call.files.read(stored, top or call.scope.cwd)
+            elif (path := call.locate(word)) and (
+                options.before_dashes is not None or call.files.kind(path)
+            ):
+                call.read(word)

@@ -1,0 +1,98 @@
+"""Programs whose arguments fit no table row."""
+
+from __future__ import annotations
+
+from gate.shell.files import CHANGES, KEEPS, join
+from gate.shell.options import parse_options
+from gate.shell.values import UNKNOWN, all_known, piece_of
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from gate.shell.effects import Call
+
+
+def dd(call: Call) -> None:
+    for arg in call.args:
+        name, _, value = arg.partition("=")
+        if name == "of":
+            call.write(piece_of(arg, value), "replace")
+        elif name == "if":
+            call.read(piece_of(arg, value))
+    if not all_known(call.args):
+        call.files.may(CHANGES)
+
+
+def touch(call: Call) -> None:
+    options = parse_options(call.args, "-d --date -r --reference -t")
+    call.files.may(KEEPS)
+    for word in [] if options.has("-c --no-create") else options.operands:
+        path = call.locate(word)
+        if not path or not call.files.kind(path):
+            call.write(path or UNKNOWN, "replace")
+
+
+def patch(call: Call) -> None:
+    valued = "-p --strip -i --input -d --directory -o --output -r -F -B -z"
+    options = parse_options(call.args, valued)
+    call.files.may(CHANGES)
+    if options.has("--dry-run --check -C -d --directory"):
+        return
+    if named := options.values("-o --output") or options.operands[:1]:
+        call.write(named[0], "replace" if options.has("-o --output") else "edit")
+    elif not options.has("-i --input"):
+        for strip in options.values("-p --strip")[-1:]:
+            apply_patch(call, strip, call.scope.cwd)
+
+
+def apply_patch(call: Call, strip: str, folder: str | None) -> None:
+    """The files that a unified diff on standard input names."""
+    text = call.context.stdin
+    if not all_known([text]) or strip not in tuple("0123456789") or folder is None:
+        return
+    call.walk.budget.expand(len(text))
+    lines = text.split("\n")
+    for old, new, hunk in zip(lines, lines[1:], lines[2:], strict=False):
+        if old.startswith("--- ") and new.startswith("+++ ") and hunk.startswith("@@"):
+            before, after = (line[4:].partition("\t")[0] for line in (old, new))
+            name = (before if after == "/dev/null" else after).split("/", int(strip))[-1]
+            if after == "/dev/null":
+                call.write(join(folder, name), "delete")
+            else:
+                call.write(join(folder, name), "replace" if before == "/dev/null" else "edit")
+
+
+def tar(call: Call) -> None:
+    args = call.args
+    if args and not args[0].startswith("-"):
+        args = [piece_of(args[0], f"-{args[0]}"), *args[1:]]
+    options = parse_options(args, "-f --file -C --directory -T -X --exclude")
+    if not options.has("-t --list"):
+        call.files.may(CHANGES)
+    if options.has("-c --create"):
+        for archive in options.values("-f --file"):
+            if archive != "-":
+                call.write(archive, "replace")
+        skips = tuple(glob.rstrip("/").rpartition("/")[2] for glob in options.values("--exclude"))
+        for word in [] if options.has("-C --directory -X") else options.operands:
+            call.read(word, deep=True, skips=skips)
+
+
+def gh(call: Call) -> None:
+    first, second = [*call.args, "", ""][:2]
+    if first in ("api", "search", "status") or second in (
+        "view",
+        "list",
+        "diff",
+        "checks",
+        "status",
+    ):
+        return
+    call.files.may(KEEPS if second in ("create", "comment", "edit", "review", "watch") else CHANGES)
+
+
+def at(call: Call) -> None:
+    call.walk.detaches = True
+    call.walk.script(call.context.stdin, call.walk.fork(call.scope), call.context.aside())
+
+
+batch = at

@@ -1,0 +1,127 @@
+"""What programs do to the files that they are given. Adding a program is one row."""
+
+from __future__ import annotations
+
+from gate.record import Record
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Literal
+
+    from gate.shell.files import Change
+
+
+class Program(Record):
+    """Lists of options are separated by spaces."""
+
+    does: Literal["show", "nothing"] | Change  # to each operand
+    valued: str = ""  # options that take a value, as in `parse_options`; those below are added
+    script: str | None = None  # the first operand is no file, unless one of these is given
+    edits: str = ""  # options that make it edit its operands
+    quiet: str = ""  # options with which it shows no content and changes nothing
+    deep: str = ""  # options that make it go into folders
+    output: str = ""  # options whose value is a file that it replaces
+    second_is_output: bool = False
+    risky: str = ""  # options with which it may change anything; "*" if it always may
+
+
+_GREP = Program(
+    "show",
+    "-A -B -C -m -d -D --after-context --before-context --context --max-count --include "
+    "--exclude --exclude-dir --exclude-from --directories --label --binary-files",
+    script="-e -f --regexp --file",
+    quiet="-q -c -l -L --quiet --silent --count --files-with-matches --files-without-match",
+    deep="-r -R --recursive --dereference-recursive",
+)
+_SED = Program(
+    "show", "-i? -I? -l --line-length", "-e -f --expression --file", "-i -I --in-place", risky="-f"
+)
+_AWK = Program("show", "-F -v -i --include --field-separator --assign", "-f --file", risky="-f -i")
+_PERL = Program("show", "-i? -I -M? -m? -F? -x? -C?", "-e -E", "-i", risky="*")
+_HEAD = Program("show", "-n -c -s --lines --bytes --pid --sleep-interval")
+_SHOW = Program("show")
+
+PROGRAMS = {
+    "ag": Program("show", "-A -B -C -G -m --ignore", "", quiet="-l -L -c -g", risky="--pager"),
+    "awk": _AWK,
+    "base64": Program("show", "-w --wrap -b", output="-o --output"),
+    "bat": Program("show", "-l --language -r --line-range --style --theme", risky="--pager"),
+    "cat": _SHOW,
+    "column": Program("show", "-s -c -o -N"),
+    "comm": _SHOW,
+    "curl": Program(
+        "nothing",
+        "-A -b -c -d -D -e -F -H -m -T -u -w -x -X --data --data-binary --form --header "
+        "--request --upload-file --user --output-dir",
+        output="-o --output",
+        risky="*",
+    ),
+    "cut": Program("show", "-b -c -d -f --bytes --characters --delimiter --fields"),
+    "diff": Program(
+        "show",
+        "-U -C -I -x -X -W --label --exclude --width",
+        quiet="-q --brief",
+        deep="-r --recursive",
+    ),
+    "egrep": _GREP,
+    "expand": Program("show", "-t --tabs"),
+    "fd": Program("nothing", "-e -t -d -E", risky="-x -X --exec --exec-batch"),
+    "fgrep": _GREP,
+    "fold": Program("show", "-w --width"),
+    "gawk": _AWK,
+    "grep": _GREP,
+    "gsed": _SED,
+    "head": _HEAD,
+    "hexdump": Program("show", "-e -f -n -s"),
+    "iconv": Program("show", "-f -t --from-code --to-code", output="-o --output"),
+    "join": Program("show", "-1 -2 -a -e -j -o -t -v"),
+    "jq": Program(
+        "show", "--arg:2 --argjson:2 --slurpfile:2 --rawfile:2 --indent -L", "-f --from-file"
+    ),
+    "less": Program("show", "-p -x", output="-o -O"),
+    "more": _SHOW,
+    "nl": Program("show", "-b -d -f -h -i -l -n -s -v -w"),
+    "od": Program("show", "-A -j -N -t"),
+    "paste": Program("show", "-d --delimiters"),
+    "perl": _PERL,
+    "rev": _SHOW,
+    "rg": Program(
+        "show",
+        "-A -B -C -m -g -t -T -r -M -j -d -E --glob --iglob --type --type-not --replace --color "
+        "--after-context --before-context --context --max-count --max-depth --sort --pre",
+        script="-e -f --regexp --file",
+        quiet="-q -c -l --quiet --count --count-matches --files --files-with-matches "
+        "--files-without-match",
+        risky="--pre",
+    ),
+    "rm": Program("delete", deep="-r -R --recursive"),
+    "ruby": Program("show", "-i? -I -r -F? -x? -C", "-e", "-i", risky="*"),
+    "sed": _SED,
+    "shred": Program("replace", "-n -s --iterations --size --random-source"),
+    "shuf": Program("show", "-n -i --head-count", output="-o --output"),
+    "sort": Program("show", "-k -t -S -T --key --field-separator", output="-o --output"),
+    "sponge": Program("replace"),
+    "strings": Program("show", "-n -t -e"),
+    "tac": Program("show", "-s --separator"),
+    "tail": _HEAD,
+    "tee": Program("replace"),
+    "tree": Program("nothing", "-L -I -P", output="-o"),
+    "truncate": Program("edit", "-s --size -r --reference"),
+    "uniq": Program("show", "-f -s -w", second_is_output=True),
+    "unlink": Program("delete"),
+    "wget": Program("nothing", "-P -o -a -U -T -t", output="-O --output-document", risky="*"),
+    "xxd": Program("show", "-c -g -l -o -s -n", second_is_output=True),
+    "yq": Program("show", "-o -p -I", "--from-file", "-i --inplace --in-place", risky="-s"),
+    "zcat": _SHOW,
+    "zip": Program("show", "-b -n -t -P", "", quiet="-x -i -d", deep="-r", risky="*"),
+}
+
+# They neither show nor change a file, whatever their arguments.
+INERT = (
+    ": [ b2sum basename break cksum cmp continue date df dirname dirs du echo env expr false file "
+    "free getconf groups hash hostname id jobs locale ls lsof md5 md5sum nproc pgrep printenv "
+    "printf ps pwd readlink realpath seq sha1sum sha256sum sha512sum shasum shopt sleep stat test "
+    "tr true tty type ulimit umask uname uptime wait wc whereis which whoami yes command exec"
+)
+# They change something, but not what a file holds.
+KEEPING = "chgrp chmod chown disown kill mkdir mktemp rmdir"

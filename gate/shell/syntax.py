@@ -1,0 +1,234 @@
+"""Turns tree-sitter's tree into statements."""
+
+from __future__ import annotations
+
+from gate.shell.grammar import tree_of
+from gate.shell.heredocs import MARK, cut_heredocs
+from gate.shell.limits import MAX_CODE, Budget, PastLimit
+from gate.shell.nodes import Compound, Part, Redirect, Simple
+from gate.shell.words import read_word
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
+    from gate.shell.heredocs import Bodies
+    from gate.shell.nodes import Statement
+
+_REDIRECTS = ("file_redirect", "herestring_redirect")
+_CHAINS = ("list", "pipeline", "redirected_statement", "negated_command")
+_SIMPLE = ("command", "declaration_command", "unset_command", "variable_assignments")
+
+
+class _Unparsed(Exception):
+    pass
+
+
+def parse(source: str, budget: Budget, bodies: Bodies | None = None) -> Compound:
+    """The statements up to the first that cannot be parsed, which is where bash would stop."""
+    bodies = [] if bodies is None else bodies
+    source = cut_heredocs(source, bodies, budget)
+    if len(source) > MAX_CODE:
+        raise PastLimit(f"the command has more than {MAX_CODE:,} characters outside heredocs")
+    budget.parse(len(source))
+    root = tree_of(source)
+    return Reader(source, budget, bodies, root).sequence(root.children, outermost=True)
+
+
+class Reader:
+    def __init__(self, source: str, budget: Budget, bodies: Bodies, root: Node | None) -> None:
+        self.source, self.budget, self.bodies, self.root = source, budget, bodies, root
+
+    def nested(self, source: str) -> Statement:
+        with self.budget:
+            return parse(source, self.budget, self.bodies)
+
+    def substitution(self, at: int) -> tuple[Statement, int] | None:
+        """The `$(...)` or `<(...)` that opens at `at`, and where it ends."""
+        token = self.root and self.root.descendant_for_byte_range(at, at + 2)
+        node = token and token.parent
+        if not token or not node or token.type not in ("$(", "<(", ">("):
+            return None
+        if not node.type.endswith("_substitution") or node.children[-1].is_missing:
+            raise _Unparsed
+        inside = node.children[1:-1]
+        if inside and inside[0].type == "file_redirect":  # `$(<file)`
+            return self._simple(inside, [[Part("text", "cat")]]), node.end_byte
+        return self.sequence(inside), node.end_byte
+
+    def sequence(self, nodes: list[Node], *, outermost: bool = False) -> Compound:
+        members: list[Statement] = []
+        is_open = False  # the last statement has no `;` or `&` after it
+        end = 0
+        for node in nodes:
+            try:
+                if node.is_missing or node.is_error:
+                    raise _Unparsed
+                if node.type == "&" and members:
+                    members[-1] = Compound("background", [members[-1]])
+                elif node.is_named and node.type != "comment":
+                    members.append(self._statement(node))
+            except _Unparsed:
+                if not outermost:
+                    raise
+                if is_open and members and "\n" not in self.source[end : node.start_byte]:
+                    members.pop()
+                members.append(Compound("unparsed", []))
+                break
+            is_open, end = node.is_named and node.type != "comment", node.end_byte
+        return Compound("sequence", members)
+
+    def _statement(self, node: Node) -> Statement:
+        self.budget.step()
+        with self.budget:
+            if node.type in _CHAINS:
+                return self._chain(node)
+            return self._command(node, [])
+
+    def _chain(self, node: Node) -> Statement:
+        """Regroups `&&`, `||`, `|` and `!`: the grammar gives a redirect to all before it."""
+        pending = [node]
+        stages: list[list[Node]] = [[]]
+        operators: list[str] = []
+        negated = set()
+        while pending:
+            node = pending.pop()
+            if node.type in _CHAINS:
+                pending += reversed(node.children)
+            elif node.type in ("&&", "||", "|", "|&"):
+                self.budget.step()
+                operators.append(node.type)
+                stages.append([])
+            elif node.type == "!":
+                negated.add(len(operators))
+            elif node.type != "comment":
+                stages[-1].append(node)
+        members: list[Statement] = []
+        pipeline: list[Statement] = []
+        for index, (stage, operator) in enumerate(zip(stages, [*operators, ""], strict=True)):
+            if not stage:
+                raise _Unparsed
+            pipeline.append(self._command(stage[0], stage[1:]))
+            if operator not in ("|", "|&"):
+                member = Compound("pipeline", pipeline) if pipeline[1:] else pipeline[0]
+                is_negated = index + 1 - len(pipeline) in negated
+                members.append(Compound("negated", [member]) if is_negated else member)
+                pipeline = []
+        labels = tuple(operator for operator in operators if operator in ("&&", "||"))
+        return Compound("list", members, labels) if labels else members[0]
+
+    def _command(self, node: Node, redirects: list[Node]) -> Statement:
+        if node.type in _SIMPLE:
+            return self._simple(node.children + redirects, [])
+        if node.type in (*_REDIRECTS, "variable_assignment"):
+            return self._simple([node, *redirects], [])
+        compound = self._compound(node)
+        if redirects := redirects + [child for child in node.children if child.type in _REDIRECTS]:
+            return compound.but(redirects=tuple(self._simple(redirects, []).redirects))
+        return compound
+
+    def _compound(self, node: Node) -> Compound:
+        kind, children = node.type, node.children
+        if node.is_error or not children or children[-1].is_missing:
+            raise _Unparsed
+        if kind == "test_command" or children[0].type == "((":
+            return Compound("test", [], (self._text(node),), (self._word(node),))
+        if kind in ("compound_statement", "do_group"):
+            return self.sequence(children)
+        if kind == "subshell":
+            return Compound("subshell", [self.sequence(children)])
+        if kind == "if_statement":
+            return self._if(children)
+        if kind == "case_statement":
+            return self._case(node)
+        body = node.child_by_field_name("body")
+        if body is None or any(child.is_error for child in children):
+            raise _Unparsed
+        members = [self._statement(body)]
+        if kind == "function_definition":
+            return Compound("function", members, (self._text(node.named_children[0]),))
+        if kind == "while_statement":
+            return Compound("while", [self.sequence(children[1:-1]), *members])
+        if kind == "for_statement":
+            values = self._simple(node.children_by_field_name("value"), []).words
+            if children[2].type != "in":
+                values = [[Part("variable", "$@", True)]]
+            return Compound("for", members, (self._text(children[1]),), tuple(values))
+        header = read_word(self, node.start_byte, body.start_byte)
+        counter = Compound("test", [], (self.source[node.start_byte : body.start_byte],), (header,))
+        return Compound("while", [counter, *members])
+
+    def _if(self, children: list[Node]) -> Compound:
+        groups: list[list[Node]] = []
+        for child in children:
+            for node in child.children if child.type.endswith("_clause") else [child]:
+                if node.type in ("if", "then", "elif", "else"):
+                    groups.append([])
+                groups[-1].append(node)
+        return Compound("branches", [self.sequence(group) for group in groups], ("always",))
+
+    def _case(self, node: Node) -> Compound:
+        members: list[Statement] = []
+        for item in node.children:
+            kinds = [child.type for child in item.children]
+            if item.type == "case_item" and ")" in kinds:
+                members.append(self.sequence(item.children[kinds.index(")") + 1 :]))
+            elif item.is_error:
+                raise _Unparsed
+        return Compound("branches", members, (), (self._word(node.children[1]),))
+
+    def _simple(self, nodes: list[Node], words: list[list[Part]]) -> Simple:
+        redirects = []
+        descriptor = operator = ""
+        for kind, start, end in self._tokens(nodes):
+            self.budget.expand(20)
+            text = self.source[start:end]
+            if kind == "file_descriptor" or (text == "0" and self.source.startswith("<", end)):
+                descriptor = text
+            elif kind == "operator":
+                operator = "" if text.endswith("-") else text
+            elif operator:
+                if text[:1] == MARK:
+                    operator, target = "<<", self._heredoc(text)
+                else:
+                    target = read_word(self, start, end)
+                redirects.append(Redirect(descriptor, operator, target))
+                descriptor = operator = ""
+            else:
+                words.append(read_word(self, start, end))
+        return Simple(words, redirects)
+
+    def _tokens(self, nodes: list[Node]) -> list[tuple[str, int, int]]:
+        """Operators and whole words, of which the grammar sometimes gives adjacent pieces."""
+        tokens: list[tuple[str, int, int]] = []
+        for outer in nodes:
+            is_redirect = outer.type in _REDIRECTS
+            for node in outer.children if is_redirect else [outer]:
+                kind, start, end = node.type, node.start_byte, node.end_byte
+                if node.is_error or node.is_missing or kind in ("heredoc_redirect", "subshell"):
+                    raise _Unparsed
+                if kind == "comment" or start == end:
+                    continue
+                if is_redirect and kind[0] in "<>&":
+                    kind = "operator"
+                elif kind != "file_descriptor":
+                    kind = "word"
+                    if tokens and tokens[-1][0] == kind and self._touch(tokens[-1][2], start):
+                        start = tokens.pop()[1]
+                tokens.append((kind, start, min(end, len(self.source))))
+        return tokens
+
+    def _touch(self, end: int, start: int) -> bool:
+        return not self.source[end:start].replace("\\\n", "")
+
+    def _heredoc(self, mark: str) -> list[Part]:
+        body, quoted = self.bodies[int(mark[1:])]
+        if quoted:
+            return [Part("text", body, True)]
+        return read_word(Reader(body, self.budget, self.bodies, None), 0, len(body), "heredoc")
+
+    def _word(self, node: Node) -> list[Part]:
+        return read_word(self, node.start_byte, min(node.end_byte, len(self.source)))
+
+    def _text(self, node: Node) -> str:
+        return self.source[node.start_byte : node.end_byte]

@@ -1,0 +1,115 @@
+"""Takes a wrapper off, and runs what is inside it."""
+
+from __future__ import annotations
+
+from gate.shell.execution import launch
+from gate.shell.files import KEEPS, normal
+from gate.shell.options import parse_options
+from gate.shell.values import UNKNOWN, Found, Unknown, all_known, piece_of
+from gate.shell.wrappers import WRAPPERS
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from gate.shell.effects import Call
+    from gate.shell.options import Options
+
+_IN_THIS_SHELL = ("builtin", "command", "time")
+_TAKE_AN_OPERAND = ("timeout", "gtimeout", "flock")
+# The others may install packages or write a lock file first.
+_INERT = (*_IN_THIS_SHELL, "env", "exec", "nice", "stdbuf", "timeout", "gtimeout", "xargs", "sudo")
+
+
+def unwrap(call: Call) -> str | None:
+    """What the wrapped command prints. None if this call wraps nothing."""
+    program, args = call.program, call.args
+    moves = []
+    if program in WRAPPERS:
+        valued = WRAPPERS[program]
+    else:
+        valued = " ".join(row for name, row in WRAPPERS.items() if name.startswith(f"{program} "))
+        leading = parse_options(args, valued, stops=True)
+        if not leading.operands or f"{program} {leading.operands[0]}" not in WRAPPERS:
+            return None
+        args, moves = leading.operands[1:], _moves(leading, program)
+    options = parse_options(args, valued, stops=True)
+    words = options.operands[program in _TAKE_AN_OPERAND :]
+    if program == "mise" and "--" in words:
+        words = words[words.index("--") + 1 :]
+    env = dict(call.env)
+    if program in ("env", "sudo", "time"):
+        words, env = _with_variables(words, options, env, program)
+    if not words or (program == "command" and options.has("-v -V")):
+        return None
+
+    scope = call.scope if program in _IN_THIS_SHELL else call.walk.fork(call.scope)
+    for folder in moves + _moves(options, program):
+        path = call.files.locate(folder, scope.cwd)
+        scope.cwd = path and normal(path)
+        call.walk.folders += [scope.cwd] if scope.cwd else []
+    context = call.context.but(wrappers=(*call.context.wrappers, program))
+    if program not in _INERT or options.has("-o --output"):
+        call.files.may(KEEPS)
+    call.walk.detaches |= program in ("nohup", "setsid")
+    if program in ("setsid", "watch", "xargs"):
+        context = context.aside()
+    if program == "uv" and options.has("-m --module"):
+        words = ["python", "-m", *words]
+    commands = [words]
+    if program == "xargs":
+        commands, context = _fed(words, options, context.stdin), context.but(stdin=UNKNOWN)
+    output = UNKNOWN
+    for command in commands:
+        output = launch(command, env, scope, context, call.walk)
+    call.scope.may_have_left |= program == "exec"
+    return output if len(commands) == 1 else UNKNOWN
+
+
+def _moves(options: Options, program: str) -> list[str]:
+    return options.values(
+        "--chdir --directory --cwd --dir --cd " + ("-D" if program == "sudo" else "-C")
+    )
+
+
+def _with_variables(
+    words: list[str], options: Options, env: dict[str, str], program: str
+) -> tuple[list[str], dict[str, str]]:
+    if program == "env":
+        words = [
+            word for text in options.values("-S --split-string") for word in text.split()
+        ] + words
+        dropped = (
+            list(env) if options.has("-i --ignore-environment") else options.values("-u --unset")
+        )
+        env = {name: value for name, value in env.items() if name not in dropped}
+    for at, word in enumerate(words):
+        name, equals, value = word.partition("=")
+        if not equals or not name.isidentifier():
+            return words[at:], env
+        env[name] = piece_of(word, value)
+    return [], env
+
+
+def _fed(words: list[str], options: Options, fed: str) -> list[list[str]]:
+    """The commands that xargs builds."""
+    if options.has("-a --arg-file -d --delimiter -E"):
+        fed = UNKNOWN
+    marks = options.values("-I -J -i --replace") or ["{}"] * options.has("-i --replace")
+    if isinstance(fed, Unknown) or len(fed) > 10_000 or not set(fed).isdisjoint("'\"\\"):
+        items = [fed if isinstance(fed, Found) else UNKNOWN]
+    elif options.has("-0 --null"):
+        items = [item for item in fed.split("\0") if item]
+    else:
+        items = [line.strip() for line in fed.splitlines()] if marks else fed.split()
+    if marks and marks[0]:
+        return [fill(words, marks[0], item) for item in items[:200]]
+    return [words + items]
+
+
+def fill(words: list[str], mark: str, item: str) -> list[str]:
+    """Puts `item` in the place of `{}`."""
+    if all_known([item]) and len(item) < 300:
+        return [piece_of(word, word.replace(mark, item)) for word in words]
+    return [
+        item if word == mark else Unknown(word.replace(mark, "${_}")) if mark in word else word
+        for word in words
+    ]

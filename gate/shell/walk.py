@@ -1,0 +1,246 @@
+"""Follows a command line's statements in the order that bash would run them."""
+
+from __future__ import annotations
+
+from gate.record import Record
+from gate.shell.analysis import Analysis
+from gate.shell.execution import execute
+from gate.shell.expansion import fields_of, text_of
+from gate.shell.files import CHANGES, READS
+from gate.shell.nodes import Simple
+from gate.shell.syntax import parse
+from gate.shell.values import UNKNOWN, Found, Unknown, all_known
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from gate.shell.analysis import Run
+    from gate.shell.files import Files
+    from gate.shell.nodes import Compound, Redirect, Statement
+    from gate.shell.scope import Scope
+
+
+class Context(Record):
+    """What a statement inherits from those around it."""
+
+    decides: bool = False  # the line fails if this fails
+    tested: bool = False  # `set -e` does not apply
+    stdin: str = UNKNOWN  # the text that it is fed
+    stdin_file: str = ""
+    piped: bool = False  # its input is a pipe, a file or a heredoc
+    wrappers: tuple[str, ...] = ()
+
+    def aside(self) -> Context:
+        return self.but(decides=False, tested=True)
+
+
+class Walk:
+    """Each method that follows a statement returns what it prints."""
+
+    def __init__(self, files: Files) -> None:
+        self.files, self.budget = files, files.budget
+        self.runs: list[tuple[Run, int]] = []  # with `files.changes` as it ended
+        self.folders: list[str] = []
+        self.detaches = False
+        self.hides_status = False
+
+    def result(self) -> Analysis:
+        files = self.files
+        runs = tuple(
+            run.but(
+                writes_follow=files.changes > changes,
+                decides_status=run.decides_status and not self.hides_status,
+            )
+            for run, changes in self.runs
+        )
+        writes = {tuple(vars(write).values()): write for write in files.writes}
+        reads = {tuple(vars(read).values()): read for read in files.reads}
+        return Analysis(
+            runs,
+            tuple(writes.values()),
+            tuple(reads.values()),
+            tuple(dict.fromkeys(self.folders)),
+            read_only=files.reach == READS,
+            detaches=self.detaches,
+        )
+
+    def script(self, source: str, scope: Scope, context: Context) -> str:
+        if isinstance(source, Unknown):
+            # The unknown parts are still written as expansions, so they stay unknown.
+            self.files.may(CHANGES)
+            scope.variables = {}
+            if source is UNKNOWN or isinstance(source, Found):
+                return UNKNOWN
+        return self.follow(parse(str(source), self.budget), scope, context)
+
+    def substitute(self, script: Statement, scope: Scope) -> str:
+        return self.follow(script, self.fork(scope), Context(tested=True))
+
+    def fork(self, scope: Scope) -> Scope:
+        self.budget.expand(len(scope.variables) + len(scope.functions))
+        return scope.copy()
+
+    def follow(self, statement: Statement, scope: Scope, context: Context) -> str:
+        self.budget.step()
+        with self.budget:
+            if isinstance(statement, Simple):
+                return execute(statement, scope, context, self)
+            context, prints = self.redirect(statement.redirects, scope, context)
+            output: str = getattr(self, f"_{statement.kind}")(statement, scope, context)
+            return output if prints else UNKNOWN
+
+    def redirect(
+        self, redirects: Sequence[Redirect], scope: Scope, context: Context
+    ) -> tuple[Context, bool]:
+        """The context with its new input, and whether the output still goes where it went."""
+        prints = True
+        for redirect in redirects:
+            operator, is_input = redirect.operator, redirect.descriptor in ("", "0")
+            if operator in ("<<", "<<<"):
+                text = text_of(redirect.target, scope, self)
+                context = (
+                    context.but(stdin=text, stdin_file="", piped=True) if is_input else context
+                )
+                continue
+            fields = fields_of(redirect.target, scope, self)
+            target = fields[0] if len(fields) == 1 else UNKNOWN
+            if operator == "<" and is_input:
+                context = context.but(stdin=UNKNOWN, stdin_file=target, piped=True)
+            elif ">" in operator:
+                prints = prints and redirect.descriptor not in ("", "1")
+                if operator != ">&" or not (target.isdigit() or target == "-"):
+                    self.files.write(target, scope.cwd, "append" if ">>" in operator else "replace")
+        return context, prints
+
+    def _sequence(self, node: Compound, scope: Scope, context: Context) -> str:
+        output = UNKNOWN
+        for member in node.members:
+            stops = ("errexit" in scope.options and not context.tested) and (
+                isinstance(member, Simple) or member.kind in ("pipeline", "subshell")
+            )
+            is_last = member is node.members[-1]
+            if not isinstance(member, Simple) and member.kind == "list":
+                output = self._list(member, scope, context, is_last=is_last)
+            else:
+                decides = context.decides and (is_last or stops)
+                output = self.follow(member, scope, context.but(decides=decides))
+            _stay_after_failed_cd(scope)
+        return output if len(node.members) == 1 else UNKNOWN
+
+    def _list(self, node: Compound, scope: Scope, context: Context, is_last: bool = True) -> str:
+        members, operators = node.members, ("&&", *node.labels)
+        # `a || exit 1` is as good as `a`, wherever it stands.
+        if bails_out := operators[-1] == "||" and _fails(members[-1]):
+            members, operators = members[:-1], operators[:-1]
+        last_or = max((at for at, operator in enumerate(operators) if operator == "||"), default=-1)
+        for at, (operator, member) in enumerate(zip(operators, members, strict=True)):
+            decides = context.decides and (is_last or bails_out) and at > last_or
+            inner = context.but(decides=decides, tested=True)
+            if operator == "||":
+                _stay_after_failed_cd(scope)
+                self._maybe(member, scope, inner)
+            else:
+                self.follow(member, scope, inner)
+        if bails_out:
+            self.follow(node.members[-1], self.fork(scope), context.aside())
+            scope.stranded = None
+        return UNKNOWN
+
+    def _pipeline(self, node: Compound, scope: Scope, context: Context) -> str:
+        output = context.stdin
+        for member in node.members:
+            counts = member is node.members[-1] or "pipefail" in scope.options
+            inner = context.but(decides=context.decides and counts, stdin=output)
+            output = self.follow(member, self.fork(scope), inner)
+            context = context.but(stdin_file="", piped=True)
+        return output
+
+    def _subshell(self, node: Compound, scope: Scope, context: Context) -> str:
+        return self.follow(node.members[0], self.fork(scope), context)
+
+    def _background(self, node: Compound, scope: Scope, context: Context) -> str:
+        self.detaches = True
+        return self._subshell(node, scope, context.aside())
+
+    def _negated(self, node: Compound, scope: Scope, context: Context) -> str:
+        return self.follow(node.members[0], scope, context.aside())
+
+    def _branches(self, node: Compound, scope: Scope, context: Context) -> str:
+        for word in node.words:
+            text_of(word, scope, self)
+        always = len(node.labels)
+        for member in node.members[:always]:
+            self.follow(member, scope, context.aside())
+        branches = [self.fork(scope) for _ in node.members[always:]]
+        for member, branch in zip(node.members[always:], branches, strict=True):
+            self.follow(member, branch, context.aside())
+        for branch in branches:
+            scope.merge(branch)
+        return UNKNOWN
+
+    def _for(self, node: Compound, scope: Scope, context: Context) -> str:
+        values = [field for word in node.words for field in fields_of(word, scope, self)]
+        return self._repeat(node.members[0], node.labels[0], values, scope, context)
+
+    def _while(self, node: Compound, scope: Scope, context: Context) -> str:
+        condition, body = node.members
+        self.follow(condition, scope, context.aside())
+        fed, name = context.stdin, ""
+        if self.runs and (run := self.runs[-1][0]).program == "read":
+            names = [arg for arg in run.args if arg != "-r"]
+            name = names[0] if len(names) == 1 else ""
+        values = fed.splitlines() if name and all_known([fed]) else [fed if name else UNKNOWN]
+        return self._repeat(body, name, values, scope, context.but(stdin=UNKNOWN, stdin_file=""))
+
+    def _repeat(
+        self, body: Statement, name: str, values: list[str], scope: Scope, context: Context
+    ) -> str:
+        rounds = self.fork(scope)
+        for value in values or [UNKNOWN]:
+            is_affordable = self.budget.is_ample()
+            rounds.variables[name] = (value if is_affordable else UNKNOWN,)
+            self.follow(body, rounds, context.aside())
+            if not is_affordable:
+                break
+        scope.merge(rounds)
+        return UNKNOWN
+
+    def _maybe(self, statement: Statement, scope: Scope, context: Context) -> None:
+        branch = self.fork(scope)
+        self.follow(statement, branch, context)
+        scope.merge(branch)
+
+    def _function(self, node: Compound, scope: Scope, context: Context) -> str:
+        scope.functions[node.labels[0]] = node.members[0]
+        return ""
+
+    def _test(self, node: Compound, scope: Scope, context: Context) -> str:
+        text_of(node.words[0], scope, self)
+        if not (text := node.labels[0]).startswith("["):  # arithmetic may assign
+            self.budget.expand(len(scope.variables) * 10)
+            scope.variables = {k: v for k, v in scope.variables.items() if k not in text[:200]}
+        return ""
+
+    def _unparsed(self, node: Compound, scope: Scope, context: Context) -> str:
+        self.files.may(CHANGES)
+        self.hides_status = True
+        return UNKNOWN
+
+
+def _stay_after_failed_cd(scope: Scope) -> None:
+    if scope.stranded:
+        scope.cwd, scope.stranded = scope.stranded, None
+
+
+def _fails(statement: Statement) -> bool:
+    """Whether it is an `exit` with the status of a failure, perhaps at the end of a `{ }`."""
+    if not isinstance(statement, Simple):
+        last = statement.members[-1:] if statement.kind == "sequence" else []
+        return any(isinstance(m, Simple) and _exit_status(m).strip("0").isdigit() for m in last)
+    return (status := _exit_status(statement)) in ("", "$?") or status.strip("0").isdigit()
+
+
+def _exit_status(command: Simple) -> str:
+    words = ["".join(part.text for part in word) for word in command.words]
+    return "".join(words[1:2]) if words[:1] == ["exit"] else "none"

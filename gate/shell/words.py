@@ -1,0 +1,118 @@
+"""Reads a word's text into its parts: quotes, escapes and expansions.
+
+The grammar says where words and substitutions are. It splits the inside of some words wrongly
+(`$a/$b.py`), so that is read here.
+"""
+
+from __future__ import annotations
+
+import re
+
+from gate.shell.heredocs import end_of_quote
+from gate.shell.nodes import Part
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from gate.shell.syntax import Reader
+
+_SPECIAL = frozenset("\\'\"$`<>")
+_ESCAPABLE = {"string": '$`"\\\n', "heredoc": "$`\\\n"}
+_CLOSERS = {"(": ")", "{": "}", "[": "]"}
+
+
+def read_word(reader: Reader, at: int, end: int, context: str = "word") -> list[Part]:
+    """The parts of `reader.source[at:end]`, which is a "word" or the body of a "heredoc"."""
+    source = reader.source
+    if _SPECIAL.isdisjoint(source[at:end]):
+        return [Part("text", source[at:end], context != "word")]
+    parts = []
+    while at < end:
+        char, after = source[at], source[at + 1 : min(at + 2, end)]
+        quoted = context != "word"
+        stop = at + 1
+        if char == "\\" and after and after in _ESCAPABLE.get(context, after):
+            stop = at + 2
+            if after != "\n":
+                parts.append(Part("text", after, True))
+        elif char == '"' and context != "heredoc":
+            context = "word" if quoted else "string"
+            if after == '"' and not quoted:
+                parts.append(Part("text", "", True))
+        elif not quoted and (char == "'" or char + after == "$'"):
+            stop = end_of_quote(source, at)
+            text = source[at + 1 : stop - 1]
+            parts.append(Part("text", text if char == "'" else unescape(text[1:]), True))
+        elif not quoted and char + after == '$"':
+            pass
+        elif char in "$`" or (not quoted and char + after in ("<(", ">(")):
+            part = _expansion(reader, at, end, quoted)
+            parts.append(part)
+            stop = at + len(part.text)
+        else:
+            special = "\\$`" if context == "heredoc" else _SPECIAL
+            while stop < end and source[stop] not in special:
+                stop += 1
+            parts.append(Part("text", source[at:stop], quoted))
+        reader.budget.expand(20)
+        at = stop
+    return parts
+
+
+def unescape(text: str) -> str:
+    """The backslash escapes of `$'...'` and printf."""
+    if "\\" not in text:
+        return text
+
+    def character(match: re.Match[str]) -> str:
+        code = match[1]
+        if code[0] in "01234567":
+            return chr(int(code, 8))
+        if len(code) > 1:
+            return chr(int(code[1:], 16))
+        return {"n": "\n", "t": "\t", "r": "\r"}.get(code, code if code in "\\'\"" else match[0])
+
+    return re.sub(r"\\([0-7]{1,3}|x[0-9a-fA-F]{1,2}|u[0-9a-cA-C][0-9a-fA-F]{3}|.)", character, text)
+
+
+def _expansion(reader: Reader, at: int, end: int, quoted: bool) -> Part:
+    source = reader.source
+    char, after = source[at], source[at + 1 : min(at + 2, end)]
+    if char == "`":
+        stop = _closing(source, at + 1, end, "", "`")
+        inner = source[at + 1 : stop - 1].replace("\\`", "`").replace("\\$", "$")
+        return Part("output", source[at:stop], quoted, (reader.nested(inner),))
+    if after == "(" and not source.startswith("$((", at):
+        if found := reader.substitution(at):
+            script, stop = found
+        else:
+            stop = _closing(source, at + 2, end, "(", ")")
+            script = reader.nested(source[at + 2 : stop - 1])
+        return Part("output" if char == "$" else "opaque", source[at:stop], quoted, (script,))
+    if after in _CLOSERS:
+        stop = _closing(source, at + 2, end, after, _CLOSERS[after])
+        name = source[at + 2 : stop - 1].removesuffix("[@]")
+        if after == "{" and (name.isidentifier() or name.isdigit() or name == "@"):
+            return Part("variable", source[at:stop], quoted)
+        with reader.budget:
+            inside = read_word(reader, at + 2, stop, "heredoc" if quoted else "word")
+        return Part("opaque", source[at:stop], quoted, tuple(s for p in inside for s in p.scripts))
+    stop = at + 1
+    if after and after in "0123456789@*#?$!-":
+        stop += 1
+    else:
+        while stop < end and source[stop].isascii() and f"_{source[stop]}".isidentifier():
+            stop += 1
+    return Part("variable" if stop > at + 1 else "text", source[at:stop], quoted)
+
+
+def _closing(source: str, at: int, end: int, opener: str, closer: str) -> int:
+    """The index after the bracket that closes the one before `at`."""
+    depth = 1
+    while at < end and depth:
+        char = source[at]
+        if char == "'" and opener == "(":
+            at = end_of_quote(source, at)
+            continue
+        depth += (char == opener) - (char == closer)
+        at += 2 if char == "\\" else 1
+    return min(at, end)
