@@ -123,7 +123,9 @@ def _behind(run: Run, folder: str, read: Reader) -> Iterator[tuple[str, str]]:
     elif run.program in ("npm", "pnpm", "yarn"):
         commands = _scripts(text_of("package.json"), words, run.args)
     elif run.program in ("sh", "bash") and words:
-        commands = [text_of(words[0])]
+        script = text_of(words[0])
+        # A runner that may not run must not be expected to leave a report.
+        commands = [] if re.search(r"(?m)^[ \t]*(?:if|case) |\(\) *\{", script) else [script]
     else:
         commands = []
     return ((command, folder) for command in commands)

@@ -11,7 +11,12 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Mapping, Sequence
 
-_PYTHON_PROBES = ("sitecustomize.py", "gate_python_probe.py")
+_PYTHON_PROBES = (
+    "sitecustomize.py",
+    "gate_python_probe.py",
+    "gate_pytest_probe.py",
+    "gate_unittest_probe.py",
+)
 _NODE_PROBES = ("gate_node_probe.cjs", "gate_jest_results.cjs", "gate_vitest_reporter.mjs")
 
 

@@ -17,8 +17,10 @@ if TYPE_CHECKING:
 _TELLING = (
     r"(?P<indent> *)(?:(?:# Subtest:|\u25b6) (?P<opens>.*)"
     r"|(?P<tap>ok|not ok) \d+ - (?P<title>.*?)(?P<aside> # (?:SKIP|TODO|EXPECTED FAILURE).*)?$"
-    r"|(?P<mark>[\u2714\u2716\u26a0\ufe63]) (?P<label>.*?)(?: \([\d.]+ms\))?(?P<note> # .*)?$)"
-    r"|[#\u2139] (?P<total>tests|suites|pass|fail|cancelled|skipped|todo|duration_ms) [\d.]+$"
+    r"|(?P<mark>[\u2714\u2716\u26a0\ufe63]) (?P<label>.*?) \([\d.]+ms\)(?P<note> # .*)?$)"
+    r"|(?P<listing>\u2716 failing tests:)$"
+    r"|[#\u2139] (?P<total>tests|suites|pass|fail|cancelled|skipped|todo|duration_ms)"
+    r" (?P<count>\d{1,9})[\d.]*$"
 )
 _TEST_FILE = r"(?!.* > ).*\.[cm]?[jt]s"
 _DEEPEST = 50
@@ -43,7 +45,8 @@ class _Reader:
         self.block: list[str] = []
         self.printed: list[str] = []  # what the tests wrote since the last result
         self.failed: dict[str, list[str]] = {}  # by title, for the closing list of failures
-        self.in_yaml = self.listing = self.summarised = self.is_tap = False
+        self.in_yaml = self.listing = self.summarised = self.is_tap = self.any_result = False
+        self.totals: dict[str, int] = {}
         self.indent = self.last_indent = 0
         self.last_failed = -1  # the indent of the latest failure within the open suites
 
@@ -56,11 +59,15 @@ class _Reader:
             else:
                 self.settle()
                 self.is_tap |= line.startswith("TAP version")
-                keep(self.printed, line.removeprefix("# "))
+                keep(
+                    self.printed, line.removeprefix("#").removeprefix(" ") if self.is_tap else line
+                )
         elif found["total"]:
             self.settle()
-            self.tally.seen = self.summarised = True
-            self.is_tap = False
+            self.note_total(found["total"], int(found["count"]))
+        elif found["listing"]:
+            self.settle()
+            self.listing = True
         elif found["opens"] is not None:
             self.settle()
             self.listing = self.summarised = False
@@ -68,6 +75,17 @@ class _Reader:
         elif bool(found["tap"]) == self.is_tap:
             self.settle()
             self.note_result(found)
+
+    def note_total(self, word: str, count: int) -> None:
+        self.totals[word] = count
+        if word != "duration_ms" or "pass" not in self.totals:
+            return
+        if not self.any_result:  # the command showed only the end of its output
+            self.tally.close_run(
+                {"passed": self.totals["pass"], "failed": self.totals.get("fail", 0)}
+            )
+        self.tally.seen = self.summarised = True
+        self.is_tap, self.totals = False, {}
 
     def open(self, indent: int, title: str) -> None:
         self.groups = [group for group in self.groups[:_DEEPEST] if group[0] < indent]
@@ -79,15 +97,12 @@ class _Reader:
     def note_result(self, found: re.Match[str]) -> None:
         self.indent = indent = len(found["indent"])
         title = self.unescaped(found["title"] or found["label"] or "")
-        if title == "failing tests:":
-            self.listing = True
-            return
         self.listing &= found["mark"] in ("\u2716", "\u26a0")
         if self.listing:
             names = self.failed.get(title)
             self.result = (names.pop(0), "failed") if names and not found["note"] else None
             return
-        self.summarised = False
+        self.summarised, self.any_result = False, True
         outcome: Outcome = "passed"
         if found["aside"] or found["note"] or found["mark"] in ("\u26a0", "\ufe63"):
             outcome = "skipped"
@@ -122,9 +137,17 @@ class _Reader:
             return
         place, message = _tap_failure(text) if self.is_tap else javascript_failure(text)
         if re.fullmatch(_TEST_FILE, name) and printed:  # the file crashed, and Node printed why
-            place, message = javascript_failure("\n".join(printed))
+            place, message = _crash("\n".join(printed))
         if message:
             self.tally.explain(name, place, message)
+
+
+def _crash(printed: str) -> tuple[str, str]:
+    """Node prints where the error was thrown, that line of source, and then the error."""
+    error = re.search(r"(?m)^\w*Error\b", printed)
+    place, message = javascript_failure(printed[error.start() if error else 0 :])
+    thrown = re.search(r"(?m)^(?!node:)\S+\.[cm]?[jt]s:\d+$", printed)
+    return (thrown[0] if thrown else place), message
 
 
 def _tap_failure(yaml: str) -> tuple[str, str]:

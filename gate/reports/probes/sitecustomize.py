@@ -1,4 +1,4 @@
-"""Runs in the checked project's Python, found through PYTHONPATH. gate itself never imports it.
+"""Runs in the checked project's Python, found through PYTHONPATH.
 
 It only waits for a test runner to be imported. Unlike `-p plugin`, it cannot break a command that
 sets its own PYTHONPATH: then it is not found, and gate reads the runner's text instead.
@@ -10,27 +10,18 @@ import os
 import sys
 
 FOLDER = os.path.dirname(os.path.abspath(__file__))
-PROBE = "gate_python_probe"
-
-
-def load_probe() -> None:
-    sys.path.insert(0, FOLDER)
-    try:
-        __import__(PROBE)
-    finally:
-        sys.path.remove(FOLDER)
 
 
 class Watcher:
     """An import finder that finds nothing."""
 
     def find_spec(self, name: str, path: object = None, target: object = None) -> None:
+        if FOLDER not in sys.path:
+            return
         if name == "_pytest.config":
-            load_probe()
-            sys.modules[PROBE].offer_to_pytest()
+            __import__("gate_python_probe").offer_to_pytest()
         elif name == "unittest.main":  # by now the classes that the runner needs are complete
-            load_probe()
-            sys.modules[PROBE].watch_unittest()
+            __import__("gate_unittest_probe").watch_unittest()
 
 
 def run_the_shadowed_sitecustomize() -> None:
@@ -45,8 +36,9 @@ def run_the_shadowed_sitecustomize() -> None:
 
 
 sys.path[:] = [entry for entry in sys.path if os.path.abspath(entry) != FOLDER]
+run_the_shadowed_sitecustomize()
+sys.path.append(FOLDER)
 sys.meta_path.insert(0, Watcher())
 if getattr(sys, "orig_argv", [])[1:3] == ["-m", "pytest"]:
     # The real pytest would now be recorded, so what a stand-in for it prints is not to be read.
     os.close(os.open(os.path.join(FOLDER, "pytest.watched"), os.O_CREAT | os.O_WRONLY, 0o600))
-run_the_shadowed_sitecustomize()
