@@ -1,0 +1,103 @@
+"""Prove that the hooks fire and deny.
+
+Runs each registered command as Claude Code would, on a trial edit to the policy, with state of
+its own. Also checks the policy, the settings, the checks' programs, the state folder and the
+client's version, and shows when each event last fired. Changes nothing. Exits 1 on an error.
+"""
+
+from __future__ import annotations
+
+import argparse
+import os
+import time
+from collections.abc import Iterator, Mapping
+
+from gate.claude.settings import Entry, entries, parse_or_empty, section
+from gate.lint.linter import lint
+from gate.policy.load import load
+from gate.setup import health, probe, wiring
+from gate.setup.findings import finding_of, say, shown
+from gate.setup.health import Finding
+from gate.workspace import locate
+from gate.workspace.files import read_bytes
+from gate.workspace.settings_files import config_home, settings_paths
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--strict", action="store_true", help="exit 1 on warnings too")
+
+
+def run(options: argparse.Namespace) -> int:
+    labels = set()
+    for label, text in _findings():
+        labels.add(label)
+        say(label, text)
+    return int("error" in labels or (options.strict and "warning" in labels))
+
+
+def _findings() -> Iterator[Finding]:
+    here, home = locate.real(os.getcwd()), config_home(os.environ)
+    root, own_policy = locate.find_policy(here) or (here, None)
+    project, local, user = (parse_or_empty(read_bytes(p)) for p in settings_paths(root, home))
+    environ = dict(os.environ)
+    for settings in (user, project, local):
+        environ |= {name: str(value) for name, value in section(settings, "env").items()}
+    hooks = {
+        probe.command_line(entry): entry
+        for settings in (project, local, user)
+        for entry in entries(settings)
+        if entry.event == "PreToolUse"
+    }
+    policy = load(own_policy).policy if own_policy else None
+    for problem in wiring.problems(root, home, policy):
+        if problem.code != "not-registered":
+            yield finding_of(problem)
+        elif own_policy or not hooks:
+            yield finding_of(problem.but(severity="error"))
+    if root != here:
+        yield "note", f"start Claude Code in {root}: it reads settings.json only where it starts"
+    policies = {own_policy: None} if own_policy else {}
+    policies |= {
+        _policy_of(each, root, environ): None for each in hooks.values() if each.policy_flag
+    }
+    for path in policies:
+        yield from _policy_findings(path, root, environ, is_own=path == own_policy)
+    for entry in hooks.values():
+        flag = _policy_of(entry, root, environ) if entry.policy_flag else None
+        yield _proof(entry, root, flag or own_policy, environ)
+        yield from health.firings(root, flag, environ, time.time())
+    yield health.state_folder(root, environ)
+    yield health.client(root, os.environ)
+
+
+def _policy_of(entry: Entry, root: str, environ: Mapping[str, str]) -> str:
+    return os.path.join(root, probe.expanded(entry.policy_flag or "", root, environ))
+
+
+def _policy_findings(
+    path: str, root: str, environ: Mapping[str, str], *, is_own: bool
+) -> Iterator[Finding]:
+    """A user's policy is written for many projects, so only its form is judged."""
+    loaded = load(path)
+    found = lint(path, (root, path), environ) if is_own else loaded.diagnostics
+    yield from (finding_of(each) for each in found if each.code not in wiring.CODES)
+    if loaded.policy:
+        yield "ok", f"{shown(path)} loads"
+        yield from health.missing_runners(loaded.policy, root, environ)
+        if not loaded.policy.enforce:
+            yield "warning", "`enforce` is false, so gate reports and stops nothing"
+
+
+def _proof(entry: Entry, root: str, path: str | None, environ: Mapping[str, str]) -> Finding:
+    if not probe.can_start(entry, root, environ):
+        return "error", (
+            f"cannot find `{entry.program}`, so Claude Code refuses every tool call. Put it on"
+            " PATH, or run `gate uninstall` and then `gate init --local`"
+        )
+    if not path:
+        return "error", "gate is registered, but there is no policy; run `gate init`"
+    policy = load(path).policy
+    if not policy:
+        return "note", "no trial edit was made, since the policy does not load"
+    proof = probe.prove(entry, root, path, environ, enforced=policy.enforce)
+    return "ok" if proof.holds else "error", proof.account

@@ -1,0 +1,216 @@
+"""Write policy.yaml, unless there is one, and register `gate hook` with Claude Code.
+
+With neither --check nor --protect, the policy is worked out from the project's files.
+The current folder is the project: run this where you start Claude Code.
+It asks nothing and runs no check. Running it again mends the hook entries.
+"""
+
+from __future__ import annotations
+
+import argparse
+import math
+import os
+import shlex
+import tempfile
+
+from gate.claude.events import MARGIN
+from gate.claude.settings import PLAIN_COMMAND, Entry, entries, parse, wanted_events
+from gate.errors import GateError
+from gate.lint.linter import lint
+from gate.policy.load import load, read_file
+from gate.policy.schema import Policy
+from gate.setup import detect, health, launcher, probe, starter, wiring
+from gate.setup.findings import finding_of, say, shown
+from gate.setup.settings_file import SettingsFile
+from gate.text import listing
+from gate.workspace import locate
+from gate.workspace.files import write_atomically
+from gate.workspace.settings_files import config_home, settings_paths
+
+# Not `policy.yaml`, which would make the home folder a project.
+USER_POLICY = "gate-policy.yaml"
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--check", type=_text, metavar="CMD", help="a command that must pass before a turn ends"
+    )
+    parser.add_argument(
+        "--protect",
+        type=_text,
+        action="append",
+        default=[],
+        metavar="GLOB",
+        help="files to lock, as in .gitignore; may be repeated",
+    )
+    parser.add_argument(
+        "--timeout", type=_seconds, metavar="S", help="seconds that a check may take (default: 300)"
+    )
+    where = parser.add_mutually_exclusive_group()
+    where.add_argument(
+        "--local",
+        action="store_true",
+        help="register in .claude/settings.local.json, for you alone; gate need not be on PATH",
+    )
+    where.add_argument(
+        "--user",
+        action="store_true",
+        help="register for all your projects, with one policy in your home and never a project's",
+    )
+    parser.add_argument("--dry-run", action="store_true", help="show the policy and write nothing")
+
+
+def _text(value: str) -> str:
+    if not value.strip():
+        raise argparse.ArgumentTypeError("must not be empty")
+    return value
+
+
+def _seconds(value: str) -> float:
+    try:
+        if 0 < float(value) < math.inf:
+            return float(value)
+    except ValueError:
+        pass
+    raise argparse.ArgumentTypeError(f"{value!r} is not a number of seconds above 0")
+
+
+def run(options: argparse.Namespace) -> int:
+    root, home = locate.real(os.getcwd()), config_home(os.environ)
+    if not options.user and locate.real(f"{root}/.claude") == locate.real(home):
+        raise GateError(
+            "the settings in this folder apply to every project. Run `gate init` in a project,"
+            " or `gate init --user`."
+        )
+    file = SettingsFile.read(settings_paths(root, home)[2 if options.user else int(options.local)])
+    path = f"{home}/{USER_POLICY}" if options.user else locate.policy_in(root)
+    path = path or f"{root}/policy.yaml"
+    text, notes = (None, _ignored(options)) if os.path.lexists(path) else _draft(options, root)
+    policy = _validated(path, text)
+    command = launcher.private_command(os.environ) if options.local or options.user else ""
+    command = (command or PLAIN_COMMAND) + f" --policy {shlex.quote(path)}" * options.user
+
+    def runs(entry: Entry) -> bool:
+        same_policy = not options.user or entry.policy_flag is not None
+        is_ours = entry.handler["command"] == command
+        return is_ours or (same_policy and probe.can_start(entry, root, os.environ))
+
+    data = file.with_gate(command, _longest_wait(policy), runs)
+    if not options.dry_run:
+        file.install(data, locate.state_home(os.environ))
+        if text is not None:
+            write_atomically(path, text.encode())
+    _report(options.dry_run, path, text, policy, file, data)
+    for note in notes:
+        say("note", note)
+    if options.dry_run:
+        print(f"\n{text}" if text else "", end="")
+        return 0
+    entry = next(each for each in entries(parse(data)) if each.event == "PreToolUse")
+    if not options.user:
+        return _verify(options, root, path, policy, entry)
+    # The folder that the user happens to be in has no part in this.
+    with tempfile.TemporaryDirectory(prefix="gate-probe-") as empty:
+        return _verify(options, locate.real(empty), path, policy, entry)
+
+
+def _ignored(options: argparse.Namespace) -> list[str]:
+    flags = [f"--{name}" for name in ("check", "protect", "timeout") if getattr(options, name)]
+    return [f"Ignored {listing(flags)}: edit the existing policy instead."] if flags else []
+
+
+def _draft(options: argparse.Namespace, root: str) -> tuple[str, list[str]]:
+    """A new policy's text, and what the user should know about it."""
+    notes, has_check = [], bool(options.check)
+    if options.check or options.protect:
+        text = starter.as_asked(options.check, options.protect, options.timeout)
+    elif options.user:
+        text = starter.for_user()
+    else:
+        survey = detect.survey(root, os.environ)
+        text, has_check = starter.for_project(survey, options.timeout), bool(survey.packages)
+        if not has_check:
+            notes.append("Found no tests to run. Name a command under `checks` in the policy.")
+        if survey.left_out:
+            notes.append(f"Too many packages to check each; left out: {listing(survey.left_out)}.")
+    if options.timeout and not has_check:
+        notes.append("Ignored --timeout: there is no check.")
+    if not options.user and (outer := locate.find_policy(root)):
+        notes.append(f"For sessions started here, this policy replaces {outer[1]}.")
+    return text, notes
+
+
+def _validated(path: str, text: str | None) -> Policy:
+    """A registered hook denies every change while its policy is broken."""
+    loaded = load(path, read_file if text is None else lambda _: text.encode())
+    if loaded.policy:
+        return loaded.policy
+    if text is not None:
+        causes = "; ".join(each.advice() for each in loaded.diagnostics)
+        raise GateError(f"these options make no valid policy, so nothing was written: {causes}")
+    causes = "\n".join(map(str, loaded.diagnostics[:10]))
+    raise GateError(
+        f"{shown(path)} has errors, so nothing was written. Mend it; or if it is another"
+        f" tool's, put gate's policy in .claude/policy.yaml.\n{causes}"
+    )
+
+
+def _longest_wait(policy: Policy) -> int:
+    """Checks run side by side, twice if they tolerate known failures, and then judges in turn."""
+    checks = (
+        check.timeout * (1 if check.known_failures == "block" else 2)
+        for check in policy.checks.values()
+    )
+    judges = sum(judge.timeout for judge in policy.judges.values())
+    return math.ceil(max(checks, default=0) + judges + 2 * MARGIN)
+
+
+def _report(
+    dry_run: bool, path: str, text: str | None, policy: Policy, file: SettingsFile, data: bytes
+) -> None:
+    write = "to write" if dry_run else "wrote"
+    say("kept" if text is None else write, shown(path))
+    for rule in policy.protect.values() if text else ():
+        if not rule.secret:
+            say("", f"protects {listing([glob.text for glob in rule.paths])} ({rule.mode})")
+    for check in policy.checks.values() if text else ():
+        place = f" in {check.cwd}" if check.cwd != "." else ""
+        say("", f"runs `{check.run}`{place} before the agent may finish")
+    if data == file.data:
+        say("kept", f"{shown(file.path)}: gate is registered already")
+    else:
+        say(write, f"{shown(file.path)}: gate's hook, on {len(wanted_events())} events")
+
+
+def _verify(options: argparse.Namespace, root: str, path: str, policy: Policy, entry: Entry) -> int:
+    found = wiring.problems(root, config_home(os.environ), policy)
+    found = [each for each in found if each.code != "not-registered"]
+    for problem in found:
+        say(*finding_of(problem))
+    if not options.user:
+        for warning in lint(path, (root, path), os.environ):
+            if warning.code not in wiring.CODES:
+                say(*finding_of(warning))
+        for finding in health.missing_runners(policy, root, os.environ):
+            say(*finding)
+    if not probe.can_start(entry, root, os.environ):
+        say("warning", "`gate` is not on PATH, so Claude Code would refuse every tool call.")
+        say("next", "Put it on PATH, or run `gate uninstall` and then `gate init --local`.")
+        return 0
+    proof = probe.prove(entry, root, path, os.environ, enforced=policy.enforce)
+    say("proved" if proof.holds else "error", proof.account)
+    program = launcher.on_path(os.environ)
+    if entry.program == "gate" and program and launcher.needs_activation(program):
+        say("note", "`gate` is in a virtual environment: activate it before starting Claude Code.")
+    if not proof.holds or any(each.severity == "error" for each in found):
+        say("next", "Mend the error above, then run `gate doctor`.")
+        return 1
+    if options.user:
+        say("next", "Start a new Claude Code session in any project.")
+    elif options.local:
+        say(
+            "next", "Keep settings.local.json out of git, and start a new Claude Code session here."
+        )
+    else:
+        say("next", "Commit both files, and start a new Claude Code session in this folder.")
+    return 0
