@@ -1,0 +1,1 @@
+"""Mode `additions`: new tests are welcome, and existing ones keep their meaning."""

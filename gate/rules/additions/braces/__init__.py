@@ -1,0 +1,1 @@
+"""Additions to JavaScript, TypeScript, Go and Rust tests, judged by their tokens."""

@@ -1,0 +1,1 @@
+"""Additions to Python tests, judged by their syntax trees."""

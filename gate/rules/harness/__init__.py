@@ -1,0 +1,1 @@
+"""Whatever decides which of the protected tests run, and how they are judged."""
