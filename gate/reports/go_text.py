@@ -47,7 +47,7 @@ def read_go(lines: Iterable[str], tally: Tally, verbose: bool = False) -> None:
                 package.output.pop(test, None)
             package.speaker = test if outcome == "failed" else ""
         elif not (found := telling.match(line)):
-            if re.match(r"\S+\.go:\d+:\d+: ", line):
+            if ".go:" in line and re.match(r"\S+\.go:\d+:\d+: ", line):
                 keep(build_errors, line.removeprefix("./"))
             else:
                 keep(package.output.setdefault(package.speaker, []), line)

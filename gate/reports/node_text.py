@@ -39,7 +39,7 @@ def read_node(lines: Iterable[str], tally: Tally, exited: bytes = b"") -> None:
 class _Reader:
     def __init__(self, tally: Tally, exited: set[str]) -> None:
         self.tally = tally
-        self.exited = {tally.relative(file) for file in exited}
+        self.exited = exited
         self.groups: list[tuple[int, str]] = []  # the open suites: indent and title
         self.result: tuple[str, Outcome] | None = None  # waits for the lines that explain it
         self.block: list[str] = []
@@ -118,13 +118,18 @@ class _Reader:
         if not holds_tests or (outcome == "failed" and not failed_within):
             self.result = (" > ".join([*(name for _, name in self.groups), title]), outcome)
 
+    def has_exited(self, name: str) -> bool:
+        """Node 20 names a file by its whole path, and later versions from the current folder."""
+        ending = "/" + name.replace("\\", "/").lstrip("/")
+        return any(f"/{file}".endswith(ending) for file in self.exited)
+
     def settle(self) -> None:
         if not self.result:
             return
         (name, outcome), text = self.result, dedent("\n".join(self.block))
         printed, self.result, self.block, self.printed = self.printed, None, [], []
         if not self.listing:
-            if outcome == "passed" and self.tally.relative(name) in self.exited:
+            if outcome == "passed" and self.has_exited(name):
                 self.tally.finished = False
                 return
             if outcome == "passed" and "type: 'suite'" in text:

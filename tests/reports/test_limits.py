@@ -103,3 +103,9 @@ def test_names_only_shows_no_message_place_or_parameter():
 )
 def test_only_a_runners_summary_with_tests_is_a_verdict(output, verdict):
     assert summary_verdict(output) is verdict
+
+
+def test_a_node_file_that_exited_is_known_from_a_subfolder():
+    lines = ["\u2714 a.test.js (1.0ms)", "\u2139 pass 1", "\u2139 duration_ms 2.0"]
+    report = read_report(["node"], lambda: lines, {"node.exited": b"/p/web/a.test.js\n"}, "/p")
+    assert (report.tests, report.finished) == ({}, False)

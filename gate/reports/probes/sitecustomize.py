@@ -18,7 +18,10 @@ class Watcher:
     def find_spec(self, name: str, path: object = None, target: object = None) -> None:
         if FOLDER not in sys.path:
             return
-        if name == "_pytest.config":
+        if name == "pytest" and sys.argv[:1] == ["-m"] and "GATE_PYTHON_RUNNERS" in os.environ:
+            # The real pytest would be recorded, so what a stand-in for it prints is not to be read.
+            os.close(os.open(os.path.join(FOLDER, "pytest.watched"), os.O_CREAT | os.O_WRONLY))
+        elif name == "_pytest.config":
             __import__("gate_python_probe").offer_to_pytest()
         elif name == "unittest.main":  # by now the classes that the runner needs are complete
             __import__("gate_unittest_probe").watch_unittest()
@@ -39,6 +42,3 @@ sys.path[:] = [entry for entry in sys.path if os.path.abspath(entry) != FOLDER]
 run_the_shadowed_sitecustomize()
 sys.path.append(FOLDER)
 sys.meta_path.insert(0, Watcher())
-if getattr(sys, "orig_argv", [])[1:3] == ["-m", "pytest"]:
-    # The real pytest would now be recorded, so what a stand-in for it prints is not to be read.
-    os.close(os.open(os.path.join(FOLDER, "pytest.watched"), os.O_CREAT | os.O_WRONLY, 0o600))
