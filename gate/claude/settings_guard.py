@@ -105,7 +105,9 @@ def only_allows_more(before: bytes | None, after: bytes | None) -> bool:
     except ValueError:
         return False
     (old_rest, old_grants), (new_rest, new_grants) = _without_grants(old), _without_grants(new)
-    return old_rest == new_rest and old_grants < new_grants
+    return (
+        old_rest == new_rest and old_grants < new_grants and fatal_faults(old) == fatal_faults(new)
+    )
 
 
 def _without_grants(settings: Json) -> tuple[Json, set[tuple[str, str]]]:

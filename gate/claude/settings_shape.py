@@ -1,11 +1,20 @@
-"""The wrongly typed values that make the client drop hooks without a word.
-
-Each row was tried on client 2.1.328. Keys that are not here are taken to be harmless.
-"""
+"""Finds the wrongly typed values that make the client drop hooks without a word."""
 
 from __future__ import annotations
 
 from gate.claude.settings import section
+from gate.claude.settings_types import (
+    COUNT,
+    FLAG,
+    LIST,
+    NESTED,
+    NUMBER,
+    OBJECT,
+    POSITIVE,
+    SETTINGS,
+    SWITCH,
+    TEXT,
+)
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -13,30 +22,20 @@ if TYPE_CHECKING:
     from typing import Any
 
     from gate.claude.settings import Json, Place
+    from gate.claude.settings_types import Shape
 
-    # A kind's name, the choices, a list of one shape, or an object's keys. `!` marks a needed key.
-    Shape = str | tuple[str, ...] | list["Shape"] | dict[str, "Shape"]
     Fault = tuple[Place, str]
-
-TEXT, FLAG, POSITIVE, LIST = "a string", "true or false", "a number above 0", "a list"
-NUMBER, OBJECT, SWITCH = "a number", "an object", "an object, true or false"
 
 _KINDS: dict[str, Callable[[Any], bool]] = {
     TEXT: lambda value: isinstance(value, str),
     FLAG: lambda value: isinstance(value, bool),
     NUMBER: lambda value: type(value) in (int, float),
     POSITIVE: lambda value: type(value) in (int, float) and value > 0,
+    COUNT: lambda value: type(value) in (int, float) and value > 0 and value % 1 == 0,
+    NESTED: lambda value: not value,
     LIST: lambda value: isinstance(value, list),
     OBJECT: lambda value: isinstance(value, dict),
     SWITCH: lambda value: isinstance(value, dict | bool),
-}
-
-_SETTINGS: dict[str, Shape] = {
-    "model": TEXT,
-    "disableAllHooks": FLAG,
-    "env": OBJECT,
-    "hooks": OBJECT,
-    "permissions": {"allow": LIST, "deny": LIST, "ask": LIST},
 }
 
 _HANDLER: dict[str, Shape] = {
@@ -66,13 +65,13 @@ _STRICT_EVENTS = ("PreToolUse", "PermissionRequest")
 
 def fatal_faults(settings: Json) -> list[Fault]:
     """Each value that costs the file all of its hooks, with what it should be."""
-    faults = list(_faults(settings, _SETTINGS, ()))
+    faults = list(_faults(settings, SETTINGS, ()))
     for event in _STRICT_EVENTS:
-        faults += event_faults(settings, event)
+        faults += _event_faults(settings, event)
     return faults
 
 
-def event_faults(settings: Json, event: str) -> Iterator[Fault]:
+def _event_faults(settings: Json, event: str) -> Iterator[Fault]:
     groups = section(settings, "hooks").get(event)
     if groups is not None:
         yield from _faults(groups, [_GROUP], ("hooks", event))
@@ -86,7 +85,7 @@ def event_faults(settings: Json, event: str) -> Iterator[Fault]:
 
 def faults_of_entry(settings: Json, place: Place) -> list[Fault]:
     """What makes the client skip the one hook at `place`."""
-    faults = event_faults(settings, str(place[1]))
+    faults = _event_faults(settings, str(place[1]))
     return [each for each in faults if each[0][:5] in (place, (*place[:3], "matcher"))]
 
 

@@ -12,7 +12,7 @@ import os
 import time
 from collections.abc import Iterator, Mapping
 
-from gate.claude.settings import Entry, entries, parse_or_empty, section
+from gate.claude.settings import Entry, parse_or_empty, section
 from gate.lint.linter import lint
 from gate.policy.load import load
 from gate.setup import health, probe, wiring
@@ -42,12 +42,7 @@ def _findings() -> Iterator[Finding]:
     environ = dict(os.environ)
     for settings in (user, project, local):
         environ |= {name: str(value) for name, value in section(settings, "env").items()}
-    hooks = {
-        probe.command_line(entry): entry
-        for settings in (project, local, user)
-        for entry in entries(settings)
-        if entry.event == "PreToolUse"
-    }
+    hooks = probe.registered(root, home)
     policy = load(own_policy).policy if own_policy else None
     for problem in wiring.problems(root, home, policy):
         if problem.code != "not-registered":
@@ -57,12 +52,10 @@ def _findings() -> Iterator[Finding]:
     if root != here:
         yield "note", f"start Claude Code in {root}: it reads settings.json only where it starts"
     policies = {own_policy: None} if own_policy else {}
-    policies |= {
-        _policy_of(each, root, environ): None for each in hooks.values() if each.policy_flag
-    }
+    policies |= {_policy_of(each, root, environ): None for each in hooks if each.policy_flag}
     for path in policies:
         yield from _policy_findings(path, root, environ, is_own=path == own_policy)
-    for entry in hooks.values():
+    for entry in hooks:
         flag = _policy_of(entry, root, environ) if entry.policy_flag else None
         yield _proof(entry, root, flag or own_policy, environ)
         yield from health.firings(root, flag, environ, time.time())
@@ -90,10 +83,7 @@ def _policy_findings(
 
 def _proof(entry: Entry, root: str, path: str | None, environ: Mapping[str, str]) -> Finding:
     if not probe.can_start(entry, root, environ):
-        return "error", (
-            f"cannot find `{entry.program}`, so Claude Code refuses every tool call. Put it on"
-            " PATH, or run `gate uninstall` and then `gate init --local`"
-        )
+        return "error", probe.cannot_start(entry)
     if not path:
         return "error", "gate is registered, but there is no policy; run `gate init`"
     policy = load(path).policy

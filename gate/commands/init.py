@@ -197,6 +197,10 @@ def _verify(options: argparse.Namespace, root: str, path: str, policy: Policy, e
         say("warning", "`gate` is not on PATH, so Claude Code would refuse every tool call.")
         say("next", "Put it on PATH, or run `gate uninstall` and then `gate init --local`.")
         return 0
+    for other in probe.registered(root, config_home(os.environ)):
+        if not probe.can_start(other, root, os.environ):
+            say("error", probe.cannot_start(other))
+            return 1
     proof = probe.prove(entry, root, path, os.environ, enforced=policy.enforce)
     say("proved" if proof.holds else "error", proof.account)
     program = launcher.on_path(os.environ)

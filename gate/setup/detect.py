@@ -10,6 +10,7 @@ import shlex
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
+from itertools import islice
 
 from pathspec import GitIgnoreSpec
 
@@ -29,6 +30,7 @@ _NOT_PACKAGES = frozenset((
 _PYTHON_MANIFESTS = ("pyproject.toml", "setup.py", "setup.cfg", "pytest.ini", "tox.ini")
 _PYTHON_TEST = r"test_.*\.py|.*_test\.py|tests\.py"
 _SCRIPT_TEST = r".*\.(test|spec)\.[cm]?[jt]sx?"
+_NODE_TEST = r"(.*\.test|(.*/)?test/.*)\.[cm]?[jt]s"
 _LOCK_FILES = {"pnpm-lock.yaml": "pnpm", "yarn.lock": "yarn", "bun.lock": "bun", "bun.lockb": "bun"}
 # For each of these, a project's tests are run by the tool that keeps its environment.
 _PYTHON_MANAGERS = {"uv.lock": "uv", "poetry.lock": "poetry", "Pipfile.lock": "pipenv"}
@@ -168,20 +170,22 @@ def _python(folder: _Folder) -> Package | None:
         return Package(folder.path, "python", f"{python} -m pytest -q")
     if "manage.py" in folder.files:
         return Package(folder.path, "python", f"{python} manage.py test")
-    return Package(folder.path, "python", f"{python} -m unittest{_discovery(tests, folder.files)}")
+    commands = (f"{python} -m unittest{options}" for options in _discoveries(tests, folder.files))
+    return Package(folder.path, "python", " && ".join(commands))
 
 
-def _discovery(tests: list[str], files: list[str]) -> str:
-    """unittest looks only inside packages, and only for `test*.py`."""
-    options = ""
-    start = posixpath.commonpath([posixpath.dirname(path) for path in tests])
-    parts = start.split("/") if start else []
-    marks = ("/".join([*parts[: depth + 1], "__init__.py"]) for depth in range(len(parts)))
-    if not all(mark in files for mark in marks):
-        options += f" -s {shlex.quote(start)}"
-    if not all(posixpath.basename(path).startswith("test") for path in tests):
-        options += " -p '*test*.py'"
-    return f" discover{options}" if options else ""
+def _discoveries(tests: list[str], files: list[str]) -> Iterator[str]:
+    """unittest goes down only into packages, and looks only for `test*.py`."""
+    starts = set()
+    for path in tests:
+        start = posixpath.dirname(path)
+        while start and f"{start}/__init__.py" in files:
+            start = posixpath.dirname(start)
+        starts.add(start)
+    usual = all(posixpath.basename(path).startswith("test") for path in tests)
+    for start in sorted(starts):
+        options = f" -s {shlex.quote(start)}" * bool(start) + " -p '*test*.py'" * (not usual)
+        yield f" discover{options}" if options else ""
 
 
 def _node(folder: _Folder) -> Package | None:
@@ -190,7 +194,8 @@ def _node(folder: _Folder) -> Package | None:
     except (ValueError, LookupError, TypeError, RecursionError):
         script = ""
     if not isinstance(script, str) or not script.strip() or "no test specified" in script:
-        sources = (folder.text(path) for path in folder.files if re.fullmatch(_SCRIPT_TEST, path))
+        tests = (path for path in folder.files if re.fullmatch(_NODE_TEST, path))
+        sources = map(folder.text, islice(tests, _FILES_SAMPLED))
         uses_node = any("node:test" in source for source in sources)
         return Package(folder.path, "node", "node --test") if uses_node else None
     managers = (name for lock, name in _LOCK_FILES.items() if folder.has_here_or_at_root(lock))

@@ -11,9 +11,11 @@ import tempfile
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from gate.claude.settings import Entry
+from gate.claude.settings import Entry, entries, parse_or_empty
 from gate.text import one_line
+from gate.workspace.files import read_bytes
 from gate.workspace.process import Job, run_all, tail_of
+from gate.workspace.settings_files import settings_paths
 
 SECONDS = 120
 
@@ -35,6 +37,20 @@ def can_start(entry: Entry, root: str, environ: Mapping[str, str]) -> bool:
     program = expanded(entry.program, root, environ)
     program = os.path.join(root, program) if "/" in program else program
     return bool(shutil.which(program, path=environ.get("PATH")))
+
+
+def cannot_start(entry: Entry) -> str:
+    return (
+        f"cannot find `{entry.program}`, so Claude Code refuses every tool call. Put it on PATH,"
+        " or run `gate uninstall` and then `gate init --local`"
+    )
+
+
+def registered(root: str, home: str) -> list[Entry]:
+    """gate's PreToolUse hooks in all the settings files, each command once."""
+    files = (parse_or_empty(read_bytes(path)) for path in settings_paths(root, home))
+    hooks = (entry for each in files for entry in entries(each) if entry.event == "PreToolUse")
+    return list({command_line(entry): entry for entry in hooks}.values())
 
 
 def command_line(entry: Entry) -> str:

@@ -141,7 +141,9 @@ def _malformed(file: SettingsFile) -> Iterator[Problem]:
             faults.setdefault(fault, "this hook")
     for fault, lost in list(faults.items())[:20] if own else ():
         fix = f"mend it: Claude Code drops {lost}"
-        yield _at(file, fault[0], "settings-type", describe(fault), fix, fatal=True)
+        # A newer client may know more choices than gate does.
+        is_certain = not fault[1].startswith("one of")
+        yield _at(file, fault[0], "settings-type", describe(fault), fix, fatal=is_certain)
 
 
 def _weak(file: SettingsFile) -> Iterator[Problem]:

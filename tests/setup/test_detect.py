@@ -1,0 +1,133 @@
+import subprocess
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from gate.lint.linter import lint
+from gate.policy.load import load
+from gate.setup.detect import MOST_PACKAGES, survey
+from gate.setup.starter import as_asked, for_project
+
+PYTEST = "def test_it():\n    assert True\n"
+UNITTEST = "import unittest\nclass T(unittest.TestCase):\n    def test_it(self): pass\n"
+NPM = {"scripts": {"test": "node --test"}}
+RUN_PYTEST = "python -m pytest -q"
+
+PROJECTS = {
+    "pytest": ({"tests/test_a.py": PYTEST}, {".": RUN_PYTEST}, ["tests/"]),
+    "beside the code": ({"pkg/a_test.py": PYTEST}, {".": RUN_PYTEST}, ["*_test.py"]),
+    "classes under pytest": (
+        {"test_a.py": UNITTEST, "requirements-dev.txt": "pytest"},
+        {".": RUN_PYTEST},
+        ["test_*.py"],
+    ),
+    "uv": (
+        {"uv.lock": "", "tests/test_a.py": PYTEST},
+        {".": f"uv run {RUN_PYTEST}"},
+        ["tests/"],
+    ),
+    "uv with its environment": (
+        {"uv.lock": "", ".venv/pyvenv.cfg": "", "tests/test_a.py": PYTEST},
+        {".": RUN_PYTEST},
+        ["tests/"],
+    ),
+    "django": (
+        {"manage.py": "", "shop/tests.py": UNITTEST},
+        {".": "python manage.py test"},
+        ["tests.py"],
+    ),
+    "npm": ({"package.json": NPM, "src/a.test.ts": ""}, {".": "npm test"}, ["*.test.ts"]),
+    "npm's placeholder": (
+        {"package.json": {"scripts": {"test": 'echo "Error: no test specified" && exit 1'}}},
+        {},
+        [],
+    ),
+    "node alone": (
+        {"package.json": "[", "test/a.js": "require('node:test')"},
+        {".": "node --test"},
+        ["test/"],
+    ),
+    "go": (
+        {"go.mod": "", "a/a_test.go": "", "vendor/b/tests/b.go": ""},
+        {".": "go test ./..."},
+        ["*_test.go"],
+    ),
+    "cargo workspace": (
+        {"Cargo.toml": "[workspace]", "a/Cargo.toml": "", "a/tests/it.rs": ""},
+        {".": "cargo test --workspace"},
+        ["tests/"],
+    ),
+    "monorepo": (
+        {
+            "pnpm-lock.yaml": "",
+            "services/my api/pyproject.toml": "",
+            "services/my api/tests/test_a.py": PYTEST,
+            "[web]/package.json": NPM,
+            "examples/demo/package.json": NPM,
+            "scratch/package.json": NPM,
+            ".gitignore": "scratch/",
+        },
+        {"services/my api": RUN_PYTEST, "[web]": "pnpm test"},
+        ["tests/"],
+    ),
+    "npm workspaces": (
+        {"package.json": {"scripts": {"test": "npm test --workspaces"}}, "a/package.json": NPM},
+        {".": "npm test"},
+        [],
+    ),
+    "nothing": ({"README.md": "", "spec/notes.md": ""}, {}, []),
+}
+
+
+def policy_for(machine, files):
+    machine.write(files)
+    machine.policy.write_text(for_project(survey(str(machine.root), machine.env), None))
+    return load(str(machine.policy)).policy
+
+
+@pytest.mark.parametrize(("files", "checks", "globs"), PROJECTS.values(), ids=PROJECTS)
+def test_a_project_gets_a_policy_that_fits_and_lints_clean(machine, files, checks, globs):
+    for name in ("uv", "npm", "pnpm", "node", "go", "cargo"):
+        machine.program(name, "exit 1")
+    policy = policy_for(machine, files)
+    assert {check.cwd: check.run for check in policy.checks.values()} == checks
+    added = [rule for rule in policy.protect.values() if rule.mode == "additions"]
+    assert [glob.text for rule in added for glob in rule.paths] == globs
+    assert {claim.check for claim in policy.claims.values()} == set(policy.checks)
+    assert policy.extends == ["secrets", "git-safety"]
+    assert lint(str(machine.policy), None, machine.env) == []
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        ["test_a.py"],
+        ["tests/test_a.py"],
+        ["tests/__init__.py", "tests/test_a.py"],
+        ["src/pkg/tests/a_test.py"],
+        ["tests/unit/test_a.py", "tests/system/test_b.py"],
+    ],
+)
+def test_the_unittest_command_finds_every_test(machine, names):
+    [check] = policy_for(machine, dict.fromkeys(names, UNITTEST)).checks.values()
+    assert "unittest" in check.run
+    done = subprocess.run(
+        check.run, shell=True, cwd=machine.root, env=machine.env, capture_output=True, text=True
+    )
+    assert done.returncode == 0
+    assert done.stderr.count("Ran 1 test") == sum("__init__" not in name for name in names)
+
+
+def test_packages_past_the_limit_are_named_and_equal_names_kept_apart(machine):
+    files = {f"p{index:02}/app/package.json": NPM for index in range(MOST_PACKAGES + 1)}
+    assert len(policy_for(machine, files).checks) == MOST_PACKAGES
+    assert survey(str(machine.root), machine.env).left_out == [f"p{MOST_PACKAGES}/app"]
+
+
+@settings(derandomize=True, max_examples=80, deadline=None, database=None)
+@given(st.text("ab :#'\"\\*-[]{}&!|>\n\té😀", min_size=1).filter(str.strip))
+def test_any_command_is_written_as_it_was_given(command):
+    text = as_asked(command, ["*.snap"], 1.5).encode()
+    [check] = load("policy.yaml", lambda _: text).policy.checks.values()
+    assert (check.run, check.timeout) == (command, 1.5)
