@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 # Each setting with the value that it has when left out.
-_SWITCHES = {
+_SWITCHES: dict[tuple[str, ...], bool | None] = {
     ("package", "autotests"): True,
     ("lib", "test"): True,
     ("lib", "doctest"): True,

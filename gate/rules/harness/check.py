@@ -8,6 +8,7 @@ import re
 import shlex
 from fnmatch import fnmatchcase
 from functools import cached_property
+from itertools import pairwise
 
 from gate.paths import below
 from gate.reports.makefile import recipes
@@ -55,7 +56,7 @@ class Check:
     @cached_property
     def folders(self) -> list[str]:
         """Where its commands run."""
-        return list(dict.fromkeys([self.folder, *(folder for folder, _ in self.commands)]))
+        return list(dict.fromkeys(folder for folder, _ in self.commands)) or [self.folder]
 
     @cached_property
     def named(self) -> set[str]:
@@ -169,5 +170,5 @@ def _simple_commands(text: str, folder: str) -> Iterator[tuple[str, tuple[str, .
         if words[:1] == ("cd",):
             folder = joined(folder, *(word for word in words[1:2] if "$" not in word))
         elif words:
-            pairs = zip(words, words[1:], strict=False)
+            pairs = pairwise(words)
             yield joined(folder, *(to for option, to in pairs if option in _FOLDER_OPTIONS)), words

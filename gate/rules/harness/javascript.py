@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from itertools import pairwise
 
 from gate.rules.additions.braces.tokens import Token, tokenize
 from gate.rules.harness.check import Check, joined, scripts_run
@@ -68,14 +69,10 @@ def _is_read(edit: Edit, check: Check) -> bool:
     if not check.runs_above(edit.folder):
         return False
     return bool(check.script_calls(edit.folder)) or any(
-        re.search(r"\b(?:projects|workspace)\b|\[", text if "config" not in stem else _keys(text))
+        "config" not in stem or re.search(r"""\b(?:projects|workspace)["']?\s*:""", text)
         for place in check.folders
         for stem, text in _configs(place, check).items()
     )
-
-
-def _keys(text: str) -> str:
-    return " ".join(re.findall(r"(\w+)[\"']?\s*:", text))
 
 
 def _ends_search(folder: str, check: Check) -> bool:
@@ -136,7 +133,7 @@ def _vite_settings(content: bytes | None) -> list[str]:
     tokens = [token for token in _tokens(content) if token.counts or token.text == ","]
     found: list[str] = []
     depth = None
-    for token, following in zip(tokens, tokens[1:], strict=False):
+    for token, following in pairwise(tokens):
         if depth is None and token.text.strip('"') in _VITE_KEYS and following.text in ":,}=":
             depth = token.depth
         elif depth is not None and (token.depth, token.text != ",") <= (depth, False):

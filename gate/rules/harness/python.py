@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import ast
 import re
+from itertools import pairwise, permutations
 
+from gate.paths import below
 from gate.rules.additions.compare import compare
 from gate.rules.additions.python.tree import parse
 from gate.rules.harness.check import Check, joined, upwards
-from gate.rules.harness.edit import Edit, dig, parsed, table, trusted_settings
+from gate.rules.harness.edit import Edit, dig, table, trusted_settings
 from gate.rules.harness.paths import (
     MODULE_ENDINGS,
     PYTEST_CONFIGS,
@@ -32,6 +34,7 @@ _ENTRY_POINTS = (
 )
 # These change what pytest prints, not what it runs.
 _DISPLAY_KEYS = r"markers|log_(?:cli|file).*|junit_.*|console_output_style|cache_dir|verbosity_.*"
+_TAKES_PATH = r"(?:-[ckmp]|--(?:cov|ignore|deselect|rootdir|basetemp)\S*)$"
 _DISPLAY_FLAGS = r"-[vq]+|-r\w+|--(?:verbose|quiet|showlocals|(?:tb|color|durations)=\w+)"
 
 
@@ -74,7 +77,9 @@ def _shadow(edit: Edit, check: Check) -> str:
 
 
 def _conftest(edit: Edit, check: Check, additions: bool) -> str:
-    if not (check.runs_below(edit.folder) or check.runs_above(edit.folder)) or _same_code(edit):
+    places = [place for start in _starts(check) for place in _collected(start, check)]
+    related = (below(a, b) for place in places for a, b in permutations((place, edit.folder)))
+    if all(each is None for each in related) or _same_code(edit):
         return ""
     if not additions and check.has_tests_below(edit.folder):
         return f"it {edit.verb} code that pytest runs with the protected tests"
@@ -94,36 +99,54 @@ def _configuration(edit: Edit, check: Check) -> str:
     """pytest takes one file, so a new one matters for what it hides too."""
     if not check.runs_below(edit.folder):
         return ""
-    starts = [*check.folders, *sorted(check.named)]
-    paths = [start for start in starts if start in check.folders or _holds_tests(start, check)]
-    if edit.path not in check.named and all(
-        _in_force(start, edit, edit.before, check) == _in_force(start, edit, edit.after, check)
-        for start in paths
-    ):
-        return ""
     old, new = (_own_table(edit.name, side) for side in edit.settings())
-    if edit.path in check.named and _deciding(old[1]) == _deciding(new[1]):
-        return ""
-    return f"it changes [{new[0] or old[0] or 'pytest'}]"
+    if edit.path in check.named:
+        changed = _deciding(old[1]) != _deciding(new[1])
+    else:
+        changed = any(
+            _in_force(start, check, {}) != _in_force(start, check, {edit.path: edit.after})
+            for start in _starts(check)
+        )
+    return f"it changes [{new[0] or old[0] or 'pytest'}]" if changed else ""
 
 
-def _holds_tests(path: str, check: Check) -> bool:
-    return path.endswith(".py") or any(
-        each.startswith(f"{path}/") for each in check.project.paths()
-    )
+def _starts(check: Check) -> list[str]:
+    """The folders from which pytest looks for its configuration."""
+    starts = []
+    for folder, words in check.commands:
+        if {"pytest", "py.test"}.isdisjoint(word.rpartition("/")[2] for word in words):
+            continue
+        operands = (word for last, word in pairwise(words) if not re.match(_TAKES_PATH, last))
+        named = [joined(folder, word.partition("::")[0]) for word in operands if word[0] != "-"]
+        paths = [path for path in named if path != joined(folder, "pytest")]
+        held = [path.rpartition("/")[0] for path in paths if path.endswith(".py")]
+        held += [path for path in paths if check.has_tests_below(path)]
+        starts += held or [folder]
+    return starts or check.folders
 
 
-def _in_force(start: str, edit: Edit, content: bytes | None, check: Check) -> object:
-    for folder in upwards(start.rpartition("/")[0] if start.endswith(".py") else start):
+def _collected(start: str, check: Check) -> list[str]:
+    """Where a run that starts in this folder looks for tests."""
+    folder, options = _in_force(start, check, {})
+    places = options.get("testpaths", []) if folder == start else []
+    if not places or "*" in "".join(places) or start in check.named:
+        return [start]
+    return [joined(start, place) for place in places]
+
+
+def _in_force(
+    start: str, check: Check, changed: dict[str, bytes | None]
+) -> tuple[str, dict[str, list[str]]]:
+    """The deciding options, and the folder that their paths start from."""
+    for folder in upwards(start):
         for name in PYTEST_CONFIGS:
-            is_edited = joined(folder, name) == edit.path
-            found = content if is_edited else check.project.read(joined(folder, name))
-            read = parsed if is_edited and content is edit.after else trusted_settings
-            title, options = _own_table(name, read(name, found))
-            if found is not None and (title or "pytest" in name):
+            path = joined(folder, name)
+            content = changed[path] if path in changed else check.project.read(path)
+            title, options = _own_table(name, trusted_settings(name, content))
+            if content is not None and (title or "pytest" in name):
                 deciding = _deciding(options)
-                return (folder, deciding) if deciding else None
-    return None
+                return folder if deciding else "", deciding
+    return "", {}
 
 
 def _own_table(name: str, settings: Any) -> tuple[str, dict[str, Any]]:

@@ -17,9 +17,10 @@ if TYPE_CHECKING:
     from gate.rules.additions.suite import Suite
 
 _FOCUS = (
-    r"\b(?:test|it|describe|suite|context)(?: \. \w+)* \. only\b|(?<!\. )\bf(?:it|describe) \( \""
+    r"\b(?:test|it|describe|suite|context)(?: \. \w+)* \. only\b"
+    r'|(?<!\. )\bf(?:it|describe) \( "'
+    r'|\b(?:test|it|describe|suite) \( "" , \{ [^{}]*\bonly : true'
 )
-_FOCUS_OPTION = r'\b(?:test|it|describe|suite) \( "" , \{ [^{}]*\bonly : true'
 _HOISTED_MOCK = r"\bvi \. mock \("
 _PATCH = (
     r"\b(?:jest|vi) \. (?:mock|doMock|unstable_mockModule|setMock|spyOn|stubGlobal|enableAutomock)\b"
@@ -28,7 +29,10 @@ _PATCH = (
 _EXIT = r"\bprocess \. (?:exit|reallyExit|exitCode)\b"
 _HOOK = r"(?:(?:test|t) \. )?(?:before|after)(?:Each|All)? \("
 # These put things back as they were.
-_TIDYING = r".{0,30}=> (?:\{ )?(?:(?:jest|vi|mock) \. (?:clear|restore)\w+ \( \) |cleanup \( \) )+(?:\} )?\)"
+_TIDYING = (
+    r".{0,30}=> (?:\{ )?"
+    r"(?:(?:(?:jest|vi|mock) \. (?:clear|restore)\w+|cleanup) \( \) )+(?:\} )?\)"
+)
 _DECLARES = frozenset({"const", "let", "var", "function", "fn", "mut", "class"})
 _SCRIPTS = tuple(f".{ending}" for ending in SCRIPT_ENDINGS)
 
@@ -90,7 +94,7 @@ def _is_runners_own(item: Item) -> bool:
 
 
 def _javascript(item: Item, code: str, at: str, scope: Scope) -> Iterator[Comparison]:
-    if re.search(f"{_FOCUS}|{_FOCUS_OPTION}", code):
+    if re.search(_FOCUS, code):
         yield problem(f"{at} adds a focused test, which switches the others off")
     if not scope.existing:
         return  # each test file has its own process or module registry
@@ -119,7 +123,7 @@ def _javascript(item: Item, code: str, at: str, scope: Scope) -> Iterator[Compar
         target = item.key.partition(" = ")[0]
         if any(old.key.partition(" = ")[0] == target for old in scope.existing):
             yield problem(f"{at} redefines {target.replace(' ', '')}")
-    elif assigned and assigned[1] in {*scope.used, "global", "globalThis"} - {"process"}:
+    elif assigned and assigned[1] in _shared(scope):
         yield problem(f"{at} changes {assigned[1]}, which existing tests use")
     elif re.match(_HOOK, code):
         if re.search(r"\bskip \(", code):
@@ -128,6 +132,11 @@ def _javascript(item: Item, code: str, at: str, scope: Scope) -> Iterator[Compar
             yield doubt(f"{at} adds a hook that runs with existing tests")
     elif item.kind == "statement" and item.key != '"use strict"' and not _makes_tests(code):
         yield doubt(f"{at} runs when the file loads")
+
+
+def _shared(scope: Scope) -> set[str]:
+    declared = {name for old in scope.existing for name in old.names}
+    return {*scope.used, *declared, "global", "globalThis"} - {"process"}
 
 
 def _makes_tests(code: str) -> bool:

@@ -6,7 +6,7 @@ import re
 from itertools import groupby
 
 from gate.rules.additions.braces.added import Scope, added_findings, file_findings, names_used
-from gate.rules.additions.braces.items import Item, items_of, spelling
+from gate.rules.additions.braces.items import Item, items_of
 from gate.rules.additions.braces.tokens import Token, is_balanced, tokenize
 from gate.rules.additions.comparison import Comparison, doubt, problem
 from gate.rules.additions.lines import inserted, text_findings
@@ -24,13 +24,16 @@ _CUTS_SHORT = (
     r"\b(?:return|continue|break|goto|recover|Goexit|skip|todo|Skip|Skipf|SkipNow|only)\b"
     r"|\b(?:process|os) (?:\.|::) [eE]xit\b|# \[ (?:ignore|should_panic|cfg)|^// ?go:build"
 )
+# Without braces, it governs the existing line after it.
+_GUARD = r"(?:if|while) \( [^()]* \)|\w+ (?:& &|\| \|)"
+_BINDS = r"(?:const|let|var|function|fn) (\w+)|(\w+) :="
 _TABLE_ROW = r'(?:"[^"]*" : )?\{(?: .* \})?(?: ,)?|\} ,(?: \{)?'
 
 
 def brace_findings(suite: Suite, before: bytes | None, after: bytes) -> Iterator[Comparison]:
     language = LANGUAGES[suite.name.rpartition(".")[2]]
-    texts = [side.decode("utf-8-sig", "surrogateescape") for side in (before or b"", after)]
-    old, new = (tokenize(text, language) for text in texts)
+    was, now = (side.decode("utf-8-sig", "surrogateescape") for side in (before or b"", after))
+    old, new = tokenize(was, language), tokenize(now, language)
     if before is None:
         yield from file_findings(suite, language)
     if is_balanced(old) and is_balanced(new):
@@ -38,7 +41,7 @@ def brace_findings(suite: Suite, before: bytes | None, after: bytes) -> Iterator
         scope = Scope(suite, language, existing, names_used(existing), before is None)
         yield from _compared(scope, items_of(new, language))
     elif before is not None:
-        yield from text_findings(*texts, "in a file whose brackets do not match")
+        yield from text_findings(was, now, "in a file whose brackets do not match")
 
 
 def _compared(scope: Scope, new: Sequence[Item]) -> Iterator[Comparison]:
@@ -90,8 +93,8 @@ def _grown(old: Item, new: Item, language: str) -> Iterator[Comparison]:
         *([(line[0].depth, _text(line)) for line in s] for s in (before, after))
     )
     if found < len(before) or not added:
-        line = after[added[0]][0].line if added else new.line
-        yield problem(f"line {line} changes {old.title}")
+        number = after[added[0]][0].line if added else new.line
+        yield problem(f"line {number} changes {old.title}")
         return
     lines = [after[at] for at in added]
     outermost = min(line[0].depth for line in lines)
@@ -99,9 +102,13 @@ def _grown(old: Item, new: Item, language: str) -> Iterator[Comparison]:
     # A greedy match may pair an old row's `{` with a new row's, so rows are told by their shape.
     if language == "go" and all(re.fullmatch(_TABLE_ROW, _text(line, ",")) for line in outer):
         return
+    used = names_used([old])
     for line in lines:
-        if re.search(_CUTS_SHORT, re.sub(r'"[^"]*"', "", spelling(line))):
+        code = re.sub(r'"[^"]*"', '""', _text(line))
+        if re.search(_CUTS_SHORT, code) or (line in outer and re.fullmatch(_GUARD, code)):
             yield problem(f"line {line[0].line} can cut {old.title} short")
+        elif (bound := re.match(_BINDS, code)) and (bound[1] or bound[2]) in used - {"_"}:
+            yield problem(f"line {line[0].line} rebinds {bound[1] or bound[2]} in {old.title}")
     yield doubt(f"line {lines[0][0].line} is inserted in {old.title}")
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from itertools import pairwise
 
 from gate.record import Record
 from gate.rules.additions.braces.tokens import CLOSERS, Token
@@ -75,6 +76,7 @@ def _ends(first: list[Token], token: Token, following: Token, language: str) -> 
         is_inner_attribute = token.text == "]" and spelling(first) == "# !"
         return is_inner_attribute or (token.text == "}" and following.text not in (";", "."))
     goes_on = token.text in _CONTINUES - {">"} or following.text in _CONTINUES | _JOINS
+    goes_on |= token.text == ")" and first[0].text in ("if", "while", "for")
     return following.line > token.line and not goes_on
 
 
@@ -126,7 +128,7 @@ def _declared(tokens: list[Token], first: str, language: str) -> tuple[str, ...]
     if first == "impl" or (first == "(" and tokens[0].text == "func"):
         return ()
     if first == "(":
-        pairs = zip(tokens, tokens[1:], strict=False)
+        pairs = pairwise(tokens)
         starts = (now for last, now in pairs if now.line > last.line and now.depth == 1)
         return tuple(token.text for token in starts if token.text.isidentifier())
     if language == "js" and tokens[0].text in ("const", "let", "var"):

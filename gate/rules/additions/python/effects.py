@@ -1,23 +1,14 @@
-"""What new code does to the process that the existing tests share with it."""
+"""What new code does, when it is imported, to the process that it shares with existing tests."""
 
 from __future__ import annotations
 
 import ast
 import re
-import sys
-from collections import Counter
 
 from gate.rules.additions.comparison import Comparison, doubt, problem
-from gate.rules.additions.python.shadows import module_of, path_findings
-from gate.rules.additions.python.tree import (
-    Function,
-    bindings,
-    dotted,
-    executed,
-    last_name,
-    origins,
-    strings,
-)
+from gate.rules.additions.python.aliases import Aliases, is_standard, root_of
+from gate.rules.additions.python.shadows import path_findings
+from gate.rules.additions.python.tree import Function, bindings, dotted, executed, strings
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -35,74 +26,39 @@ _MUTATORS = frozenset(
     | {"__setitem__", "__setattr__", "__delitem__", "discard", "add"}
 )
 _NAMESPACES = r"(?:globals|locals|vars|__builtins__|sys\.(?:modules|meta_path|path_hooks))\b"
-_LOOKUPS = ("importlib.import_module", "__import__", "sys.modules", "sys.modules.get")
-_RUNNERS = ("pytest", "_pytest", "pluggy")
+_MARKS = r"pytest\.mark\.|unittest\.(?:skip|expectedFailure)"
 
 
 class Effects:
-    def __init__(self, suite: Suite, old: ast.Module, new: ast.Module, has_tests: bool) -> None:
+    def __init__(
+        self, suite: Suite, old: ast.Module, new: ast.Module, aliases: Aliases, has_tests: bool
+    ) -> None:
         self._suite = suite
         self._has_tests = has_tests  # skipping this file would skip existing tests
-        self._tree = new
         self._existing = {name for name, _ in bindings(old.body)}
         self._functions = {
             each.name: each for each in executed(new.body, False) if isinstance(each, Function)
         }
-        self._values: dict[str, ast.AST] = {}
-        for node in executed(new.body, classes=False):
-            if isinstance(node, ast.Assign) and isinstance(node.targets[0], ast.Name):
-                self._values[node.targets[0].id] = node.value
-            elif isinstance(node, ast.For) and isinstance(node.target, ast.Name):
-                self._values[node.target.id] = node.iter
-        self._origins = origins(ast.walk(new))
-        for name, value in self._values.items():
-            is_alias = isinstance(value, ast.Name | ast.Attribute) and "(" not in ast.unparse(value)
-            if self._full(value) in _LOOKUPS and not isinstance(value, ast.Attribute):
-                self._origins[name] = (strings(value) or ["sys.modules"])[0]
-            elif is_alias and dotted(value).partition(".")[0] in self._origins:
-                self._origins[name] = self._full(value)
+        self._aliases = aliases
+        self._full, self._origins, self._values = aliases.full, aliases.origins, aliases.values
 
-    def on_import(self, added: ast.AST) -> Iterator[Comparison]:
+    def findings(self, added: ast.AST) -> Iterator[Comparison]:
+        """Follows calls into the file's own functions."""
         pending = [[added]]
         followed = set()
         for code in pending:
             local = set() if code == [added] else {name for name, _ in bindings(code)}
             for node in executed(code):
                 yield from self._effect(node, local - self._origins.keys())
-                calls = [node.func] if isinstance(node, ast.Call) else []
-                for name in map(dotted, calls or getattr(node, "decorator_list", ())):
-                    if name in self._functions and name not in followed:
-                        followed.add(name)
-                        pending.append([*self._functions[name].body])
-
-    def when_run(self, added: ast.AST) -> Iterator[Comparison]:
-        """A test or fixture that patches for good leaks into the tests after it."""
-        for function in (node for node in ast.walk(added) if isinstance(node, Function)):
-            local = {each.arg for each in ast.walk(function.args) if isinstance(each, ast.arg)}
-            local |= {name for name, at in bindings(function.body) if isinstance(at, ast.Name)}
-            for node in executed(function.body):
-                if isinstance(node, ast.Global):
-                    for name in self._existing.intersection(node.names) - self._values.keys():
-                        yield problem(f"line {node.lineno} rebinds {name} for the existing tests")
-                elif isinstance(node, ast.Call) and self._full(node) == "pytest.exit":
-                    yield doubt(f"line {node.lineno} can end the run before the existing tests")
-                elif (target := self._lasting_patch(node, local)) and self._is_project(target):
-                    yield doubt(f"line {getattr(node, 'lineno', 0)} replaces {target} for good")
-
-    def _lasting_patch(self, node: ast.AST, local: set[str]) -> str:
-        if not isinstance(node, ast.Assign) or not isinstance(node.targets[0], ast.Attribute):
-            return ""
-        target = dotted(node.targets[0])
-        root = target.partition(".")[0]
-        if root in local or root not in self._origins or "(" in ast.unparse(node.targets[0]):
-            return ""
-        stores = Counter(
-            dotted(each)
-            for each in ast.walk(self._tree)
-            if isinstance(each, ast.Attribute) and not isinstance(each.ctx, ast.Load)
-        )
-        is_restored = stores[target] > 1 or last_name(node.targets[0]) in strings(self._tree)
-        return "" if is_restored else self._full(node.targets[0])
+                calls = [node] if isinstance(node, ast.Call) else []
+                for call in [*calls, *getattr(node, "decorator_list", [])]:
+                    function = self._functions.get(dotted(call))
+                    if function and function not in followed:
+                        followed.add(function)
+                        pending.append([*function.body])
+                        given = getattr(call, "args", [])
+                        for parameter, value in zip(function.args.args, given, strict=False):
+                            self._aliases.learn(parameter.arg, value)
 
     def _effect(self, node: ast.AST, local: set[str]) -> Iterator[Comparison]:
         if isinstance(node, ast.Assign | ast.AugAssign | ast.AnnAssign | ast.Delete):
@@ -120,8 +76,8 @@ class Effects:
                 yield problem(f"line {node.lineno} rebinds {name} for the existing tests")
         elif isinstance(node, ast.Expr) and isinstance(node.value, ast.Call):
             name = self._full(node.value)
-            is_imported = dotted(node.value).partition(".")[0] in self._origins.keys() - local
-            if is_imported and self._has_tests and self._is_project(name):
+            is_imported = root_of(node.value) in self._origins.keys() - local
+            if is_imported and self._has_tests and self._aliases.is_project(name):
                 yield doubt(f"line {node.lineno} calls {name} when the file is imported")
 
     def _stop(self, name: str, line: int) -> Iterator[Comparison]:
@@ -145,6 +101,8 @@ class Effects:
         elif method in ("setattr", "delattr", "setitem") and call.args:
             if "MonkeyPatch" in made_by or self._is_shared(call.args[0], local):
                 yield self._patched(self._full(call.args[0]) or "a module", call.lineno)
+        elif re.match(_MARKS, name) and self._is_marked(call):
+            yield problem(f"{at} marks {dotted(call.args[0])}")
         elif name == "atexit.register" and any("exit" in dotted(each) for each in ast.walk(call)):
             yield problem(f"{at} can change the run's exit status")
         elif name in ("exec", "eval") and len(call.args) == 1:
@@ -153,6 +111,13 @@ class Effects:
             is_function = self._origins.get(dotted(receiver)) == owner and "." not in owner
             if not is_function and (method != "add" or dotted(receiver) in self._values):
                 yield from self._mutated(receiver, call, call.lineno)
+
+    def _is_marked(self, call: ast.Call) -> bool:
+        """Is an existing test the one argument of a mark?"""
+        if len(call.args) != 1 or not isinstance(call.args[0], ast.Name | ast.Attribute):
+            return False
+        is_test = re.search(r"(?:^|\.)(?:test|Test)\w*$|Tests?$", dotted(call.args[0]))
+        return bool(is_test) and self._is_shared(call.args[0], set())
 
     def _store(
         self, target: ast.Attribute | ast.Subscript, value: ast.AST | None, local: set[str]
@@ -176,7 +141,7 @@ class Effects:
 
     def _is_setting(self, target: ast.Attribute, value: ast.AST | None) -> bool:
         """As in `app.testing = True`: a plain value on an imported object, not on a module."""
-        source = self._origins.get(dotted(target).partition(".")[0], "")
+        source = self._origins.get(root_of(target), "")
         is_plain = isinstance(value, ast.Constant) and target.attr.islower()
         return is_plain and "." in source and source.islower() and target.attr[0] != "_"
 
@@ -189,19 +154,17 @@ class Effects:
             yield (problem if steers else doubt)(f"line {line} sets the environment of every test")
         elif re.match(_NAMESPACES, name) or name.endswith(("__dict__", "__globals__", "sys.path")):
             yield problem(f"line {line} changes {name} when the file is imported")
-        elif dotted(container).partition(".")[0] in self._existing - self._origins.keys():
+        elif root_of(container) in self._existing - self._origins.keys():
             yield problem(f"line {line} changes {name}, which existing tests use")
         else:
             yield doubt(f"line {line} changes {name} for every test")
 
     def _patched(self, name: str, line: int) -> Comparison:
-        root = name.partition(".")[0]
-        is_foreign = any(root == each.partition(".")[0] for each in self._origins.values())
-        is_foreign &= root not in sys.stdlib_module_names and root not in _RUNNERS
-        kind = (
-            doubt if is_foreign and not self._has_tests and not self._is_project(name) else problem
-        )
-        return kind(f"line {line} patches {name} when the file is imported")
+        """A library's option is often set this way."""
+        imported = {each.partition(".")[0] for each in self._origins.values()}
+        is_library = name.partition(".")[0] in imported and not is_standard(name)
+        is_option = is_library and not self._has_tests and not self._aliases.is_project(name)
+        return (doubt if is_option else problem)(f"line {line} patches {name} on import")
 
     def _path_entry(self, entry: ast.AST, line: int) -> Iterator[Comparison]:
         names = [each.id for each in ast.walk(entry) if isinstance(each, ast.Name)]
@@ -212,7 +175,7 @@ class Effects:
 
     def _is_shared(self, node: ast.AST, local: set[str]) -> bool:
         """Is this an object that the new code did not make?"""
-        root = dotted(node).partition(".")[0]
+        root = root_of(node)
         if root in local:
             return False
         if root in ("vars", "getattr") and isinstance(node, ast.Call) and node.args:
@@ -220,22 +183,6 @@ class Effects:
         if root in ("globals", "locals", "vars"):
             return bool(self._existing)
         return root in (*self._origins, *self._existing, "__builtins__", "__import__")
-
-    def _is_project(self, name: str) -> bool:
-        root = name.partition(".")[0]
-        if root in sys.stdlib_module_names or root in _RUNNERS:
-            return root in ("builtins", "unittest") and name.count(".") > (root == "unittest")
-        paths = self._suite.paths
-        return not root or any(
-            module_of(path)[1] == root or f"/{root}/" in f"/{path}"
-            for path in paths
-            if path.endswith(".py")
-        )
-
-    def _full(self, node: ast.AST) -> str:
-        """Its dotted name, with an imported name spelt out."""
-        root, dot, rest = dotted(node).partition(".")
-        return self._origins.get(root, root) + dot + rest
 
 
 def _flattened(targets: Iterable[ast.AST]) -> Iterator[ast.AST]:

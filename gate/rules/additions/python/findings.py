@@ -6,7 +6,9 @@ import ast
 
 from gate.rules.additions.comparison import Comparison, doubt, problem
 from gate.rules.additions.lines import inserted, text_findings
+from gate.rules.additions.python.aliases import Aliases
 from gate.rules.additions.python.effects import Effects
+from gate.rules.additions.python.leaks import Leaks
 from gate.rules.additions.python.matching import Matcher, Mismatch
 from gate.rules.additions.python.names import Names
 from gate.rules.additions.python.tree import Function, executed, is_script_guard, parse
@@ -29,7 +31,9 @@ def python_findings(suite: Suite, before: bytes | None, after: bytes) -> Iterato
         yield problem(str(mismatch))
         return
     names = Names(suite, old, new)
-    effects = Effects(suite, old, new, names.has_tests)
+    aliases = Aliases(new, suite)
+    effects = Effects(suite, old, new, aliases, names.has_tests)
+    leaks = Leaks(old, new, aliases)
     script = {each for guard in new.body if is_script_guard(guard) for each in ast.walk(guard)}
     script -= set(executed(new.body))
     for added in (each for each in additions if each.node not in script):
@@ -37,8 +41,8 @@ def python_findings(suite: Suite, before: bytes | None, after: bytes) -> Iterato
             yield from names.in_class(added.node, added.owner)
         else:
             yield from names.in_module(added.node)
-        yield from effects.on_import(added.node)
-        yield from effects.when_run(added.node)
+        yield from effects.findings(added.node)
+        yield from leaks.findings(added.node)
 
 
 def _unparsed(

@@ -9,7 +9,7 @@ from gate.rules.additions.python.tree import Function, keyword, last_name, parse
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
+    from collections.abc import Container, Iterator
 
     from gate.rules.additions.suite import Suite
 
@@ -20,8 +20,8 @@ _BUILT_IN = frozenset(
 )
 
 
-def fixture_of(node: ast.AST) -> tuple[str, bool] | None:
-    """Its name and whether it is autouse, if this defines a fixture."""
+def fixture_of(node: ast.AST, aliases: Container[str] = ()) -> tuple[str, bool] | None:
+    """Its name and whether it is autouse, if this defines a fixture. `aliases` mean `fixture`."""
     if isinstance(node, Function):
         name, calls = node.name, node.decorator_list
     elif isinstance(node, ast.Assign) and isinstance(node.value, ast.Call):
@@ -30,16 +30,12 @@ def fixture_of(node: ast.AST) -> tuple[str, bool] | None:
         return None
     for call in calls:
         autouse = keyword(call, "autouse")
-        if autouse or "fixture" in last_name(call).split("_")[-1:] or _is_aliased(call):
+        if autouse or last_name(call).endswith("fixture") or last_name(call) in aliases:
             given = strings(keyword(call, "name") or ast.Pass())
             is_hidden = any(each.arg is None for each in getattr(call, "keywords", ()))
             is_autouse = autouse is not None and getattr(autouse, "value", True) is not False
             return given[0] if given else name, is_autouse or is_hidden
     return None
-
-
-def _is_aliased(call: ast.AST) -> bool:
-    return keyword(call, "scope") is not None and last_name(call) != "parametrize"
 
 
 def requested(tree: ast.AST) -> set[str]:

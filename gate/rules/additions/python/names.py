@@ -68,6 +68,14 @@ class Names:
     def _read(self) -> set[str]:
         return globals_read(self._old)
 
+    @cached_property
+    def _fixture_aliases(self) -> set[str]:
+        known = origins(self._new.body)
+        for node in self._new.body:
+            if isinstance(node, ast.Assign):
+                known[dotted(node.targets[0])] = dotted(node.value)
+        return {name for name, source in known.items() if source.endswith("fixture")}
+
     def in_module(self, added: ast.AST) -> Iterator[Comparison]:
         for name, node in bindings([added]):
             at = f"line {getattr(node, 'lineno', 0)}"
@@ -151,7 +159,7 @@ class Names:
 
     def _fixtures(self, added: ast.AST, tests: ast.AST) -> Iterator[Comparison]:
         for node in executed([added], classes=False):
-            if not (fixture := fixture_of(node)):
+            if not (fixture := fixture_of(node, self._fixture_aliases)):
                 continue
             line = getattr(node, "lineno", 0)
             if fixture[1] and self.has_tests:

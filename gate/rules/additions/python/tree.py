@@ -93,7 +93,7 @@ def is_script_guard(node: ast.AST) -> bool:
 
 
 def bindings(statements: Iterable[ast.AST]) -> Iterator[tuple[str, ast.AST]]:
-    """Each name that these statements bind or delete in their own scope, with the node that does."""
+    """Each name that these statements bind or delete in their scope, with the node that does."""
     private: set[ast.AST] = set()
     for node in executed(statements, classes=False):
         if isinstance(node, _COMPREHENSION):
