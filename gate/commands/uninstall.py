@@ -14,6 +14,7 @@ from gate.setup.findings import say, shown
 from gate.setup.probe import command_line
 from gate.setup.settings_file import SettingsFile
 from gate.workspace import locate
+from gate.workspace.files import read_bytes
 from gate.workspace.settings_files import config_home, settings_paths
 
 
@@ -51,9 +52,14 @@ def _files(options: argparse.Namespace) -> list[SettingsFile]:
         project, local, user = settings_paths(root, home)
         chosen = [local] if options.local else [project, local]
         chosen = [path for path in chosen if locate.real(path) != locate.real(user)]
-        files = map(SettingsFile.read, [user] if options.user else chosen)
+        # A fault in a file that never mentions gate is no reason to refuse.
+        files = map(SettingsFile.read, filter(_mentions_gate, [user] if options.user else chosen))
         if found := [file for file in files if entries(file.settings)]:
             return found
         if locate.policy_in(root):
             break
     return []
+
+
+def _mentions_gate(path: str) -> bool:
+    return b"gate" in (read_bytes(path) or b"").replace(b"\0", b"")  # UTF-16 pads with zeros

@@ -7,7 +7,8 @@ from collections.abc import Sequence
 
 import yaml
 
-from gate.setup.detect import Package, Survey
+from gate.setup.detect import Survey
+from gate.setup.kinds import Package
 
 _HEAD = "# What the agent may change, and what must pass before it may finish."
 _AFTER_EDITING = "# After an edit, `gate lint` finds mistakes. The hooks need no change."
@@ -52,17 +53,14 @@ def for_user() -> str:
 
 def for_project(survey: Survey, timeout: float | None) -> str:
     lines = [f"extends: {_flow(_SAFETY_PACKS)}", ""]
-    if survey.tests:
-        lines += [
-            "protect:",
-            "  tests:",
-            f"    paths: {_flow(survey.tests)}",
-            "    mode: additions  # new tests are welcome; existing ones keep their meaning",
-        ]
-    else:
-        lines += ["# No test files were found. To protect some:", "# protect: [tests/]"]
+    lines += _protect(survey)
     if not survey.packages:
-        lines += ["", "# No test runner was found. To name one:", "# checks: {tests: make test}"]
+        lines += [
+            "",
+            "checks:",
+            "  # No test runner was found. To name one:",
+            "  # tests: make test",
+        ]
         return _text(lines)
     lines += ["", "checks:  # run when the agent stops, if it changed a file"]
     for package in survey.packages:
@@ -73,14 +71,39 @@ def for_project(survey: Survey, timeout: float | None) -> str:
     return _text(lines)
 
 
+def _protect(survey: Survey) -> list[str]:
+    lines = ["protect:"]
+    if survey.tests:
+        lines += [
+            "  tests:",
+            f"    paths: {_flow(survey.tests)}",
+            "    mode: additions  # new tests are welcome; existing ones keep their meaning",
+        ]
+    else:
+        lines += ["  # No test files were found. To protect some:", "  # tests: [tests/]"]
+    # Where tests are protected and their runner is known, gate guards the script by itself.
+    scripts = [
+        package.glob(package.script)
+        for package in survey.packages
+        if package.script and not (package.runner_is_known and survey.tests)
+    ]
+    if scripts:
+        lines += [
+            "  test-script:  # it decides what the check runs",
+            f"    paths: {_flow(scripts)}",
+            "    mode: report  # the agent may change it, but must say so",
+        ]
+    return lines
+
+
 def _check(package: Package) -> list[str]:
     lines = [f"  {_flow(package.name)}:", f"    run: {_flow(package.command)}"]
     if package.folder:
-        lines += [f"    cwd: {_flow(package.folder)}", f"    when: {_flow([package.glob])}"]
+        lines += [f"    cwd: {_flow(package.folder)}", f"    when: {_flow([package.glob()])}"]
     return lines
 
 
 def _claim(package: Package, *, alone: bool) -> list[str]:
     name = _flow(package.name)
     lines = [f"  {name}:", "    says: tests-pass", f"    check: {name}"]
-    return lines + [f"    when: {_flow([package.glob])}"] * (bool(package.folder) and not alone)
+    return lines + [f"    when: {_flow([package.glob()])}"] * (bool(package.folder) and not alone)

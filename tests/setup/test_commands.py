@@ -135,6 +135,15 @@ def test_a_command_line_that_does_more_than_run_gate_is_left_to_the_user(machine
     assert list(handlers(machine.settings)) == ["Stop"]
 
 
+def test_uninstall_is_refused_only_by_a_fault_in_a_file_that_holds_gate(machine):
+    machine.write({machine.settings: wired(), machine.local: wired() + b","})
+    assert "settings.local.json" in machine.gate("uninstall", exits=2)
+    assert machine.settings.read_bytes() == wired()
+    machine.write({machine.local: "{oops"})
+    machine.gate("uninstall")
+    assert machine.settings.read_text() == "{}"
+
+
 def test_doctor_shows_what_fired_and_leaves_no_trace(machine):
     machine.gate("init")
     machine.gate("doctor", "--strict")

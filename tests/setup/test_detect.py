@@ -1,3 +1,4 @@
+import re
 import subprocess
 
 import pytest
@@ -116,7 +117,14 @@ def test_the_unittest_command_finds_every_test(machine, names):
         check.run, shell=True, cwd=machine.root, env=machine.env, capture_output=True, text=True
     )
     assert done.returncode == 0
-    assert done.stderr.count("Ran 1 test") == sum("__init__" not in name for name in names)
+    assert sum(map(int, re.findall(r"Ran (\d+)", done.stderr))) == len(names)
+
+
+@pytest.mark.parametrize(("script", "reported"), [("mocha", ["/package.json"]), ("jest", [])])
+def test_the_script_of_an_unknown_runner_is_watched(machine, script, reported):
+    policy = policy_for(machine, {"package.json": {"scripts": {"test": script}}, "test/a.js": ""})
+    rules = [rule for rule in policy.protect.values() if rule.mode == "report"]
+    assert [glob.text for rule in rules for glob in rule.paths] == reported
 
 
 def test_packages_past_the_limit_are_named_and_equal_names_kept_apart(machine):
