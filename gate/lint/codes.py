@@ -17,7 +17,7 @@ ERRORS = {
     "wrong-type": "A value is of the wrong kind, such as a list in place of text.",
     "bad-value": "A value is empty, out of range, or not among the choices.",
     "bad-glob": "A glob cannot do what it seems to: it has `!`, `\\`, `{a,b}` or `..`, say.",
-    "bad-regex": "A regular expression does not compile, or YAML turned its `\\b` into a backspace.",
+    "bad-regex": "A regular expression does not compile, or YAML made its `\\b` a backspace.",
     "unknown-placeholder": "A reason uses a `{name}` that its kind of rule does not fill in.",
     "unknown-event": "An event's name is not one of Claude Code's.",
     "wrong-event": "The event cannot carry the rule, or `{files}` is used outside PostToolUse.",

@@ -20,7 +20,7 @@ MAX_PATTERN = 4000
 # What to look for in a glob, what is wrong with it, and the fix.
 _GLOB_FAULTS = (
     (r"^!", "starts with `!`", "put exceptions in `except`"),
-    (r"\\", "has a backslash", "separate folders with `/`; a glob is not a regular expression"),
+    (r"\\", "has a backslash", "write `/` between folders, and no regular expression"),
     (r"^(\.?/|\.)?\s*$", "names no file", "write `**` for every file"),
     (
         r"^~/|^[A-Za-z]:/|(^|/)\.\.(/|$)",
@@ -29,6 +29,7 @@ _GLOB_FAULTS = (
     ),
     (r"//|/\.(/|$)", "has an empty or `.` folder name", "remove that part"),
     (r"\{[^{},]*,[^{}]*\}", "has braces, which globs do not expand", "list each glob"),
+    (r"^[\u2018\u201c]", "is in curly quotes, which YAML takes as letters", "use straight ones"),
     (r"^#", "starts with `#`, which makes it a comment", "write `[#]`"),
     (r"^\s|[\x00-\x1f]", "has a leading space, a tab or a line break", "list each glob alone"),
 )

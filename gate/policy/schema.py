@@ -129,14 +129,14 @@ class CommandRule(Rule):
     section = "commands"
     match: Annotated[OneOrMany[Text], NotEmpty]
     """The program and its subcommands, such as `git push`."""
-    flags: OneOrMany[Text] = []
-    """Only with one of these flags. Bundled short flags count."""
+    flags: OneOrMany[values.Flag] = []
+    """Only with one of these flags. Bundled short flags count. `--name=value` takes wildcards."""
     args: OneOrMany[Text] = []
     """Only with an argument that matches one of these wildcards."""
-    env: OneOrMany[Text] = []
-    """Only with one of these variables set for the command."""
-    unless: OneOrMany[Text] = []
-    """Flags or arguments that excuse the command."""
+    env: OneOrMany[values.Assignment] = []
+    """Only if the command line sets one of these, written `NAME=value` with wildcards."""
+    unless: OneOrMany[values.Flag] = []
+    """Flags that excuse the command."""
     action: Action = "deny"
     """Refuse the call, ask the user, or only warn."""
 
@@ -205,6 +205,12 @@ class Judge(Rule):
     """Seconds until the judge is stopped."""
     run: Command | None = None
     """A program to ask in place of Claude Code."""
+
+    @model_validator(mode="after")
+    def _has_no_files(self) -> Self:
+        if "{files}" in str(self.run):
+            raise Mistake("wrong-event", "a judge is not given `{files}`", "remove it", "run")
+        return self
 
 
 class Context(Rule):

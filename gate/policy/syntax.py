@@ -17,6 +17,11 @@ MAX_VALUES = 20_000
 MAX_CHARACTERS = 1_000_000
 
 _QUOTE = "put the whole value in quotes"
+# What pasting from a web page leaves at the start of a line. YAML's own error would mislead.
+_PASTED = (
+    (r" *(?:[\w-]+:|-)?(\xa0)", "YAML does not take a no-break space for a space", "retype it"),
+    (r"(```)", "a Markdown fence is not YAML", "remove this line"),
+)
 
 
 class Refusal(Exception):
@@ -97,10 +102,16 @@ def compose(data: bytes, file: str) -> yaml.Node | None:
         composer = _Composer(data, file)
     except yaml.reader.ReaderError as error:
         raise Refusal(_not_text(error, data, file)) from None
+    lines = lines_of(data)
+    for number, line in enumerate(lines, 1):
+        for sign, message, fix in _PASTED:
+            if found := re.match(sign, line):
+                column = found.start(1) + 1
+                raise Refusal(Diagnostic(file, number, column, "yaml-syntax", message, fix))
     try:
         return composer.get_single_node()
     except yaml.MarkedYAMLError as error:
-        raise refusal(file, *_explain(error, lines_of(data))) from None
+        raise refusal(file, *_explain(error, lines)) from None
     except (ValueError, OverflowError):
         # PyYAML hands the digits of an escape or a directive to chr() and int() unchecked.
         mark = composer.get_mark()

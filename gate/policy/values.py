@@ -75,6 +75,20 @@ def _judge_tool(text: str) -> str:
     return text
 
 
+def _flag(text: str) -> str:
+    if not re.fullmatch(r"-[^\s,=]+(=.*)?", text):
+        fix = "list each flag with its dashes, as `-f` or `--name=value`; other words go in `args`"
+        raise Mistake("bad-value", f"{quoted(text)} is not a flag", fix)
+    return text
+
+
+def _assignment(text: str) -> str:
+    if "=" not in text and "*" not in text:
+        fix = f"write {quoted(text + '=*')} for any value"
+        raise Mistake("bad-value", f"{quoted(text)} is not `NAME=value`", fix)
+    return text
+
+
 def _revision(text: str) -> str:
     if text.startswith("-"):
         raise Mistake("bad-value", f"{quoted(text)} is not a git revision", "name a branch or tag")
@@ -98,6 +112,8 @@ def _some(items: list[Any]) -> list[Any]:
 NotEmpty = AfterValidator(_some)
 Text = Annotated[str, AfterValidator(_text)]
 Argument = Annotated[str, AfterValidator(_argument)]
+Flag = Annotated[Text, AfterValidator(_flag)]
+Assignment = Annotated[Text, AfterValidator(_assignment)]
 Revision = Annotated[Text, AfterValidator(_revision)]
 Variable = Annotated[Text, AfterValidator(_variable)]
 ToolGlob = Annotated[Text, AfterValidator(_tool_glob)]

@@ -197,7 +197,7 @@ def test_a_judge_may_read_and_run_a_named_command():
 @pytest.mark.parametrize(
     "glob",
     ["!a", "a\\b", "", " ", "/", ".", "./", "../a", "~/.ssh", "C:/a", "a//b", "a/./b", "*.{js,ts}",
-     "#a", " a", "a\nb", "[a", "[z-a]"],
+     "#a", " a", "a\nb", "[a", "[z-a]", "“tests/”"],
 )  # fmt: skip
 def test_a_glob_that_cannot_do_what_it_seems_to_is_an_error(glob):
     assert codes(json.dumps({"protect": [glob]})) == ["bad-glob"]

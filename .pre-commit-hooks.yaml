@@ -1,0 +1,7 @@
+- id: gate-lint
+  name: gate lint
+  description: Find mistakes in gate's policy and in its wiring.
+  entry: gate lint
+  language: python
+  files: (^|/)policy\.ya?ml$
+  require_serial: true

@@ -1,0 +1,79 @@
+"""Finds checks that the agent could turn green by editing the file that defines them."""
+
+from __future__ import annotations
+
+import posixpath
+from collections.abc import Iterator
+
+from gate.lint.command_line import CommandLine, parse
+from gate.lint.project import Project
+from gate.policy.diagnostic import Diagnostic, quoted
+from gate.policy.globs import covers
+from gate.policy.schema import Check
+from gate.reports.detect import runner_of, runners_of
+from gate.shell.analysis import Run
+from gate.workspace.files import read_bytes
+
+_MAKEFILES = ("GNUmakefile", "makefile", "Makefile")
+_PACKAGE = "package.json"
+# The files that a program takes its work from. It reads the first that exists.
+_DEFINED_BY = {
+    "make": _MAKEFILES,
+    "gmake": _MAKEFILES,
+    "just": ("justfile", "Justfile", ".justfile"),
+    "task": ("Taskfile.yml", "Taskfile.yaml"),
+    "rake": ("Rakefile",),
+    "tox": ("tox.ini", "tox.toml"),
+    "nox": ("noxfile.py",),
+    "pre-commit": (".pre-commit-config.yaml",),
+    "npm": (_PACKAGE,),
+    "pnpm": (_PACKAGE,),
+    "yarn": (_PACKAGE,),
+}
+_INTERPRETERS = ("sh", "bash", "zsh", "python", "python3", "node", "ruby", "perl")
+_NOT_SCRIPTS = ("audit", "ci", "exec", "install")
+
+
+def check_definitions(project: Project) -> Iterator[Diagnostic]:
+    # The rule that protects the file may be one of those with an error.
+    if project.loaded.policy is None:
+        return
+    for check in project.written(Check):
+        line = parse(check.rule.run, project.root, check.rule.cwd)
+        for run in line.runs:
+            path = _definition(project, line, run)
+            if path and not _is_protected(project, line, path):
+                message = f"{quoted(path)} defines this check, and the agent may edit it"
+                fix = "protect that file, or write its command here"
+                yield check.warn(("run",), "unprotected-check", message, fix)
+
+
+def _definition(project: Project, line: CommandLine, run: Run) -> str | None:
+    if not run.cwd or runner_of(run):
+        return None
+    values = dict(zip(run.args, run.args[1:], strict=False))
+    folder = run.cwd
+    names: tuple[str, ...] = ()
+    if run.program in _DEFINED_BY:
+        folder = posixpath.join(folder, values.get("-C") or values.get("--prefix") or ".")
+        names = (values["-f"],) if "-f" in values else _DEFINED_BY[run.program]
+        if names == (_PACKAGE,) and set(run.args[:1]) & set(_NOT_SCRIPTS):
+            return None
+    elif run.program in _INTERPRETERS:
+        if not {"-m", "-c"} & set(run.args[:1]):
+            names = tuple(word for word in run.args if not word.startswith("-"))[:1]
+    elif "/" in (launcher := line.launcher(run)):
+        names = (launcher,)
+    places = (posixpath.normpath(posixpath.join(folder, name)) for name in names)
+    inside = (place.removeprefix(f"{project.root}/") for place in places)
+    return next((path for path in inside if path in project.files), None)
+
+
+def _is_protected(project: Project, line: CommandLine, path: str) -> bool:
+    rules = project.policy.protect.values()
+    if any(covers(rule, path) for rule in rules):
+        return True
+    if posixpath.basename(path) != _PACKAGE or all(rule.secret for rule in rules):
+        return False
+    # Protected tests imply a protected test script, where its runner is known.
+    return bool(runners_of(line.text, lambda name: read_bytes(f"{line.folder}/{name}")))

@@ -1,0 +1,108 @@
+"""Finds globs that do nothing in this project."""
+
+from __future__ import annotations
+
+import os
+import posixpath
+import re
+from collections.abc import Iterator
+
+from gate.lint.project import Project, Written
+from gate.policy.diagnostic import Diagnostic, closest, quoted
+from gate.policy.globs import covers, first_match
+from gate.policy.schema import Check, Claim, ContentRule, Glob, Judge, ProtectRule, Rule
+
+_REGEX_SIGNS = r"^\^|\$$|\||\.\+|(^|[/_])\.\*|\.\*\."
+
+
+def check_globs(project: Project) -> Iterator[Diagnostic]:
+    for guard in (*project.written(ProtectRule), *project.written(ContentRule)):
+        yield from _unmatched(project, guard, "paths")
+        yield from _exceptions(project, guard)
+    for kind in (Check, Claim, Judge):
+        for written in project.written(kind):
+            yield from _unmatched(project, written, "when")
+
+
+def _unmatched(project: Project, written: Written[Rule], option: str) -> Iterator[Diagnostic]:
+    globs = getattr(written.rule, option)
+    for index, glob in enumerate([] if globs == "always" else globs):
+        if glob.text == "**" or _exists(project, glob):
+            continue
+        message = f"{quoted(glob.text)} matches no file"
+        if re.search(_REGEX_SIGNS, glob.text):
+            message += ", and looks like a regular expression"
+            fix = "globs are as in .gitignore: `*` is any text in a name, and `**/` any folders"
+            yield written.warn((option, index), "regex-as-glob", message, fix)
+        elif not _is_secret(written.rule):
+            fix = _likely_slip(project, glob)
+            if fix or option == "when" or not _forbids_new_file(project, glob):
+                fix = fix or "correct it, or add `# lint: ignore unmatched-glob`"
+                yield written.warn((option, index), "unmatched-glob", message, fix)
+
+
+def _exceptions(
+    project: Project, written: Written[ProtectRule | ContentRule]
+) -> Iterator[Diagnostic]:
+    rule = written.rule
+    if not rule.except_ or _is_secret(rule):
+        return
+    files = [path for path in project.files if first_match(rule.paths, path)]
+    if files and not any(covers(rule, path) for path in files):
+        message = "`except` takes in every file that `paths` matches"
+        yield written.warn(("except",), "all-excepted", message, "narrow it")
+    for index, glob in enumerate(rule.except_):
+        # An empty or unwalked folder lists no files.
+        on_disk = _on_disk(project, glob) and first_match(rule.paths, f"{_as_path(glob)}/")
+        if not on_disk and not any(first_match([glob], path) for path in files):
+            message = f"{quoted(glob.text)} excepts none of the rule's files"
+            fix = _likely_slip(project, glob) or "like `paths`, it starts at the project root"
+            yield written.warn(("except", index), "idle-except", message, fix)
+
+
+def _is_secret(rule: Rule) -> bool:
+    """Secrets are missing from a fresh clone."""
+    return isinstance(rule, ProtectRule) and rule.secret
+
+
+def _as_path(glob: Glob) -> str:
+    return glob.text.removeprefix("./").removesuffix("/**").strip("/")
+
+
+def _on_disk(project: Project, glob: Glob) -> bool:
+    is_there = os.path.isdir if glob.text.endswith(("/", "/**")) else os.path.lexists
+    return is_there(os.path.join(project.root, _as_path(glob)))
+
+
+def _exists(project: Project, glob: Glob) -> bool:
+    return _on_disk(project, glob) or any(first_match([glob], path) for path in project.files)
+
+
+def _forbids_new_file(project: Project, glob: Glob) -> bool:
+    """One file's exact name, in a folder that exists, is taken as meant not to exist."""
+    folder, name = posixpath.split(glob.text.removeprefix("./").lstrip("/"))
+    is_file_name = "." in name and not re.search(r"[*?\[,\s]", glob.text)
+    return is_file_name and os.path.isdir(os.path.join(project.root, folder))
+
+
+def _likely_slip(project: Project, glob: Glob) -> str:
+    """A fix, if the glob is close to something in the project."""
+    if re.search(r"[,\s]", glob.text.strip()):
+        return "several globs go in a list, as in `[a, b]`"
+    if glob.text.startswith(f"{project.root}/"):
+        return f"did you mean {quoted(glob.text.removeprefix(project.root))}?"
+    # Follow the glob's plain names down the tree, to the first that is not there.
+    names = glob.text.split("/")
+    folder = project.root
+    for index, name in enumerate(names):
+        if re.search(r"[*?\[]", name) or not os.access(folder, os.R_OK):
+            break
+        entries = os.listdir(folder)
+        if name not in ("", ".", *entries):
+            match = closest(name, entries, cutoff=0.8)
+            meant = "/".join([*names[:index], match or "", *names[index + 1 :]])
+            return f"did you mean {quoted(meant)}?" if match else ""
+        folder = os.path.join(folder, name)
+        if not os.path.isdir(folder):
+            break
+    return ""

@@ -1,0 +1,52 @@
+"""Runs every check on one policy."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping
+
+from gate.lint.definitions import check_definitions
+from gate.lint.globs import check_globs
+from gate.lint.programs import check_programs
+from gate.lint.project import Project
+from gate.lint.timeouts import check_timeouts
+from gate.policy.diagnostic import Diagnostic
+from gate.policy.load import load
+from gate.policy.schema import SECTIONS
+from gate.policy.syntax import lines_of
+from gate.setup.wiring import problems
+from gate.workspace.locate import POLICY_NAMES, find_policy, real, root_of
+from gate.workspace.settings_files import config_home
+
+_CHECKS = (check_globs, check_programs, check_definitions, check_timeouts)
+
+
+def lint(path: str, own: tuple[str, str] | None, environ: Mapping[str, str]) -> list[Diagnostic]:
+    """`own` is the root and the policy of the project that the user is in."""
+    loaded, home = load(path), config_home(environ)
+    found = list(loaded.diagnostics)
+    if loaded.policy and not any(getattr(loaded.policy, section) for section in SECTIONS):
+        empty = Diagnostic(os.path.abspath(path), 1, 1, "no-rules", "the policy has no rule")
+        found.append(empty.but(fix="add one, such as `protect: [tests/]`", severity="warning"))
+    # The user's own policy serves every project, and so need not fit any one of them.
+    if real(os.path.dirname(os.path.abspath(path))) != real(home):
+        project = Project(loaded, _root(path), environ)
+        found += [warning for check in _CHECKS for warning in check(project)]
+    lines = {file: lines_of(data or b"") for file, data in loaded.sources.items()}
+    found = [each for each in found if not _is_ignored(each, lines[each.file])]
+    if own and real(path) == real(own[1]):
+        found += [Diagnostic(**each.fields()) for each in problems(own[0], home, loaded.policy)]
+    return found
+
+
+def _root(path: str) -> str:
+    """A file of another name is taken as a part of the project around it."""
+    around = find_policy(os.path.dirname(os.path.abspath(path)))
+    return around[0] if around and os.path.basename(path) not in POLICY_NAMES else root_of(path)
+
+
+def _is_ignored(diagnostic: Diagnostic, lines: list[str]) -> bool:
+    if diagnostic.severity == "error":
+        return False
+    codes = lines[diagnostic.line - 1].partition("# lint: ignore ")[2]
+    return diagnostic.code in codes.replace(",", " ").split()

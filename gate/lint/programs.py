@@ -1,0 +1,96 @@
+"""Finds checks and judges that cannot run, or that cannot fail."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterator
+
+from gate.lint.command_line import CommandLine, parse
+from gate.lint.project import Project, Written
+from gate.policy.diagnostic import Diagnostic, quoted
+from gate.policy.schema import Check, Judge
+from gate.reports.detect import runner_of
+from gate.shell.analysis import Run
+from gate.workspace.process import find_program
+
+_BUILT_INS = {
+    ".", ":", "[", "[[", "break", "cd", "command", "continue", "declare", "echo", "eval", "exec",
+    "exit", "export", "false", "local", "popd", "printf", "pushd", "pwd", "read", "return", "set",
+    "shift", "shopt", "source", "test", "time", "trap", "true", "type", "ulimit", "umask", "unset",
+    "wait",
+}  # fmt: skip
+# These succeed whatever they are shown.
+_BYSTANDERS = {":", "cat", "echo", "head", "printf", "sed", "sort", "tail", "tee", "true"}
+# These are run for their verdict.
+_CHECKERS = {
+    "cargo", "eslint", "flake8", "go", "just", "make", "mypy", "nox", "npm", "pnpm", "pylint",
+    "pyright", "ruff", "tox", "tsc", "yarn",
+}  # fmt: skip
+_PREPARING = {"ci", "clean", "format", "generate", "install"}
+_CHANGES_LOOKUP = r"\bPATH=|(^|[\s;&(])(source|\.)\s|\w ?\(\)"
+_HANDLES_STATUS = r"\$\?|PIPESTATUS|\b(if|while|until) |\bexit [1-9]|\bfalse\b|\$\(|`"
+
+
+def check_programs(project: Project) -> Iterator[Diagnostic]:
+    for check in project.written(Check):
+        rule = check.rule
+        line = parse(rule.run, project.root, rule.cwd)
+        folders = {("cwd",): rule.cwd, ("trusted", "dir"): rule.trusted and rule.trusted.dir}
+        for option, folder in folders.items():
+            if folder and not os.path.isdir(os.path.join(project.root, folder)):
+                message = f"there is no folder {quoted(folder)}"
+                yield check.warn(
+                    option, "missing-folder", message, "it is relative to the project root"
+                )
+        yield from _missing(project, check, line, rule.env)
+        if hidden := _hidden(line):
+            message = f"the check passes even if {quoted(hidden.program)} fails"
+            fix = "join commands with `&&`, and drop a pipe or `|| true`; gate shortens the output"
+            yield check.warn(("run",), "hidden-status", message, fix)
+        if stray := re.search(r"(?<![$\w{])\{(file|paths?|filenames?|FILES?)\}", line.text):
+            message = f"{quoted(stray[0])} is not filled in"
+            yield check.warn(("run",), "stray-placeholder", message, "did you mean `{files}`?")
+    for judge in project.written(Judge):
+        yield from _missing(
+            project, judge, parse(judge.rule.run or "claude", project.root, "."), {}
+        )
+
+
+def _missing(
+    project: Project, written: Written[Check | Judge], line: CommandLine, env: dict[str, str]
+) -> Iterator[Diagnostic]:
+    command = written.rule.run
+    wanted: list[tuple[str, str | None]] = []
+    if isinstance(command, list):
+        wanted = [(command[0], line.folder)]
+    elif not re.search(_CHANGES_LOOKUP, line.text):
+        launched = ((line.launcher(run), run.cwd) for run in line.runs)
+        wanted = [(name, folder) for name, folder in launched if name not in _BUILT_INS]
+    for index, (name, folder) in enumerate(wanted):
+        # An earlier command may be what builds a program that is named by its path.
+        if not folder or re.search(r"[$`~*]", name) or (index and "/" in name):
+            continue
+        if not find_program(name, folder, project.root, {**project.environ, **env}):
+            fix = "install it, or correct its name"
+            if "/" in name:
+                fix = "check that the file exists and is executable"
+            if " " in name:
+                fix = "in a list, each argument is an item of its own"
+            message = f"cannot find the program {quoted(name)}"
+            yield written.warn(("run",), "missing-program", message, fix)
+
+
+def _hidden(line: CommandLine) -> Run | None:
+    """A program whose failure would not fail the command line."""
+    if re.search(_HANDLES_STATUS, line.text):
+        return None
+    work = [run for run in line.runs if run.program not in _BYSTANDERS | {"cd", "exit", "set"}]
+    hidden = [run for run in work if not run.decides_status]
+    if len(hidden) == len(work) and any(run not in work for run in line.runs[-1:]):
+        return next(reversed(hidden), None)
+    return next(filter(_gives_verdict, hidden), None)
+
+
+def _gives_verdict(run: Run) -> bool:
+    return bool(runner_of(run)) or (run.program in _CHECKERS and _PREPARING.isdisjoint(run.args))

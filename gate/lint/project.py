@@ -1,0 +1,58 @@
+"""What the checks for meaning look at: a policy's rules, and the project around it."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Generic, TypeVar
+
+from gate.policy.diagnostic import Diagnostic
+from gate.policy.document import Path
+from gate.policy.layer import Layer
+from gate.policy.load import Loaded, merge, packs_folder
+from gate.policy.schema import Policy, Rule
+from gate.workspace.scan import list_files
+
+Kind = TypeVar("Kind", bound=Rule, covariant=True)
+
+
+@dataclass(frozen=True)
+class Written(Generic[Kind]):
+    """A rule as one file has it."""
+
+    rule: Kind
+    name: str
+    layer: Layer
+
+    def warn(self, option: Path, code: str, message: str, fix: str) -> Diagnostic:
+        place = (self.rule.section, self.name, *option)
+        return self.layer.document.at(place, code, message, fix).but(severity="warning")
+
+
+@dataclass
+class Project:
+    loaded: Loaded
+    root: str
+    environ: Mapping[str, str]
+
+    @cached_property
+    def policy(self) -> Policy:
+        """The rules that are sound, so that one rule's error hides no other's warning."""
+        return merge(self.loaded.layers)
+
+    @cached_property
+    def files(self) -> list[str]:
+        return list_files(self.root)
+
+    def written(self, kind: type[Kind]) -> Iterator[Written[Kind]]:
+        """The user's rules that are in force. A pack is written for many projects, not this one."""
+        in_force = getattr(self.policy, kind.section)
+        for layer in self.loaded.layers:
+            if os.path.dirname(layer.document.file) == packs_folder():
+                continue
+            for name, rule in getattr(layer.policy, kind.section).items():
+                joined = kind.section == "protect" and layer.has_bare_list()
+                if name in in_force and (joined or in_force[name].file == layer.document.file):
+                    yield Written(rule, name, layer)

@@ -1,0 +1,46 @@
+import json
+import os
+
+import pytest
+
+from gate.claude.events import EVENTS
+from gate.cli import run
+
+PROGRAMS = ("pytest", "python", "ruff", "make", "npm", "uv", "sh", "git", "grep", "tail", "claude")
+
+
+def settings():
+    """gate, registered for every event."""
+    hook = {"type": "command", "command": "gate hook", "onFailure": "block"}
+    hooks = {
+        name: [{"hooks": [{**hook, "timeout": kind.timeout}]}] for name, kind in EVENTS.items()
+    }
+    return json.dumps({"hooks": hooks})
+
+
+def write(folder, files):
+    for name, text in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(text if isinstance(text, bytes) else text.encode())
+        (folder / name).chmod(0o755)
+
+
+@pytest.fixture
+def lint(tmp_path, monkeypatch, capsys):
+    """Runs `gate lint` in a small, wired project. Lint only looks programs up, so empty files do."""
+    project = tmp_path / "project"
+    write(project, {"tests/test_a.py": "", "src/a.py": "", ".claude/settings.json": settings()})
+    write(tmp_path / "bin", dict.fromkeys(PROGRAMS, ""))
+    for name in list(os.environ):
+        monkeypatch.delenv(name)
+    monkeypatch.setenv("HOME", str(tmp_path / "home"))
+    monkeypatch.setenv("PATH", str(tmp_path / "bin"))
+    monkeypatch.chdir(project)
+
+    def run_lint(files, *arguments):
+        write(project, files)
+        status = run(["lint", *arguments])
+        shown = capsys.readouterr()
+        return status, shown.out + shown.err
+
+    return run_lint
