@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from gate.shell.arguments import Arguments
+from gate.shell.wrappers import WRAPPERS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from gate.policy.schema import CommandRule
     from gate.shell.analysis import Run
 
-_FAR = "far"
-_ASKS_FOR_HELP = ("--help", "--version")
+_REHEARSING = ("--help", "--version", "--dry-run", "--collect-only", "--co")
 
 
 def matches(rule: CommandRule, run: Run) -> bool:
@@ -20,7 +20,7 @@ def matches(rule: CommandRule, run: Run) -> bool:
 def why_not(rule: CommandRule, run: Run) -> str:
     """Why the rule spares a run of its own program and subcommand. Otherwise empty."""
     misses = _misses(rule, run)
-    return "" if "" in misses else next((miss for miss in misses if miss != _FAR), "")
+    return "" if "" in misses else next(iter(misses), "")
 
 
 def invokes(spec: str, run: Run) -> bool:
@@ -32,28 +32,38 @@ def invokes(spec: str, run: Run) -> bool:
         return False
     wanted, given = Arguments(runs[-1].program, runs[-1].args), Arguments(run.program, run.args)
     flags = given.flags + given.global_flags
+    rehearsing = (*_REHEARSING, "-n") if given.program == "make" else _REHEARSING
     return (
         wanted.program == given.program
         and given.after(wanted.words) is not None
         and all(flag in flags for flag in wanted.flags + wanted.global_flags)
-        and not any(flag[0] in _ASKS_FOR_HELP and flag not in wanted.flags for flag in flags)
+        and not any(flag[0] in rehearsing and flag not in wanted.flags for flag in flags)
     )
 
 
 def _misses(rule: CommandRule, run: Run) -> list[str]:
-    """For each of the rule's commands, what keeps it from matching."""
+    """For each of the rule's commands that names this run, what keeps it from matching."""
     misses = []
     for match in rule.match:
-        program, *rest = match.split() or [""]
+        program, *rest = _unwrapped(match.split(), run) or [run.program]
         if not Arguments.may_be(program, run.program):
             continue
         wanted, given = Arguments(program, rest), Arguments(run.program, run.args)
         args = given.after(wanted.words)
-        is_near = wanted.program == given.program and set(wanted.flags) <= set(given.flags)
-        misses.append(
-            _miss(rule, run, given, args, bool(rest)) if is_near and args is not None else _FAR
-        )
+        is_same = wanted.program == given.program or (not rest and wanted.program == given.starter)
+        if is_same and args is not None and set(wanted.flags) <= set(given.flags):
+            misses.append(_miss(rule, run, given, args, bool(rest)))
     return misses
+
+
+def _unwrapped(words: list[str], run: Run) -> list[str]:
+    """A `match` such as `sudo rm`, without the wrappers that the run has too."""
+    while words and words[0] in run.wrappers:
+        count = next((n for n in (2, 1) if " ".join(words[:n]) in WRAPPERS), len(words) == 1)
+        if not count:
+            break
+        words = words[count:]
+    return words
 
 
 def _miss(
@@ -65,7 +75,7 @@ def _miss(
     def has(flag: str) -> bool:
         name, equals, glob = flag.partition("=")
         # `git -C dir switch` is not `git switch -C`.
-        flags = given.flags + (given.global_flags if equals or not has_subcommand else [])
+        flags = given.possible_flags + (given.global_flags if equals or not has_subcommand else [])
         return any(
             name == spelled and (not equals or (value is not None and _fits(value, glob, folds)))
             for spelled, value in flags

@@ -47,7 +47,8 @@ def analyse(
 
             follow_powershell(command, Scope(cwd), Context(decides=True), walk)
         else:
-            walk.script(command, Scope(cwd), Context(decides=True))
+            # Claude Code runs the command within an `&&` list, where `set -e` has no effect.
+            walk.script(command, Scope(cwd), Context(decides=True, tested=True))
     except PastLimit as limit:
         return Analysis(refusal=str(limit))
     return walk.result()

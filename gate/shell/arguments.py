@@ -37,15 +37,17 @@ def _plain_name(program: str) -> str:
 
 
 class Arguments:
-    """`python3 -m pytest` is `pytest` here, and `npm run test` is `npm test`."""
+    """`python3 -m pytest` is `pytest` here, `sh x.sh` is `x.sh`, `npm run test` is `npm test`."""
 
     def __init__(self, program: str, args: Sequence[str]) -> None:
-        self.program = _plain_name(program)
+        self.program = self.starter = _plain_name(program)
         self.global_flags: list[tuple[str, str | None]] = []
         if self.program == "python" and "-m" in args[:-1]:
             at = args.index("-m")
             if not parse_options(args[:at], "-W -X").operands:
                 self.program, args = args[at + 1], args[at + 2 :]
+        if self.program in ("sh", "bash") and args and not args[0].startswith("-"):
+            self.program, args = _plain_name(args[0]), args[1:]
         if self.program == "git":
             from gate.shell.git_options import parse_git
 
@@ -60,6 +62,8 @@ class Arguments:
             bundles = self.program not in _ONE_DASH and not is_cmdlet
             options = parse_options(args, _VALUED.get(self.program, valued), bundles=bundles)
         self.flags = options.given
+        is_described = self.program in ("git", *PROGRAMS, *_VALUED)
+        self.possible_flags = self.flags + ([] if is_described else _other_readings(args))
         self.words, self._maybe_values = options.operands, options.maybe_values
         if (
             self.program in _SCRIPT_RUNNERS
@@ -72,7 +76,7 @@ class Arguments:
     def may_be(program: str, other: str) -> bool:
         """A cheap test to make before any arguments are parsed."""
         names = _plain_name(program), _plain_name(other)
-        return names[0] == names[1] or "python" in names
+        return names[0] == names[1] or not {"python", "sh", "bash"}.isdisjoint(names)
 
     def after(self, subcommands: Sequence[str]) -> list[str] | None:
         """The positional arguments after these, or None if it does not begin with them."""
@@ -85,6 +89,18 @@ class Arguments:
                 return None
             at += 1
         return self.words[at:]
+
+
+def _other_readings(args: Sequence[str]) -> list[tuple[str, str | None]]:
+    """Where no table says, `-name` may be one option, and the word after an option its value."""
+    flags: list[tuple[str, str | None]] = []
+    for word, after in zip(args, [*args[1:], "-"], strict=False):
+        if word == "--":
+            break
+        if word.startswith("-"):
+            name, equals, value = word.partition("=")
+            flags.append((name, value if equals else None if after.startswith("-") else after))
+    return flags
 
 
 def _same(word: str, other: str) -> bool:

@@ -71,7 +71,9 @@ def apply(call: Call) -> str:
         return getattr(module, program)(call) or UNKNOWN
     call.files.may(KEEPS if program in KEEPING.split() else CHANGES)
     if program == "mkdir":
-        for path in filter(None, map(call.locate, parse_options(args, "-m --mode").operands)):
+        paths = [call.locate(word) for word in parse_options(args, "-m --mode").operands]
+        call.files.is_foreseen &= all(paths)
+        for path in filter(None, paths):
             while "/" in path and not call.files.kind(path):
                 call.files.note(path, "folder")
                 call.walk.budget.expand(len(path) + 50)
@@ -137,7 +139,7 @@ def _by_row(call: Call, row: Program) -> str:
         return _show(call, row, options, operands)
     if does != "nothing":
         for operand in operands:
-            call.write(operand, does, deep=options.has(row.deep))
+            call.write(operand, does, deep=row.deep == "*" or options.has(row.deep))
     if program == "tee":
         call.read(call.context.stdin_file)
         return call.context.stdin

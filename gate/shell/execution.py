@@ -174,7 +174,7 @@ def _change_folder(call: Call) -> None:
     scope.previous, scope.cwd = before, target and normal(target)
     if scope.cwd:
         call.walk.folders.append(scope.cwd)
-        if before and not files.changes and files.kind(before) and not files.kind(scope.cwd):
+        if before and files.is_foreseen and files.kind(before) and not files.kind(scope.cwd):
             scope.stranded = before
 
 

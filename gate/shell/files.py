@@ -44,6 +44,7 @@ class Files:
         self.reads: list[Read] = []
         self.reach = READS
         self.changes = 0  # steps so far that may have changed a project's file
+        self.is_foreseen = True  # no step so far can have made a folder unnoticed
         self._kinds: dict[str, Kind] = {}
 
     def locate(self, word: str, cwd: str | None) -> str | None:
@@ -73,6 +74,11 @@ class Files:
         self._kinds[normal(path)] = kind
 
     def may(self, reach: int) -> None:
+        """Records a step whose effects are not all known."""
+        self.is_foreseen = self.is_foreseen and reach != CHANGES
+        self._reached(reach)
+
+    def _reached(self, reach: int) -> None:
         self.reach = max(self.reach, reach)
         self.changes += reach == CHANGES
 
@@ -82,7 +88,7 @@ class Files:
         path = self.locate(word, cwd)
         if path and path.startswith(_STREAMS):
             return
-        self.may(KEEPS if path and self._is_scratch(path) else CHANGES)
+        self._reached(KEEPS if path and self._is_scratch(path) else CHANGES)
         if isinstance(word, Found):
             self.writes += [Write(root, change, True, word.names) for root in word.roots]
         elif path:

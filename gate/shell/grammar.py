@@ -6,6 +6,8 @@ import re
 import sys
 from itertools import pairwise
 
+from gate.shell.limits import MAX_PIECES, Budget, PastLimit
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
@@ -27,11 +29,13 @@ _MASKS = (
     (b"\v", b"_"),
     (b"\f", b"_"),
     (b"<>", b"< "),
+    (b" ==", b" !="),
     (b"$|", b"_|"),
     (b"$ ", b"_ "),
     (b"$\n", b"_\n"),
 )
 _TIMED_BLOCK = rb"(?m)((?:^|[;&|(]) {0,9})time(?= (?:\{ |\(|for |while ))"
+_PIECE = 128
 _ON_ONE_LINE = ("command", "declaration_command", "unset_command", "file_redirect")
 
 
@@ -54,28 +58,44 @@ _binding = _extension("tree_sitter")
 _language = _binding.Language(_extension("tree_sitter_bash").language())
 
 
-def tree_of(source: str) -> Node:
+def tree_of(source: str, budget: Budget) -> Node:
     """The root of the syntax tree. Its byte offsets are indexes into `source`."""
     masked = source.encode("ascii", "replace")
     for text, mask in _MASKS:
         masked = masked.replace(text, mask)
     if b"time " in masked:
         masked = re.sub(_TIMED_BLOCK, rb"\1    ", masked)
-    parser = _binding.Parser(_language)
-    root: Node = parser.parse(masked + b"\n").root_node
-    if ends := _missed_ends(root, masked):
-        mended = bytearray(masked + b"\n")
+    masked += b"\n"
+    root = _parse(masked, budget)
+    if ends := _missed_ends(root, masked, budget):
+        mended = bytearray(masked)
         for end in ends:
             mended[end] = ord(";")
-        root = parser.parse(bytes(mended)).root_node
+        root = _parse(bytes(mended), budget)
     return root
 
 
-def _missed_ends(root: Node, masked: bytes) -> list[int]:
+def _parse(text: bytes, budget: Budget) -> Node:
+    """Recovering from an error costs the square of a pipeline's length, and can read the rest of
+    the text again for each token. So pipes are counted, and the text is handed over in pieces."""
+    budget.parse(len(text) + (text.count(b"|") - 2 * text.count(b"||")) ** 2 // 10)
+
+    def read(at: int, _: object) -> bytes:
+        budget.pieces += 1
+        return text[at : at + _PIECE] if budget.pieces <= MAX_PIECES else b""
+
+    root: Node = _binding.Parser(_language).parse(read).root_node
+    if budget.pieces > MAX_PIECES:
+        raise PastLimit("the command is too tangled to parse")
+    return root
+
+
+def _missed_ends(root: Node, masked: bytes, budget: Budget) -> list[int]:
     """Where a command ran on into the next line, as the grammar lets it after `a | b | c`."""
     ends = []
     at = 0
     while at := masked.find(b"\n", at) + 1:
+        budget.expand(200)
         node = root.descendant_for_byte_range(at - 1, at)
         if node and node.type in _ON_ONE_LINE and masked[at - 2 : at - 1] != b"\\":
             words = [child for child in node.children if child.type != "comment"]

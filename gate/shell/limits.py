@@ -7,7 +7,8 @@ MAX_CODE = 50_000  # characters outside heredocs
 MAX_DEPTH = 60
 MAX_STEPS = 10_000
 MAX_PARSED = 4 * MAX_CODE
-MAX_EXPANDED = 4 * MAX_LENGTH
+MAX_EXPANDED = 3 * MAX_LENGTH
+MAX_PIECES = 20_000  # of text, as the parser asks for them
 MAX_LISTED = 50_000  # names tried against globs
 
 
@@ -17,7 +18,7 @@ class PastLimit(Exception):
 
 class Budget:
     def __init__(self) -> None:
-        self.depth = self.steps = self.parsed = self.expanded = self.listed = 0
+        self.depth = self.steps = self.parsed = self.pieces = self.expanded = self.listed = 0
 
     def step(self) -> None:
         self.steps += 1
@@ -28,7 +29,7 @@ class Budget:
         self.step()
         self.parsed += length
         if self.parsed > MAX_PARSED:
-            raise PastLimit("the command holds too much nested shell code")
+            raise PastLimit("the command holds too much shell code to parse")
 
     def expand(self, length: int) -> None:
         self.expanded += length
@@ -40,6 +41,7 @@ class Budget:
         return (
             self.steps < MAX_STEPS // 2
             and self.parsed < MAX_PARSED // 2
+            and self.pieces < MAX_PIECES // 2
             and self.expanded < MAX_EXPANDED // 2
         )
 

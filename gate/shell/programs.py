@@ -19,7 +19,7 @@ class Program(Record):
     script: str | None = None  # the first operand is no file, unless one of these is given
     edits: str = ""  # options that make it edit its operands
     quiet: str = ""  # options with which it shows no content and changes nothing
-    deep: str = ""  # options that make it go into folders
+    deep: str = ""  # options that make it go into folders; "*" if it always does
     output: str = ""  # options whose value is a file that it replaces
     second_is_output: bool = False
     risky: str = ""  # options with which it may change anything; "*" if it always may
@@ -94,6 +94,7 @@ PROGRAMS = {
         "--files-without-match",
         risky="--pre",
     ),
+    "rimraf": Program("delete", deep="*"),
     "rm": Program("delete", deep="-r -R --recursive"),
     "ruby": Program("show", "-i? -I -r -F? -x? -C", "-e", "-i", risky="*"),
     "sed": _SED,

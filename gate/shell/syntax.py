@@ -30,8 +30,7 @@ def parse(source: str, budget: Budget, bodies: Bodies | None = None) -> Compound
     source = cut_heredocs(source, bodies, budget)
     if len(source) > MAX_CODE:
         raise PastLimit(f"the command has more than {MAX_CODE:,} characters outside heredocs")
-    budget.parse(len(source))
-    root = tree_of(source)
+    root = tree_of(source, budget)
     return Reader(source, budget, bodies, root).sequence(root.children, outermost=True)
 
 

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from gate.shell.options import Options
 
 _IN_THIS_SHELL = ("builtin", "command", "time")
+_FETCHING = ("npx", "bunx", "uvx", "npm", "pnpm", "yarn", "bun")
 _TAKE_AN_OPERAND = ("timeout", "gtimeout", "flock")
 # The others may install packages or write a lock file first.
 _INERT = (*_IN_THIS_SHELL, "env", "exec", "nice", "stdbuf", "timeout", "gtimeout", "xargs", "sudo")
@@ -54,6 +55,8 @@ def unwrap(call: Call) -> str | None:
         context = context.aside()
     if program == "uv" and options.has("-m --module"):
         words = ["python", "-m", *words]
+    if program in _FETCHING and "@" in words[0][1:]:  # `npx prettier@3`
+        words = [words[0].rpartition("@")[0], *words[1:]]
     commands = [words]
     if program == "xargs":
         commands, context = _fed(words, options, context.stdin), context.but(stdin=UNKNOWN)

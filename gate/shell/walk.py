@@ -9,7 +9,7 @@ from gate.shell.expansion import fields_of, text_of
 from gate.shell.files import CHANGES, READS
 from gate.shell.nodes import Simple
 from gate.shell.syntax import parse
-from gate.shell.values import UNKNOWN, Found, Unknown, all_known
+from gate.shell.values import UNKNOWN, Found, Unknown
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -180,30 +180,15 @@ class Walk:
         return UNKNOWN
 
     def _for(self, node: Compound, scope: Scope, context: Context) -> str:
-        values = [field for word in node.words for field in fields_of(word, scope, self)]
-        return self._repeat(node.members[0], node.labels[0], values, scope, context)
+        from gate.shell.loops import follow_for
+
+        follow_for(node, scope, context, self)
+        return UNKNOWN
 
     def _while(self, node: Compound, scope: Scope, context: Context) -> str:
-        condition, body = node.members
-        self.follow(condition, scope, context.aside())
-        fed, name = context.stdin, ""
-        if self.runs and (run := self.runs[-1][0]).program == "read":
-            names = [arg for arg in run.args if arg != "-r"]
-            name = names[0] if len(names) == 1 else ""
-        values = fed.splitlines() if name and all_known([fed]) else [fed if name else UNKNOWN]
-        return self._repeat(body, name, values, scope, context.but(stdin=UNKNOWN, stdin_file=""))
+        from gate.shell.loops import follow_while
 
-    def _repeat(
-        self, body: Statement, name: str, values: list[str], scope: Scope, context: Context
-    ) -> str:
-        rounds = self.fork(scope)
-        for value in values or [UNKNOWN]:
-            is_affordable = self.budget.is_ample()
-            rounds.variables[name] = (value if is_affordable else UNKNOWN,)
-            self.follow(body, rounds, context.aside())
-            if not is_affordable:
-                break
-        scope.merge(rounds)
+        follow_while(node, scope, context, self)
         return UNKNOWN
 
     def _maybe(self, statement: Statement, scope: Scope, context: Context) -> None:

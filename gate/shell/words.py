@@ -53,7 +53,7 @@ def read_word(reader: Reader, at: int, end: int, context: str = "word") -> list[
             while stop < end and source[stop] not in special:
                 stop += 1
             parts.append(Part("text", source[at:stop], quoted))
-        reader.budget.expand(20)
+        reader.budget.expand(30)
         at = stop
     return parts
 
@@ -78,18 +78,18 @@ def _expansion(reader: Reader, at: int, end: int, quoted: bool) -> Part:
     source = reader.source
     char, after = source[at], source[at + 1 : min(at + 2, end)]
     if char == "`":
-        stop = _closing(source, at + 1, end, "", "`")
+        stop = _closing(reader, at + 1, end, "", "`")
         inner = source[at + 1 : stop - 1].replace("\\`", "`").replace("\\$", "$")
         return Part("output", source[at:stop], quoted, (reader.nested(inner),))
     if after == "(" and not source.startswith("$((", at):
         if found := reader.substitution(at):
             script, stop = found
         else:
-            stop = _closing(source, at + 2, end, "(", ")")
+            stop = _closing(reader, at + 2, end, "(", ")")
             script = reader.nested(source[at + 2 : stop - 1])
         return Part("output" if char == "$" else "opaque", source[at:stop], quoted, (script,))
     if after in _CLOSERS:
-        stop = _closing(source, at + 2, end, after, _CLOSERS[after])
+        stop = _closing(reader, at + 2, end, after, _CLOSERS[after])
         name = source[at + 2 : stop - 1].removesuffix("[@]")
         if after == "{" and (name.isidentifier() or name.isdigit() or name == "@"):
             return Part("variable", source[at:stop], quoted)
@@ -105,9 +105,9 @@ def _expansion(reader: Reader, at: int, end: int, quoted: bool) -> Part:
     return Part("variable" if stop > at + 1 else "text", source[at:stop], quoted)
 
 
-def _closing(source: str, at: int, end: int, opener: str, closer: str) -> int:
+def _closing(reader: Reader, at: int, end: int, opener: str, closer: str) -> int:
     """The index after the bracket that closes the one before `at`."""
-    depth = 1
+    source, start, depth = reader.source, at, 1
     while at < end and depth:
         char = source[at]
         if char == "'" and opener == "(":
@@ -115,4 +115,5 @@ def _closing(source: str, at: int, end: int, opener: str, closer: str) -> int:
             continue
         depth += (char == opener) - (char == closer)
         at += 2 if char == "\\" else 1
+    reader.budget.expand(2 * (at - start))
     return min(at, end)

@@ -1,0 +1,68 @@
+"""Loops, followed once for each value that is known."""
+
+from __future__ import annotations
+
+from gate.shell.expansion import fields_of
+from gate.shell.nodes import Simple
+from gate.shell.values import UNKNOWN, all_known
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from gate.shell.nodes import Compound, Statement
+    from gate.shell.scope import Scope
+    from gate.shell.walk import Context, Walk
+
+_CHOOSING = ("break", "continue", "test", "grep", "rg", "cmp", "diff")
+
+
+def follow_for(node: Compound, scope: Scope, context: Context, walk: Walk) -> None:
+    values = [field for word in node.words for field in fields_of(word, scope, walk)]
+    _repeat(node.members[0], node.labels[0], values, scope, context, walk)
+
+
+def follow_while(node: Compound, scope: Scope, context: Context, walk: Walk) -> None:
+    condition, body = node.members
+    start = len(walk.runs)
+    walk.follow(condition, scope, context.aside())
+    readers = [run for run, _ in walk.runs[start:] if run.program == "read"]
+    names = [arg for run in readers for arg in run.args if arg != "-r"]
+    name, fed = (names[0], context.stdin) if len(names) == 1 else ("", UNKNOWN)
+    values = fed.splitlines() if all_known([fed]) else [fed]
+    _repeat(body, name, values, scope, context.but(stdin=UNKNOWN, stdin_file=""), walk)
+    if readers and any(run.program in ("echo", "printf") for run, _ in walk.runs[start:]):
+        walk.files.read(context.stdin_file, scope.cwd)
+
+
+def _repeat(
+    body: Statement, name: str, values: list[str], scope: Scope, context: Context, walk: Walk
+) -> None:
+    rounds, writes = walk.fork(scope), walk.files.writes
+    is_choosy, is_certain = _chooses(body, walk), bool(values) and all_known(values)
+    start = len(writes)
+    for value in values or [UNKNOWN]:
+        is_affordable = walk.budget.is_ample()
+        rounds.variables[name] = (value if is_affordable else UNKNOWN,)
+        walk.follow(body, rounds, context.aside())
+        if not is_affordable:
+            is_certain = False
+            break
+    if is_choosy and (values[1:] or not is_certain):
+        # It may spare any of the values, so only what it writes for an unknown one is clear.
+        del writes[start:]
+        rounds.variables[name] = (UNKNOWN,)
+        walk.follow(body, rounds, context.aside())
+    if is_certain and not is_choosy:
+        vars(scope).update(vars(rounds))
+    else:
+        scope.merge(rounds)
+
+
+def _chooses(statement: Statement, walk: Walk) -> bool:
+    """Whether it holds a condition, other than that a file exists."""
+    walk.budget.expand(10)
+    if isinstance(statement, Simple):
+        return any(part.text in _CHOOSING for word in statement.words[:1] for part in word)
+    if statement.kind == "test":
+        return statement.labels[0].split()[1:2] not in (["-f"], ["-e"])
+    is_case = statement.kind == "branches" and bool(statement.words)
+    return is_case or any(_chooses(member, walk) for member in statement.members)
