@@ -11,6 +11,7 @@ from gate.policy.diagnostic import Diagnostic, quoted
 from gate.policy.globs import covers
 from gate.policy.schema import Check
 from gate.reports.detect import runner_of, runners_of
+from gate.rules.harness.paths import is_test_file
 from gate.shell.analysis import Run
 from gate.workspace.files import read_bytes
 
@@ -73,7 +74,10 @@ def _is_protected(project: Project, line: CommandLine, path: str) -> bool:
     rules = project.policy.protect.values()
     if any(covers(rule, path) for rule in rules):
         return True
-    if posixpath.basename(path) != _PACKAGE or all(rule.secret for rule in rules):
+    if posixpath.basename(path) != _PACKAGE:
         return False
     # Protected tests imply a protected test script, where its runner is known.
-    return bool(runners_of(line.text, lambda name: read_bytes(f"{line.folder}/{name}")))
+    runners = runners_of(line.text, lambda name: read_bytes(f"{line.folder}/{name}"))
+    files = (file for file in project.files if file.startswith(path.removesuffix(_PACKAGE)))
+    tests = (file for file in files for runner in runners if is_test_file(file, runner))
+    return any(covers(rule, test) for test in tests for rule in rules)

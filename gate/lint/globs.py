@@ -16,7 +16,9 @@ _REGEX_SIGNS = r"^\^|\$$|\||\.\+|(^|[/_])\.\*|\.\*\."
 
 
 def check_globs(project: Project) -> Iterator[Diagnostic]:
-    for guard in (*project.written(ProtectRule), *project.written(ContentRule)):
+    guards: list[Written[ProtectRule | ContentRule]]
+    guards = [*project.written(ProtectRule), *project.written(ContentRule)]
+    for guard in guards:
         yield from _unmatched(project, guard, "paths")
         yield from _exceptions(project, guard)
     for kind in (Check, Claim, Judge):

@@ -29,7 +29,8 @@ _CHECKERS = {
 }  # fmt: skip
 _PREPARING = {"ci", "clean", "format", "generate", "install"}
 _CHANGES_LOOKUP = r"\bPATH=|(^|[\s;&(])(source|\.)\s|\w ?\(\)"
-_HANDLES_STATUS = r"\$\?|PIPESTATUS|\b(if|while|until) |\bexit [1-9]|\bfalse\b|\$\(|`"
+_HANDLES_STATUS = r"\$\?|PIPESTATUS|\$\(|`|(^|[;&|{(\n])\s*(if |while |until |exit [1-9]|false\b)"
+_STRAY = r"(-[\w-]+=)?(\{(file|paths?|filenames?|FILES?)\})"
 
 
 def check_programs(project: Project) -> Iterator[Diagnostic]:
@@ -48,8 +49,9 @@ def check_programs(project: Project) -> Iterator[Diagnostic]:
             message = f"the check passes even if {quoted(hidden.program)} fails"
             fix = "join commands with `&&`, and drop a pipe or `|| true`; gate shortens the output"
             yield check.warn(("run",), "hidden-status", message, fix)
-        if stray := re.search(r"(?<![$\w{])\{(file|paths?|filenames?|FILES?)\}", line.text):
-            message = f"{quoted(stray[0])} is not filled in"
+        arguments = (word for run in line.runs for word in run.args)
+        for stray in filter(None, (re.fullmatch(_STRAY, word) for word in arguments)):
+            message = f"{quoted(stray[2])} is not filled in"
             yield check.warn(("run",), "stray-placeholder", message, "did you mean `{files}`?")
     for judge in project.written(Judge):
         yield from _missing(
@@ -83,14 +85,22 @@ def _missing(
 
 def _hidden(line: CommandLine) -> Run | None:
     """A program whose failure would not fail the command line."""
-    if re.search(_HANDLES_STATUS, line.text):
+    if re.search(_HANDLES_STATUS, line.text) or _stops_at_a_failure(line.text):
         return None
     work = [run for run in line.runs if run.program not in _BYSTANDERS | {"cd", "exit", "set"}]
-    hidden = [run for run in work if not run.decides_status]
+    # xargs may run its program no time at all, but it passes any failure on.
+    passed_on = [run for run in line.runs[-1:] if "xargs" in run.wrappers]
+    hidden = [run for run in work if not run.decides_status and run not in passed_on]
     if len(hidden) == len(work) and any(run not in work for run in line.runs[-1:]):
         return next(reversed(hidden), None)
     return next(filter(_gives_verdict, hidden), None)
 
 
+def _stops_at_a_failure(text: str) -> bool:
+    swallows = "||" if "pipefail" in text else "|"
+    return bool(re.search(r"\b(set|\w*sh) +(-[a-z]*e|-o errexit)", text)) and swallows not in text
+
+
 def _gives_verdict(run: Run) -> bool:
-    return bool(runner_of(run)) or (run.program in _CHECKERS and _PREPARING.isdisjoint(run.args))
+    program = run.args[1] if run.args[:1] == ("-m",) and run.args[1:] else run.program
+    return bool(runner_of(run)) or (program in _CHECKERS and _PREPARING.isdisjoint(run.args))

@@ -152,7 +152,7 @@ def _explain(error: yaml.MarkedYAMLError, lines: list[str]) -> tuple[Any, str, s
         return mark, "yaml-syntax", "a second YAML document starts here", "remove the `---`"
     if "mapping values" in problem and ": " in line[: mark.column]:
         return mark, "needs-quotes", "YAML reads `: ` inside a bare value as a new key", _QUOTE
-    if opener := re.search(r"[:-] +([{\[]).*[}\]] *$", line[: mark.column]):
+    if opener := re.search(r"[:-] +([{\[]).*[}\]] *&?$", line[: mark.column]):
         message = f"YAML reads a value that starts with `{opener[1]}` as a collection"
         return mark, "needs-quotes", message, _QUOTE
     if "quoted scalar" in context:

@@ -6,7 +6,20 @@ import pytest
 from gate.claude.events import EVENTS
 from gate.cli import run
 
-PROGRAMS = ("pytest", "python", "ruff", "make", "npm", "uv", "sh", "git", "grep", "tail", "claude")
+PROGRAMS = (
+    "pytest",
+    "python",
+    "ruff",
+    "make",
+    "npm",
+    "uv",
+    "sh",
+    "git",
+    "grep",
+    "tail",
+    "claude",
+    "xargs",
+)
 
 
 def settings():
@@ -27,7 +40,7 @@ def write(folder, files):
 
 @pytest.fixture
 def lint(tmp_path, monkeypatch, capsys):
-    """Runs `gate lint` in a small, wired project. Lint only looks programs up, so empty files do."""
+    """Runs `gate lint` in a small, wired project. Programs are only looked up, so are empty."""
     project = tmp_path / "project"
     write(project, {"tests/test_a.py": "", "src/a.py": "", ".claude/settings.json": settings()})
     write(tmp_path / "bin", dict.fromkeys(PROGRAMS, ""))

@@ -82,7 +82,7 @@ def test_a_long_line_is_shown_around_the_mistake(lint):
         (b"protect: **/a", "1:10", "starts with `*`"),
         (b"protect: @types/", "1:10", "cannot start with `@`"),
         (b"reasons:\n  ask: {path} is mine", "2:15", "starts with `{`"),
-        (b"checks:\n  a: [ -f x ] && make", "2:15", "starts with `[`"),
+        (b"checks:\n  a: [ -f x ] && make", "2:16", "starts with `[`"),
         (b"reasons:\n  ask: Note: ask", "2:12", "`: ` inside"),
         (b'protect: "tests\\data"', "1:17", "backslash"),
         (b"protect: 'a\n", "1:10", "never closed"),
