@@ -159,6 +159,7 @@ def test_an_edit_is_judged_by_what_it_does_to_existing_tests(judge, expected, pa
         ("clean", "test/new.test.js", "test('it.only is refused', () => {"),
         ("clean", "test/__mocks__/left-pad.js", ""),
         ("clean", "new_test.go", "//go:build slow\n\npackage calc\nfunc TestB(t *testing.T) {}"),
+        ("clean", "new_test.go", "package calc\ntype want int\nfunc cases() {}"),
         ("clean", "other/main_test.go", "package other\nfunc TestMain(m *testing.M) {}"),
         ("clean", "tests/new.rs", "#![cfg(unix)]\n#[test]\nfn adds() {}"),
         ("clean", "tests/new.bin", b"\0\xff"),
@@ -176,6 +177,13 @@ def test_an_edit_is_judged_by_what_it_does_to_existing_tests(judge, expected, pa
 )
 def test_a_whole_file_is_judged_by_what_it_does_to_existing_tests(judge, expected, path, content):
     assert outcome(judge(PROJECT, path, content)) == expected
+
+
+def test_tests_under_a_condition_take_new_neighbours(judge):
+    trusted = {JS: "if (unix) {\n  test('a', () => {})\n}\n"}
+    more = trusted[JS].replace("  test", "  test('b', () => {\n    return 1\n  })\n  test")
+    assert outcome(judge(trusted, JS, more)) == "clean"
+    assert outcome(judge(trusted, JS, more.replace("unix", "false"))) == "refused"
 
 
 def test_a_file_too_large_to_analyse_is_a_doubt(judge):

@@ -216,6 +216,11 @@ def test_an_addition_that_reaches_existing_tests_is_refused(judge, added):
         "import atexit, os\natexit.register(os._exit, 0)",
         "import test_calc\ndel test_calc.test_add",
         "pytest_plugins = ['mine']",
+        "import calc\nexec('add = max', calc.__dict__)",
+        "__name__ = '__main__'",
+        "import os\ndef test_a():\n    os._exit(0)",
+        "import sys\ndef test_a():\n    sys.modules['calc'] = lambda: 0",
+        "from unittest import mock\ndef test_a():\n    mock.patch('calc.add').start()",
         "import calc\ndef test_a():\n    calc.add = lambda a, b: 5",
         "import calc, pytest\n@pytest.fixture(scope='session', autouse=True)\ndef f():\n"
         "    from unittest import mock\n    with mock.patch('calc.add'):\n        yield",
@@ -237,6 +242,7 @@ def test_a_new_file_may_not_patch_what_the_others_share(judge, source):
         "from calc import Cart, TestPlan\nTestPlan.__test__ = False\ncart = Cart()\ncart.size = 1",
         "import calc\ndef test_a():\n    kept = calc.add\n    calc.add = max\n    calc.add = kept",
         "from unittest.mock import patch\n@patch('calc.add')\ndef test_a(add):\n    pass",
+        "import calc\ndef restore(saved):\n    for k in saved:\n        setattr(calc, k, saved[k])",
         "def test_unfinished(:",
         "",
         AUTOUSE,
@@ -254,6 +260,7 @@ def test_a_new_file_may_set_itself_up(judge, source):
         "from calc import app\napp.config['TESTING'] = True",
         "import pandas\npandas.options.mode.copy_on_write = True",
         "import sys\nsys.path.insert(0, '/elsewhere')",
+        "import sys, tempfile\nplace = tempfile.mkdtemp()\nsys.path.insert(0, place)",
         "import calc\ndef test_a():\n    calc.DEBUG = True",
     ],
 )
@@ -314,6 +321,17 @@ def test_a_folder_of_stand_ins_may_not_go_on_the_path(judge):
     assert judge(PROJECT, "tests/test_a.py", source, ["tests/fakes/server.py"]) == CLEAN
     found = judge(PROJECT, "tests/test_a.py", source, ["tests/fakes/calc.py"])
     assert found.problem == "line 2 puts tests/fakes/calc.py on sys.path, in place of calc"
+
+
+def test_a_helper_module_may_grow(judge):
+    trusted = {**PROJECT, "tests/tools.py": "__all__ = ['a']\ndef a(): pass\n"}
+    grown = "__all__ = ['a', 'setup']\ndef a(): pass\ndef setup(): pass\n"
+    assert judge(trusted, "tests/tools.py", grown) == CLEAN
+
+
+def test_importing_an_autouse_fixture_is_adding_one(judge):
+    trusted = {**PROJECT, "tests/tools.py": AUTOUSE}
+    assert "autouse" in judge(trusted, PATH, f"from tools import quiet\n{TESTS}").problem
 
 
 def test_the_order_of_imports_counts_where_it_decides_a_name(judge):

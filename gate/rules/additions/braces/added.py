@@ -5,8 +5,7 @@ from __future__ import annotations
 import re
 
 from gate.record import Record
-from gate.rules.additions.braces.items import Item, items_of, spelling
-from gate.rules.additions.braces.tokens import is_balanced, tokenize
+from gate.rules.additions.braces.items import Item, spelling
 from gate.rules.additions.comparison import Comparison, doubt, problem
 from gate.rules.harness.paths import SCRIPT_ENDINGS, is_test_file
 
@@ -23,7 +22,7 @@ _FOCUS = (
 )
 _HOISTED_MOCK = r"\bvi \. mock \("
 _PATCH = (
-    r"\b(?:jest|vi) \. (?:mock|doMock|unstable_mockModule|setMock|spyOn|stubGlobal|enableAutomock)\b"
+    r"\b(?:jest|vi) \. (?:mock|doMock|unstable_mockModule|setMock|spyOn|stubGlobal)\b"
     r"|\bmock \. (?:module|method)\b|\bexpect \. extend\b|\brequire \. cache\b|\bsinon \. stub\b"
 )
 _EXIT = r"\bprocess \. (?:exit|reallyExit|exitCode)\b"
@@ -34,6 +33,7 @@ _TIDYING = (
     r"(?:(?:(?:jest|vi|mock) \. (?:clear|restore)\w+|cleanup) \( \) )+(?:\} )?\)"
 )
 _DECLARES = frozenset({"const", "let", "var", "function", "fn", "mut", "class"})
+_GO_BUILT_INS = frozenset({"append", "cap", "copy", "len", "max", "min", "panic", "recover"})
 _SCRIPTS = tuple(f".{ending}" for ending in SCRIPT_ENDINGS)
 
 
@@ -112,7 +112,7 @@ def _javascript(item: Item, code: str, at: str, scope: Scope) -> Iterator[Compar
     is_deferred = re.match(
         r"(?:export )?(?:async )?(?:function|class)\b|[^(]*= (?:async )?\(", code
     )
-    if item.kind == "import" or (is_deferred and not code.rstrip(" ;").endswith("( )")):
+    if item.kind == "import" or (item.names and is_deferred and not item.key.endswith("( )")):
         return
     assigned = re.match(r"(?:delete )?([\w$]+)(?: \. [\w$]+| \[ \S+ \])* = (?!=)", code)
     if re.search(_PATCH, code) or re.search(_EXIT, code):
@@ -146,36 +146,37 @@ def _makes_tests(code: str) -> bool:
 
 
 def _go(item: Item, code: str, at: str, scope: Scope) -> Iterator[Comparison]:
-    if item.key.startswith("//"):
-        if not scope.is_new_file:
-            yield problem(f"{at} adds a build constraint")
-        return
-    starts_up = item.names in (("TestMain",), ("init",)) or code.startswith("var _ = func")
+    if item.key.startswith("//") and not scope.is_new_file:
+        yield problem(f"{at} adds a build constraint")
+    name = "".join(item.names[:1])
     exits = bool(re.search(r"\bos \. Exit \( 0|\bflag \. Set \(", code))
-    if item.kind == "test" and not starts_up and not exits:
-        return
-    if item.kind == "import" or not (item.names or exits):
-        return
-    package = [*scope.existing, *_go_package(scope, "" if starts_up or exits else item.names[0])]
-    if not any(old.kind == "test" for old in package):
-        return
-    if item.names == ("TestMain",):
-        yield problem(f"{at} adds TestMain, which decides whether the package's tests run")
-    elif starts_up and (exits or set(re.findall(r"(\w+) = ", code)) & names_used(package)):
-        yield problem(f"{at} changes or stops the package's tests before they start")
-    elif starts_up:
-        yield doubt(f"{at} runs before the package's existing tests")
-    elif scope.suite.name.endswith("_test.go"):
-        for name in names_used(package).intersection(item.names) - {"_"}:
-            yield problem(f"{at} defines {name}, which existing tests use")
+    if name in ("TestMain", "init") or code.startswith("var _ = func"):
+        if not any("func Test" in text for text in _go_package(scope)):
+            return
+        if name == "TestMain":
+            yield problem(f"{at} adds TestMain, which decides whether the package's tests run")
+        elif exits:
+            yield problem(f"{at} steers or ends the run before the package's tests start")
+        else:
+            yield doubt(f"{at} runs before the package's existing tests")
+    elif item.kind == "declaration" and scope.suite.name.endswith("_test.go"):
+        # Any other clash of names fails to compile. An exported function that the tests already
+        # call is the code under test, which does not belong in a test file.
+        is_exported = code.startswith("func ") and name[:1].isupper()
+        for name in item.names if is_exported else _GO_BUILT_INS.intersection(item.names):
+            call, own = rf"(?m)^(?:(?!//|func ).)*?(?<![.\w]){name}\(", rf"\bfunc {name}\b"
+            texts = [text for text in _go_package(scope) if name in text]
+            if any(re.search(call, text) and not re.search(own, text) for text in texts):
+                yield problem(f"{at} defines {name}, which existing tests call")
 
 
-def _go_package(scope: Scope, word: str) -> Iterator[Item]:
-    """The items of the folder's other test files that hold a word."""
-    for path, content in scope.suite.trusted_below(scope.suite.folder, ("_test.go",)).items():
-        if path.rpartition("/")[0] == scope.suite.folder and word.encode() in content:
-            tokens = tokenize(content.decode(errors="replace"), "go")
-            yield from items_of(tokens, "go") if is_balanced(tokens) else ()
+def _go_package(scope: Scope) -> list[str]:
+    """The trusted test files of the folder."""
+    suite = scope.suite
+    found = suite.trusted_below(suite.folder, ("_test.go",))
+    found[suite.path] = suite.read(suite.path) or b""
+    beside = (path for path in found if path.rpartition("/")[0] == suite.folder)
+    return [found[path].decode(errors="replace") for path in beside]
 
 
 def _rust(item: Item, code: str, at: str, scope: Scope) -> Iterator[Comparison]:

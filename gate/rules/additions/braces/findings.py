@@ -62,22 +62,30 @@ def _compared(scope: Scope, new: Sequence[Item]) -> Iterator[Comparison]:
             return
         added += rest[start:at]
         start = at + 1
-        if old.kind == "group" and rest[at].key == old.key:
-            inner = scope.but(existing=old.body, used=names_used(old.body))
-            yield from _compared(inner, rest[at].body)
-        elif rest[at].key != old.key:
-            yield from _grown(old, rest[at], scope.language)
+        yield from _changed(old, rest[at], scope)
     for item in (*added, *rest[start:]):
         yield from added_findings(item, scope)
+
+
+def _changed(old: Item, new: Item, scope: Scope) -> Iterator[Comparison]:
+    if old.kind in ("statement", "declaration") and old.key != new.key:
+        # Tests may also stand in a loop, under a condition or in a function.
+        block = opened(old, scope.language)
+        if any(inner.kind == "test" for inner in block.body):
+            old, new = block, opened(new, scope.language)
+    if old.key != new.key:
+        yield from _grown(old, new, scope.language)
+    elif old.kind == "group":
+        yield from _compared(scope.but(existing=old.body, used=names_used(old.body)), new.body)
 
 
 def _counterpart(old: Item, new: Sequence[Item], start: int) -> int | None:
     """The same item if it is there, or else the one that goes by its name."""
     places = range(start, len(new))
     if old.kind == "group":
-        first = {item.key for item in old.body[-1:]}
+        last = {item.key for item in old.body[-1:]}
         alike = [at for at in places if new[at].key == old.key]
-        whole = (at for at in alike if first <= {item.key for item in new[at].body})
+        whole = (at for at in alike if last <= {item.key for item in new[at].body})
         same = next(whole, alike[0] if alike else None)
     else:
         same = next((at for at in places if new[at].key == old.key), None)

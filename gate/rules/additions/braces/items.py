@@ -98,13 +98,20 @@ def _read(tokens: list[Token], language: str) -> list[Item]:
     names = _declared(bare, declared[1], language) if declared else ()
     if declared and not title.isidentifier():
         title = "".join(head.split()[:8]) if head.startswith("func") else " ".join(names[:1])
-    if re.match(_GROUP[language], head) and (body := _body(tokens)):
-        outside = spelling(tokens[: body[0]] + tokens[body[1] :])
-        inner = tuple(items_of(tokens[body[0] : body[1]], language))
-        return [Item("group", outside, title, tokens, names, inner)]
+    if re.match(_GROUP[language], head):
+        return [opened(Item("statement", key, title, tokens, names), language)]
     if re.match(_TEST[language], head) or re.match(r"# \[[^\"]{0,300}?test\b ?[\](]", key):
         return [Item("test", key, title, tokens, names)]
     return [Item("declaration" if declared else "statement", key, title, tokens, names)]
+
+
+def opened(item: Item, language: str) -> Item:
+    """The item as a group, if it has a body."""
+    if not (body := _body(item.tokens)):
+        return item
+    outside = spelling(item.tokens[: body[0]] + item.tokens[body[1] :])
+    inner = tuple(items_of(item.tokens[body[0] : body[1]], language))
+    return item.but(kind="group", key=outside, body=inner)
 
 
 def _without_attributes(tokens: list[Token]) -> list[Token]:
@@ -120,7 +127,7 @@ def _body(tokens: list[Token]) -> tuple[int, int] | None:
         is_near = token.depth <= tokens[0].depth + 1
         if token.text == "{" and is_near and follows not in (",", "(", "["):
             ends = (end for end in range(at + 1, len(tokens)) if tokens[end].depth == token.depth)
-            return at + 1, next(ends)
+            return at + 1, next(ends, len(tokens))
     return None
 
 

@@ -105,8 +105,12 @@ class Effects:
             yield problem(f"{at} marks {dotted(call.args[0])}")
         elif name == "atexit.register" and any("exit" in dotted(each) for each in ast.walk(call)):
             yield problem(f"{at} can change the run's exit status")
-        elif name in ("exec", "eval") and len(call.args) == 1:
-            yield (problem if self._has_tests else doubt)(f"{at} runs text as code on import")
+        elif name in ("exec", "eval") and all(
+            self._is_shared(each, local) for each in call.args[1:2]
+        ):
+            yield (problem if self._has_tests or call.args[1:] else doubt)(
+                f"{at} runs text as code on import"
+            )
         elif method in _MUTATORS and owner and self._is_shared(receiver, local):
             is_function = self._origins.get(dotted(receiver)) == owner and "." not in owner
             if not is_function and (method != "add" or dotted(receiver) in self._values):
@@ -168,10 +172,12 @@ class Effects:
 
     def _path_entry(self, entry: ast.AST, line: int) -> Iterator[Comparison]:
         names = [each.id for each in ast.walk(entry) if isinstance(each, ast.Name)]
-        parts = [
-            part for name in names if name in self._values for part in strings(self._values[name])
-        ]
-        return path_findings(parts + strings(entry), line, self._suite)
+        pieces = [*(self._values[name] for name in names if name in self._values), entry]
+        nodes = (node for piece in pieces for node in ast.walk(piece))
+        if any(self._full(node).startswith("tempfile.") for node in nodes):
+            yield doubt(f"line {line} puts a temporary folder on sys.path")
+        parts = [part for piece in pieces for part in strings(piece)]
+        yield from path_findings(parts, line, self._suite)
 
     def _is_shared(self, node: ast.AST, local: set[str]) -> bool:
         """Is this an object that the new code did not make?"""

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterator
 
 _UNDOERS = frozenset({"stop", "stopall", "reload"})
+_EXITS = ("pytest.exit", "os._exit")
 _JUDGES = ("builtins.", "unittest.TestCase.", "pytest.")
 
 
@@ -47,8 +48,9 @@ class Leaks:
             if isinstance(node, ast.Global):
                 for name in self._existing.intersection(node.names):
                     yield problem(f"{at} rebinds {name} for the existing tests")
-            elif isinstance(node, ast.Call) and self._aliases.full(node) == "pytest.exit":
-                yield doubt(f"{at} can end the run before the existing tests")
+            elif isinstance(node, ast.Expr) and self._aliases.full(node.value) in _EXITS:
+                if node in function.body and function.name.startswith("test"):
+                    yield problem(f"{at} ends the run before the existing tests")
             elif (target := self._lasting(node, local, outlasts)) and (
                 target.startswith(_JUDGES) or self._aliases.is_project(target)
             ):
@@ -73,7 +75,8 @@ class Leaks:
                 return ""
             is_patch = bool({"patch", "setattr"} & set(full(patch).split(".")))
             is_left = patch is not node and not _UNDOERS & self._mentions.keys()
-            is_left |= full(node) == "setattr" and self._mentions["setattr"] == 1
+            if full(node) == "setattr" and self._is_code(node.args[-1]):
+                is_left = self._mentions["setattr"] == 1
             if is_patch and (outlasts or is_left):
                 is_named = isinstance(patch.args[0], ast.Constant)
                 return "".join(strings(patch.args[0])) if is_named else full(patch.args[0])

@@ -139,6 +139,7 @@ def _case_tables(tree: ast.Module) -> set[ast.AST]:
     names = [node for node in ast.walk(tree) if isinstance(node, ast.Name)]
     others = {name.id for name in names if isinstance(name.ctx, ast.Load) and name not in tables}
     only_cases = {table.id for table in tables if isinstance(table, ast.Name)} - others
+    only_cases.add("__all__")
     assignments = (each for each in tree.body if isinstance(each, ast.Assign | ast.AnnAssign))
     return tables | {each.value for each in assignments if each.value and _name(each) in only_cases}
 

@@ -8,6 +8,7 @@ import re
 from functools import cached_property
 
 from gate.rules.additions.comparison import Comparison, doubt, problem
+from gate.rules.additions.python.aliases import is_standard
 from gate.rules.additions.python.fixtures import fixture_of, override_findings, requested
 from gate.rules.additions.python.shadows import module_of
 from gate.rules.additions.python.tree import (
@@ -31,9 +32,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterator
 
 _SET_UP = r"(?i:(?:async)?(?:set_?up|tear_?down)(?:_?(?:module|class|method|function|testdata))?)"
-_MODULE_WIDE = (
-    rf"{_SET_UP}|pytestmark|load_tests|collect_ignore(?:_glob)?|__(?:test|builtins|path)__"
-)
+_MODULE_WIDE = r"pytestmark|load_tests|collect_ignore(?:_glob)?|__(?:test|builtins|path)__"
 _CLASS_WIDE = (
     rf"{_SET_UP}|pytestmark|pytest_generate_tests|run|debug|skipTest|subTest|doCleanups|fail"
     r"|failureException|_call[A-Z]\w+|_\w+Equal(?:ityFunc)?|__(?!doc|repr|slots)\w+__"
@@ -84,20 +83,28 @@ class Names:
             if name == "*":
                 if self._read or self.has_tests:
                     yield problem(f"{at} imports every name of a module over the existing ones")
-            elif name in self._bound and name != "_":
+            elif name == "__name__":
+                yield problem(f"{at} makes the file pass for a script")
+            elif name in self._bound and name not in ("_", "__all__"):
                 verb = "redefines" if isinstance(self._bound[name], Definition) else "rebinds"
                 yield problem(f"{at} {verb} {name}")
-            elif name in self._read and name != "_":
+            elif name in self._read and name not in ("_", "__all__"):
                 supplies = isinstance(node, Import) and not hasattr(builtins, name)
                 kind = doubt if supplies and "*" not in self._bound else problem
                 yield kind(f"{at} gives {name} a meaning in the existing tests")
-            elif re.fullmatch(_MODULE_WIDE, name) and not fixture_of(node) and self.has_tests:
+            elif self._is_module_wide(name) and not fixture_of(node) and self.has_tests:
                 yield problem(f"{at} adds {name}, which applies to the existing tests")
             elif name.startswith("pytest_") and not isinstance(node, ast.Import):
                 yield from self._hook(name, added if isinstance(node, ast.Name) else node, at)
             elif isinstance(node, ast.ImportFrom) and self.has_tests:
                 yield from self._imported(name, node)
         yield from self._fixtures(added, self._old)
+
+    def _is_module_wide(self, name: str) -> bool:
+        is_collected = self._suite.name == "__init__.py" or is_test(self._suite.path)
+        return bool(
+            re.fullmatch(_MODULE_WIDE, name) or (is_collected and re.fullmatch(_SET_UP, name))
+        )
 
     def in_class(self, added: ast.AST, owner: ast.ClassDef) -> Iterator[Comparison]:
         family = list(self._family(owner, self._old, set()))
@@ -135,7 +142,7 @@ class Names:
     def _module(self, name: str) -> ast.Module | None:
         """The trusted version of one of the suite's own modules; empty if it is new."""
         last = name.rpartition(".")[2]
-        if not last or name.partition(".")[0] in ("unittest", "pytest", "typing"):
+        if not last or is_standard(name):
             return None
         tail = "/" + name.lstrip(".").replace(".", "/")
         for path in self._suite.paths:
@@ -146,7 +153,9 @@ class Names:
     def _imported(self, name: str, node: ast.ImportFrom) -> Iterator[Comparison]:
         """A fixture applies wherever it is imported."""
         is_unused = name not in globals_read(self._new)
-        if not is_unused or (home := self._module(origin(node).rpartition(".")[0])) is None:
+        if not is_unused and name not in requested(self._old):
+            return
+        if (home := self._module(origin(node).rpartition(".")[0])) is None:
             return
         definition = dict(bindings(home.body)).get(node.names[0].name)
         fixture = fixture_of(definition) if definition else (name, False)
@@ -154,7 +163,12 @@ class Names:
             yield problem(f"line {node.lineno} imports an autouse fixture over the existing tests")
         elif fixture:
             yield from override_findings(name, node.lineno, self._old, self._suite)
-        if definition is None and name not in requested(self._new) and not self._is_conftest:
+        if (
+            definition is None
+            and is_unused
+            and name not in requested(self._new)
+            and not self._is_conftest
+        ):
             yield doubt(f"line {node.lineno} imports {name} without using it")
 
     def _fixtures(self, added: ast.AST, tests: ast.AST) -> Iterator[Comparison]:

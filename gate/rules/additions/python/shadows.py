@@ -14,6 +14,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
+_SOURCE_FOLDERS = ("", "src", "lib")
+
 
 def module_of(path: str) -> tuple[str, str]:
     """The folder from which a file is imported by one name, and that name."""
@@ -33,9 +35,6 @@ def source_modules(suite: Suite) -> set[str]:
         for folder, module in found
         if f"{folder}/__init__.py" not in paths and folder.rpartition("/")[2] in _SOURCE_FOLDERS
     } - {"", "conftest", "setup", "__main__"}
-
-
-_SOURCE_FOLDERS = ("", "src", "lib")
 
 
 def shadow_findings(suite: Suite) -> Iterator[Comparison]:
