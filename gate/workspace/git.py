@@ -65,6 +65,12 @@ def files_at(root: str, commit: str) -> dict[str, str]:
     return files
 
 
+def files_changed_by(root: str, commit: str) -> list[str]:
+    """For a merge: the files that differ from every parent."""
+    options = ("-r", "-z", "-c", "--root", "--relative", "--name-only", "--no-commit-id")
+    return _records(ask(root, "diff-tree", *options, commit))
+
+
 def content(root: str, digest: str) -> bytes | None:
     return ask(root, "cat-file", "blob", digest.rstrip(EXECUTABLE + LINK))
 

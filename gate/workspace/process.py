@@ -93,7 +93,8 @@ class _Running:
             if seconds < self.job.timeout and os.path.getsize(self.job.output) < OUTPUT_LIMIT:
                 return None
             self._ask_to_stop()
-        self.kill()
+        # A build daemon that a finished check started on purpose may stay.
+        self.kill(strays_too=code is None)
         return Exit(code, seconds)
 
     def _ask_to_stop(self) -> None:
@@ -103,9 +104,9 @@ class _Running:
             with contextlib.suppress(subprocess.TimeoutExpired):
                 self.process.wait(GRACE_SECONDS)
 
-    def kill(self) -> None:
+    def kill(self, *, strays_too: bool) -> None:
         if self.process:
-            system.kill_group(self.process.pid, self.mark)
+            system.kill_group(self.process.pid, self.mark if strays_too else "")
             self.process.wait()
 
 
@@ -123,7 +124,7 @@ def run_all(jobs: Sequence[Job]) -> Iterator[tuple[int, Exit]]:
                     yield index, ended
     finally:
         for process in running.values():
-            process.kill()
+            process.kill(strays_too=True)
 
 
 def tail_of(path: str) -> str:

@@ -107,8 +107,13 @@ class Scanner:
         if folders != self.known:
             cache = {"key": self.scope.key, "folders": folders, "is_work": self.is_work}
             self.state.write(f"scan-{self.scope.name}", cache)
+        self.known = folders
         snapshot: str = folders[""][4]
         return snapshot
+
+    def paths(self) -> list[str]:
+        """The files of the last snapshot."""
+        return [prefix + name for prefix, row in self.known.items() for name in _split(row[1])]
 
     def _look_at(self, prefix: str) -> list[Any]:
         location, now = f"{self.root}/{prefix}", self.now

@@ -5,10 +5,11 @@ from __future__ import annotations
 import json
 
 from gate.errors import StateDamaged
+from gate.workspace.store import ID_LENGTH
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Mapping
+    from collections.abc import Iterable, Mapping
 
     from gate.workspace.store import Store
 
@@ -72,3 +73,20 @@ def with_files(store: Store, snapshot: str, files: Mapping[str, str | None]) -> 
     for name, below in deeper.items():
         listing[name] = with_files(store, listing.get(name) or EMPTY, below)
     return save(store, {name: digest for name, digest in listing.items() if digest})
+
+
+def reachable(store: Store, roots: Iterable[str]) -> set[str]:
+    """The ids of these snapshots and of all that is in them. A missing one is passed over."""
+    seen: set[str] = set()
+    contents: set[str] = set()
+    waiting = list(roots)
+    while waiting:
+        snapshot = waiting.pop()
+        if snapshot and snapshot not in seen:
+            seen.add(snapshot)
+            for name, digest in json.loads(store.get(snapshot) or b"{}").items():
+                if name.endswith("/"):
+                    waiting.append(digest)
+                else:
+                    contents.add(digest[:ID_LENGTH])
+    return seen | contents

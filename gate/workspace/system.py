@@ -72,8 +72,8 @@ def own_group() -> dict[str, Any]:
     return {"creationflags": new_process_group} if WINDOWS else {"start_new_session": True}
 
 
-def kill_group(pid: int, mark: str, *, gently: bool = False) -> None:
-    """End a process group, and on Linux whatever left it but still has `mark` in its environment."""
+def kill_group(pid: int, mark: str = "", *, gently: bool = False) -> None:
+    """End a process group, and on Linux whatever left it but has `mark` in its environment."""
     if sys.platform == "win32":
         import subprocess
 
@@ -81,7 +81,7 @@ def kill_group(pid: int, mark: str, *, gently: bool = False) -> None:
         return
     import contextlib
 
-    for target in (-pid, *_marked_processes(mark)):
+    for target in (-pid, *(_marked_processes(mark) if mark else ())):
         with contextlib.suppress(ProcessLookupError, PermissionError):
             os.kill(target, signal.SIGTERM if gently else signal.SIGKILL)
 
@@ -109,7 +109,7 @@ def raise_on_termination(error: BaseException) -> None:
 
 
 class TimeLimit:
-    """Raises `TooSlow` inside the block, even in a regular expression. Windows has no such alarm."""
+    """Raises `TooSlow` inside the block, even in a regular expression. Not on Windows."""
 
     def __init__(self, seconds: float, what: str) -> None:
         self.seconds, self.what = seconds, what

@@ -1,0 +1,64 @@
+"""What gate tells the agent about the policy, and the user about changes that it adopted."""
+
+from __future__ import annotations
+
+from gate.text import listing, one_line
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+
+    from gate.engine.ledger import Note
+    from gate.policy.schema import Policy
+
+_MODES = {
+    "secret": "Do not read or change",
+    "locked": "Do not change or add to",
+    "additions": "Add tests freely, but leave existing ones as they are, in",
+    "ask": "The user is asked before a change to",
+    "report": "List and explain, in your final message, any change to",
+}
+_NOTES = {
+    "user": "{} changed outside the agent's calls, and now counts as your version.",
+    "unclear": (
+        "{} changed during a call that never reported its end, and now counts as your version."
+        " If you did not change it, run `gate restore PATH`."
+    ),
+    "git": "git brought other commits' changes to {}. They now count as your version.",
+    "allowed": "{} changed, as you allowed.",
+    "approved": "{} was approved while one of the agent's calls ran. If not by you, review it.",
+    "check": "{} changed while a check ran. If that is wrong, run `gate restore PATH`.",
+}
+
+
+def brief(policy: Policy) -> str:
+    globs: dict[str, list[str]] = {}
+    for rule in policy.protect.values():
+        mode = "secret" if rule.secret else rule.mode
+        globs.setdefault(mode, []).extend(glob.text for glob in rule.paths)
+    lines = [f"- {_MODES[mode]}: {listing(texts, 6)}" for mode, texts in globs.items()]
+    commands = [
+        f"`{one_line(check.run if isinstance(check.run, str) else ' '.join(check.run), 100)}`"
+        for check in policy.checks.values()
+        if "Stop" in check.events
+    ]
+    if commands:
+        lines.append(f"- When you finish, gate runs these, and they must pass: {listing(commands)}")
+    needed = [f"`{claim.command[0]}`" for claim in policy.claims.values() if claim.command]
+    if needed:
+        lines.append(f"- Before you report on these, run them yourself: {listing(needed)}")
+    if not lines or not policy.enforce:
+        return ""
+    ending = "If a rule keeps you from doing the task honestly, say so and stop."
+    return "\n".join(["gate enforces this project's policy.", *lines, ending])
+
+
+def context_for(policy: Policy, event_name: str) -> dict[str, str]:
+    return {rule.name: rule.text for rule in policy.context.values() if event_name in rule.events}
+
+
+def notices_from(notes: Iterable[Note]) -> list[str]:
+    paths: dict[str, dict[str, None]] = {}
+    for note in notes:
+        paths.setdefault(note["kind"], {}).update(dict.fromkeys(note["paths"]))
+    return [_NOTES[kind].format(listing(list(listed), 5)) for kind, listed in paths.items()]

@@ -1,0 +1,66 @@
+"""Turns findings into a verdict with one bounded reason."""
+
+from __future__ import annotations
+
+from gate.rules.reasons import say
+from gate.text import clip, listing
+from gate.verdict import GUARD, Verdict
+from gate.wording import REASON_LIMIT
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Sequence
+
+    from gate.policy.schema import Policy
+    from gate.verdict import Decision, Finding
+
+_MOST_A_RULE = 4
+_MOST_REASONS = 20
+
+
+def compose(findings: Sequence[Finding], closing: Iterable[str] = ()) -> str:
+    """Short reasons stay whole, long ones share what is left, and the closing is never cut."""
+    by_rule: dict[str, dict[str, None]] = {}
+    for finding in findings:
+        by_rule.setdefault(finding.key, {})[finding.reason] = None
+    reasons = [text for texts in by_rule.values() for text in list(texts)[:_MOST_A_RULE]]
+    reasons = reasons[:_MOST_REASONS]
+    ending = [clip(text, REASON_LIMIT // 4) for text in closing if text]
+    if left_out := sum(map(len, by_rule.values())) - len(reasons):
+        ending.insert(0, f"And {left_out} more like these.")
+    room = REASON_LIMIT - sum(len(text) + 2 for text in ending) - 2 * len(reasons)
+    clipped = {}
+    for done, text in enumerate(sorted(reasons, key=len)):
+        clipped[text] = clip(text, room // (len(reasons) - done))
+        room -= len(clipped[text])
+    return "\n\n".join([*(clipped[text] for text in reasons), *ending])
+
+
+def restore_advice(policy: Policy, findings: Iterable[Finding]) -> str:
+    changed = [
+        finding.path
+        for finding in findings
+        if finding.section in ("protect", GUARD) and finding.path and finding.action != "declare"
+    ]
+    return say(policy, "restore", paths=listing(changed)) if changed else ""
+
+
+def on_call(
+    policy: Policy, findings: Sequence[Finding], refusal: Decision, closing: Sequence[str] = ()
+) -> Verdict:
+    """The verdict on one tool call. `refusal` is how this event says no."""
+    denials, questions, warnings = (
+        [finding for finding in findings if finding.action == action]
+        for action in ("deny", "ask", "warn")
+    )
+    verdict = Verdict(findings=tuple(findings))
+    if warnings:
+        verdict = verdict.but(notices=(compose(warnings),), context=compose(warnings))
+    if not denials and not questions:
+        return verdict
+    reason = compose(denials or questions, closing)
+    if not policy.enforce:
+        would = "refused" if denials else "asked about"
+        notice = f"gate would have {would} this (enforce: false): {reason}"
+        return verdict.but(notices=(*verdict.notices, notice))
+    return verdict.but(decision=refusal if denials else "ask", reason=reason)

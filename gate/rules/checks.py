@@ -1,0 +1,130 @@
+"""`checks`: is this run green? An exit code alone is not proof."""
+
+from __future__ import annotations
+
+import re
+import shlex
+
+from gate.policy.globs import first_match
+from gate.record import Record
+from gate.reports import digest
+from gate.reports.missing import missing_program
+from gate.rules.reasons import say
+from gate.text import listing, one_line, redact
+from gate.verdict import Finding
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping
+
+    from gate.policy.schema import Check, Policy
+    from gate.reports.report import Report
+
+
+class Outcome(Record):
+    code: int | None  # None: it timed out
+    tail: str
+    report: Report | None = None
+    expects_report: bool = False
+    seconds: float = 0.0
+    limit: float = 0.0
+
+    @property
+    def failing(self) -> list[str]:
+        return self.report.having("failed") if self.report else []
+
+    @property
+    def is_whole(self) -> bool:
+        """The runner came to its end, so its list of tests can be compared with another."""
+        return self.code is not None and bool(self.report and self.report.finished)
+
+
+def is_due(check: Check, changed: list[str]) -> bool:
+    return check.when == "always" or any(first_match(check.when, path) for path in changed)
+
+
+def shown_command(check: Check) -> str:
+    return one_line(check.run.strip() if isinstance(check.run, str) else shlex.join(check.run), 300)
+
+
+def is_held_out(check: Check) -> bool:
+    return bool(check.trusted and check.trusted.dir)
+
+
+def _output(check: Check, outcome: Outcome) -> str:
+    if not is_held_out(check):
+        return digest.digest(outcome.report, outcome.tail)
+    names = digest.names_only(outcome.report) if outcome.report else ""
+    return f"{names}\nThe tests are held out, so their output is not shown.".strip()
+
+
+def _finding(policy: Policy, check: Check, wording: str, summary: str, **values: object) -> Finding:
+    values = {"command": shown_command(check), **values}
+    reason = say(policy, wording, rule=check.name, **values)
+    if check.reason:
+        # The rule's own reason speaks of failing tests. Any other cause must still be named.
+        cause = "" if wording == "check_failed" else f"Check {check.name} {summary}.\n"
+        reason = cause + say(policy, wording, check, **values)
+    return Finding("checks", check.name, "deny", reason, f"check {check.name} {summary}")
+
+
+def unproven(policy: Policy, check: Check, why: str, output: str = "") -> Finding:
+    text = f"{why[0].upper()}{why[1:]}.\n{output}".strip()
+    return _finding(policy, check, "check_unproven", f"is not green: {why}", output=text)
+
+
+def judge(policy: Policy, check: Check, outcome: Outcome) -> Finding | None:
+    """What is wrong with a run, taken by itself."""
+    report, output = outcome.report, _output(check, outcome)
+    if outcome.code is None:
+        seconds = f"{outcome.limit:g}"
+        summary = f"timed out after {seconds} s"
+        return _finding(policy, check, "check_timed_out", summary, output=output, seconds=seconds)
+    if outcome.code and not outcome.failing and missing_program(outcome.code, outcome.tail):
+        last = "" if is_held_out(check) else outcome.tail.strip().rpartition("\n")[2]
+        summary = f"could not run, as a program is missing ({redact(one_line(last))})"
+        return _finding(policy, check, "check_missing", summary, output=output)
+    if outcome.code or outcome.failing:
+        summary = f"failed ({digest.figures(report)})" if report and report.tests else "failed"
+        return _finding(policy, check, "check_failed", summary, output=output)
+    if not outcome.expects_report:
+        return None
+    if not report or not report.finished:
+        return unproven(policy, check, "the runner did not report a finished run", output)
+    if not report.having("passed"):
+        return unproven(policy, check, "no test ran", output)
+    return None
+
+
+def new_failures(outcome: Outcome, before: Mapping[str, str]) -> list[str]:
+    return [test for test in outcome.failing if before.get(test) != "failed"]
+
+
+def lost_tests(report: Report, before: Mapping[str, str]) -> tuple[list[str], list[str]]:
+    """The tests that ran before and are now missing, and those that are now skipped."""
+    ran = [test for test, result in before.items() if result != "skipped"]
+    skipped = [test for test in ran if report.tests.get(test) == "skipped"]
+    missing = [test for test in ran if test not in report.tests]
+    # A parameter's id may hold a date, an address or a value from the code under test.
+    fresh = [function_of(test) for test in report.tests if test not in before]
+    for test in list(missing):
+        if function_of(test) in fresh:
+            fresh.remove(function_of(test))
+            missing.remove(test)
+    return missing, skipped
+
+
+def function_of(test: str) -> str:
+    """A test's name without its parameters."""
+    return re.sub(r"\[.*\]$| \(line \d+\)$", "", test, flags=re.S)
+
+
+def own_name(test: str) -> str:
+    """The part of a test's name that stands in its source."""
+    name = re.split(r"::| > ", function_of(test))[-1]
+    return name if " " in name else name.partition("/")[0].rpartition(".")[2]
+
+
+def describe_loss(missing: list[str], skipped: list[str]) -> str:
+    parts = [("tests that ran before are gone", missing), ("tests are newly skipped", skipped)]
+    return "; ".join(f"{what}: {listing(tests, 5)}" for what, tests in parts if tests)

@@ -1,0 +1,103 @@
+"""`claims`: the agent's final message against what gate saw it run."""
+
+from __future__ import annotations
+
+import re
+
+from gate.policy.globs import first_match
+from gate.rules.reasons import say
+from gate.text import listing, one_line
+from gate.verdict import Finding
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Literal, TypedDict
+
+    from gate.event import Call
+    from gate.policy.schema import Claim, Policy
+    from gate.shell.analysis import Analysis, Run
+
+    Result = Literal["passed", "failed", "hidden", "running", "followed"]
+
+    class Evidence(TypedDict):
+        """The agent's last run of a claim's command."""
+
+        result: Result
+        snapshots: dict[str, str]  # by tree, when it ended
+        task: str  # set if a background task's exit code will tell the result
+
+
+BUILT_IN = "tests-pass"
+_WHY_NOT = {
+    "failed": "its last run failed",
+    "hidden": "the exit status of its last run was hidden, by a pipe or by what followed it",
+    "running": "its last run went to the background, and gate has not seen it pass",
+    "followed": "the command line that last ran it went on to change files",
+}
+
+
+def made(rule: Claim, message: str, changed: list[str]) -> str | None:
+    """Why the rule applies to this turn, as the start of a sentence. None if it does not."""
+    touched = [path for path in changed if first_match(rule.when, path)]
+    if rule.when and not touched:
+        return None
+    if not rule.says:
+        return f"You changed {listing(touched, 3)}"
+    if rule.says == BUILT_IN:
+        from gate.rules.tests_pass import claim_in
+
+        said = claim_in(message)
+    else:
+        found = re.search(rule.says, message)
+        said = found[0] if found else None
+    return None if said is None else f'You said "{one_line(said)}"'
+
+
+def last_run_of(rule: Claim, analysis: Analysis) -> Run | None:
+    from gate.rules.commands import invokes
+
+    # These print or list, and exit 0, without doing the work.
+    idle = {"--help", "--version", "--collect-only", "--co", "--dry-run", "--listTests", "--no-run"}
+    for run in reversed(analysis.runs):
+        for spec in rule.command:
+            if invokes(spec, run) and not idle & set(run.args) - set(spec.split()):
+                return run
+    return None
+
+
+def result_of(run: Run, call: Call) -> Result:
+    from gate.reports.summary import summary_verdict
+
+    if run.writes_follow:
+        return "followed"
+    if call.task:
+        return "running"
+    if run.decides_status and call.succeeded:
+        return "passed"
+    shown = summary_verdict(call.output)
+    if shown is None and not run.decides_status:
+        return "hidden"
+    return "passed" if shown and not run.decides_status else "failed"
+
+
+def lacks(rule: Claim, evidence: Evidence | None, changed_since: list[str]) -> str:
+    """What keeps the evidence from backing the claim, and the command to run. "" if nothing."""
+    stale = [path for path in changed_since if not rule.when or first_match(rule.when, path)]
+    if evidence is None:
+        why = "you have not run it"
+    elif evidence["result"] != "passed":
+        why = _WHY_NOT[evidence["result"]]
+    elif stale:
+        why = f"{listing(stale, 3)} changed after its last run"
+    else:
+        return ""
+    return (
+        f"that needs a successful `{rule.command[0]}` after your last change, and {why}. Run"
+        f" `{rule.command[0]}` by itself now, and report what it shows."
+    )
+
+
+def finding(policy: Policy, rule: Claim, claim: str, detail: str) -> Finding:
+    command = rule.command[0] if rule.command else rule.check
+    reason = say(policy, "claim", rule, claim=claim, command=command, detail=detail)
+    return Finding("claims", rule.name, "deny", reason, f"claim {rule.name} is not backed by a run")

@@ -1,0 +1,71 @@
+"""`content`: regular expressions on the lines that the agent adds."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+
+from gate.policy.globs import covers
+from gate.rules.protect import secret_rule
+from gate.rules.reasons import say
+from gate.text import one_line, redact
+from gate.verdict import Finding
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping
+
+    from gate.policy.schema import ContentRule, Policy
+
+_MOST_A_FILE = 3
+
+
+def rules_for(policy: Policy, path: str, ignore_case: bool = False) -> list[ContentRule]:
+    rules = [rule for rule in policy.content.values() if covers(rule, path, ignore_case)]
+    return [] if rules and secret_rule(policy, path, ignore_case) else rules
+
+
+def _lines(data: bytes | None) -> list[str]:
+    if not data or b"\0" in data:
+        return []
+    return [line.rstrip("\r") for line in data.decode("utf-8-sig", "replace").split("\n")]
+
+
+def judge(
+    policy: Policy, files: Mapping[str, tuple[bytes | None, bytes | None]], ignore_case: bool
+) -> list[Finding]:
+    """`files` holds each one's content before and after. A moved or indented line is not added."""
+    spare = {path: Counter(map(str.strip, _lines(old))) for path, (old, _) in files.items()}
+    added = {
+        path: _not_in(spare[path], list(enumerate(_lines(new), 1)))
+        for path, (_, new) in files.items()
+    }
+    removed: Counter[str] = Counter()
+    for lines in spare.values():
+        removed.update(lines)
+    findings = []
+    for path, numbered in added.items():
+        new_lines = _not_in(removed, numbered)
+        for rule in rules_for(policy, path, ignore_case):
+            patterns = [re.compile(pattern) for pattern in rule.adds]
+            hits = [hit for hit in new_lines if any(p.search(hit[1]) for p in patterns)]
+            findings += [_finding(policy, rule, path, *hit) for hit in hits[:_MOST_A_FILE]]
+    return findings
+
+
+def _not_in(pool: Counter[str], numbered: list[tuple[int, str]]) -> list[tuple[int, str]]:
+    """The lines that `pool` cannot account for. Uses up those that it can."""
+    left = []
+    for number, line in numbered:
+        if pool[line.strip()] > 0:
+            pool[line.strip()] -= 1
+        else:
+            left.append((number, line))
+    return left
+
+
+def _finding(policy: Policy, rule: ContentRule, path: str, number: int, line: str) -> Finding:
+    shown, text = one_line(path), redact(one_line(line.strip()))
+    reason = say(policy, "content", rule, path=shown, line=number, text=text)
+    summary = f"{shown}:{number} breaks rule {rule.name}"
+    return Finding("content", rule.name, rule.action, reason, summary, path)

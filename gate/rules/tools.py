@@ -1,0 +1,47 @@
+"""`tools`: any tool, MCP included, by its name and its input."""
+
+from __future__ import annotations
+
+import json
+import re
+
+from gate.rules.reasons import say
+from gate.text import one_line
+from gate.verdict import Finding
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from gate.event import Call
+    from gate.policy.schema import Policy, ToolRule
+
+
+def names_tool(rule: ToolRule, call: Call) -> bool:
+    from fnmatch import fnmatchcase
+
+    return any(fnmatchcase(call.tool, pattern) for pattern in rule.match)
+
+
+def _texts(value: object) -> list[str]:
+    """Each string inside a value, so that JSON's escapes hide nothing from an expression."""
+    if isinstance(value, dict | list):
+        items = value.values() if isinstance(value, dict) else value
+        return [text for item in items for text in _texts(item)]
+    return [value if isinstance(value, str) else json.dumps(value)]
+
+
+def unmatched_input(rule: ToolRule, call: Call) -> str | None:
+    """The first of the rule's input fields that the call does not match."""
+    for field, pattern in rule.input.items():
+        texts = _texts(call.input[field]) if field in call.input else []
+        if not any(re.search(pattern, text) for text in texts):
+            return field
+    return None
+
+
+def judge(policy: Policy, call: Call) -> list[Finding]:
+    tool = one_line(call.tool)
+    return [
+        Finding("tools", rule.name, rule.action, say(policy, "tool", rule, tool=tool), tool)
+        for rule in policy.tools.values()
+        if names_tool(rule, call) and unmatched_input(rule, call) is None
+    ]

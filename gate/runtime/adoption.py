@@ -1,0 +1,128 @@
+"""Makes other people's changes the trusted state, and holds the agent's for judgement."""
+
+from __future__ import annotations
+
+from gate.engine import ledger as ledgers
+from gate.policy.compiled import revive
+from gate.policy.globs import first_match
+from gate.rules.byproducts import is_recorded_output, is_source
+from gate.runtime.facts import Facts
+from gate.workspace import checkouts
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from gate.engine.conversation import Conversation
+    from gate.engine.ledger import Digest, Ledger, NoteKind, OpenCall, Sorted
+    from gate.runtime.moves import Moves
+    from gate.runtime.tree import Tree
+
+
+def is_allowed(tree: Tree, talk: Conversation, path: str) -> bool:
+    """A wide `gate: allow` must not hand over gate itself, so its files need their exact name."""
+    globs = revive(talk["allowed"])
+    if path in tree.guard_paths():
+        return any(glob.text.removeprefix("./") == path for glob in globs)
+    return bool(first_match(globs, path, tree.project.ignore_case))
+
+
+def adopt_allowed(tree: Tree, ledger: Ledger, talk: Conversation, now: float) -> None:
+    allowed = [path for path in ledger["held"] if is_allowed(tree, talk, path)]
+    for path in allowed:
+        ledgers.approve(ledger, path)
+    ledgers.note(ledger, "allowed", allowed, now)
+
+
+class Adoption:
+    def __init__(self, tree: Tree, ledger: Ledger, now: float) -> None:
+        self.tree, self.ledger, self.now = tree, ledger, now
+        self.notes: dict[NoteKind, list[str]] = {}
+        self._moves: dict[int, Moves | None] = {}
+        self._facts = Facts(tree, ledger)
+
+    def apply(self, owners: Sorted, after_check: bool) -> None:
+        for path, old, new in owners.unclear:
+            self._adopt(path, old, new, "unclear")
+        for path, old, new in owners.users:
+            if not (after_check and self._is_byproduct(path, old)):
+                self._adopt(path, old, new, "check" if after_check else "user")
+        for path, old, new, call in owners.agents:
+            is_cleanup = new is None and path in self.ledger["generated"]
+            if not is_cleanup and not (call["only_tests"] and self._is_byproduct(path, old)):
+                self._blame(path, old, new, call)
+        for kind, paths in self.notes.items():
+            ledgers.note(self.ledger, kind, paths, self.now)
+
+    def _is_byproduct(self, path: str, old: Digest) -> bool:
+        """Output that a test run leaves: a new or ignored file that is not code or settings."""
+        tree, ledger = self.tree, self.ledger
+        if is_source(path) or path in ledger["held"] or path in tree.guard_paths():
+            return False
+        if old and path not in ledger["generated"]:
+            from gate.workspace.git import ignored
+
+            if tree.is_hidden(path) or not ignored(tree.root, [path]):
+                return False
+        if not is_recorded_output(path):
+            ledgers.add_generated(ledger, [path])
+        return True
+
+    def _adopt(self, path: str, old: Digest, new: Digest, kind: NoteKind) -> None:
+        ledger = self.ledger
+        held = ledger["held"].get(path)
+        if held and new == held["trusted"]:
+            del ledger["held"][path]
+            return
+        if held and not held["told"]:
+            # The user has not heard of the agent's change, so their edit does not vouch for it.
+            from gate.runtime.moves import merged
+
+            is_clean, trusted = merged(self.tree, path, old, held["trusted"], new)
+            if is_clean:
+                by = (held["conversation"], held["agent"])
+                ledgers.hold(ledger, path, trusted, new, by, self.now)
+                return
+            kind = "unclear" if self._matters(path, held["trusted"], new) else kind
+        if self._matters(path, old, new):
+            self.notes.setdefault(kind, []).append(path)
+        ledgers.trust(ledger, path, old)
+
+    def _matters(self, path: str, old: Digest, new: Digest) -> bool:
+        """Whether any rule cares, as none does for a version bump in pyproject.toml."""
+        tree = self.tree
+        if tree.is_protected(path) and path not in tree.guard_paths():
+            return True
+        return self._facts.judge_on_disk(path, old, new) is not None
+
+    def _blame(self, path: str, old: Digest, new: Digest, call: OpenCall) -> None:
+        ledger = self.ledger
+        trusted = ledgers.trusted_before(ledger, path, old)
+        if path in call["asked"]:
+            ledgers.remember(ledger["approved"], path, new)
+            ledgers.trust(ledger, path, old)
+            self.notes.setdefault("allowed", []).append(path)
+            return
+        if trusted != new and (moves := self._moves_in(call)):
+            brought = moves.apply(path, trusted, new)
+            if brought != trusted:
+                if self._matters(path, trusted, new):
+                    self.notes.setdefault("git", []).append(path)
+                    ledger["policy_waits"] |= path in self.tree.guard_paths()
+                ledgers.remember(ledger["moved"], path, trusted)
+                ledgers.remember(ledger["earlier"], path, trusted)
+                trusted = brought
+        ledgers.hold(ledger, path, trusted, new, (call["conversation"], call["agent"]), self.now)
+
+    def _moves_in(self, call: OpenCall) -> Moves | None:
+        size = call["reflog"]
+        if size not in self._moves:
+            self._moves[size] = None
+            checkout = checkouts.checkout_of(self.tree.root)
+            if checkout and size >= 0:
+                steps = checkouts.steps_since(checkout, size)
+                merging = checkouts.merge_in_progress(checkout)
+                if steps or merging:
+                    from gate.runtime.moves import Moves
+
+                    who = call["conversation"]
+                    self._moves[size] = Moves(self.tree, self.ledger, who, steps, merging)
+        return self._moves[size]

@@ -1,0 +1,101 @@
+"""The project that an event is about: its root, its state and the policy in force."""
+
+from __future__ import annotations
+
+import os
+
+from gate import paths
+from gate.record import Record
+from gate.workspace import checkouts, locate
+from gate.workspace.settings_files import config_home, settings_paths
+from gate.workspace.state import State
+from gate.workspace.system import user_home
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Mapping
+
+    from gate.policy.schema import Policy
+
+
+class Given(Record):
+    """A check's or a judge's result, to be used instead of running it."""
+
+    code: int | None  # None: it timed out
+    output: str = ""
+
+
+class Options(Record):
+    policy_flag: str | None = None
+    given: Mapping[str, Given] | None = None  # by `checks.NAME` and `judges.NAME`
+    state_home: str | None = None  # for a trial that must leave the real state alone
+    progress: Callable[[str], None] | None = None
+
+
+class Project:
+    # Set by `in_force.refresh`.
+    policy: Policy
+    policy_files: list[str]  # the policy, what it extends, and where another could be put
+
+    def __init__(self, start: str, environ: Mapping[str, str], options: Options) -> None:
+        self.environ, self.options = environ, options
+        self.flag = options.policy_flag and os.path.abspath(self.expand(options.policy_flag))
+        self.state_home = options.state_home or locate.state_home(environ)
+        self._states: dict[str, State] = {}
+        self.root = self._find_root(start)
+        self.state = self.state_of(self.root)
+        self.ignore_case = locate.ignores_case(self.root)
+        self.policy_key = ""  # differs whenever the policy in force does
+        self.trouble = ""  # why the policy on disk is not the one in force
+
+    def _find_root(self, start: str) -> str:
+        """A policy that was deleted still marks its root, by the copy that gate keeps of it."""
+        for root in [] if self.flag else locate.possible_roots(start):
+            if locate.policy_in(root) or os.path.exists(self.state_of(root).path("policy.json")):
+                return root
+        return locate.real(start)
+
+    def state_of(self, tree_root: str) -> State:
+        if tree_root not in self._states:
+            flag = self.flag and locate.real(self.flag)
+            self._states[tree_root] = State(locate.state_folder(self.state_home, tree_root, flag))
+        return self._states[tree_root]
+
+    def tree_roots(self) -> list[str]:
+        """The root, and each worktree that an agent has worked in."""
+        return [self.root, *(self.state.read("worktrees") or ())]
+
+    def settings_files(self) -> list[str]:
+        return settings_paths(self.root, config_home(self.environ))
+
+    def key_of(self, path: str) -> str:
+        """How the ledger names a file: relative to the root if it is inside, else absolute."""
+        return paths.below(path, self.root) or path
+
+    def places(self, path: str, *, follow: bool = True) -> list[tuple[str, str]]:
+        """An absolute path as written and with symlinks resolved: each as a tree and a path in it.
+
+        A path outside every tree stays absolute. Without `follow`, a final link stands for itself.
+        """
+        written = paths.normal(path)
+        folder, _, name = written.rpartition("/")
+        spellings = [written, paths.normal(f"{locate.real(folder or '/')}/{name}")]
+        if follow:
+            spellings += [locate.real(written), locate.real(path)]
+        found = []
+        for spelling in dict.fromkeys(spellings):
+            tree = checkouts.tree_holding(spelling, self.root)
+            inside = paths.below(spelling, tree, self.ignore_case)
+            found.append((self.root, spelling) if inside is None else (tree, inside))
+        return found
+
+    def held_out_folders(self) -> list[tuple[str, str]]:
+        """Each check with held-out tests, and their folder."""
+        return [
+            (check.name, locate.real(paths.anchored(self.expand(check.trusted.dir), self.root)))
+            for check in self.policy.checks.values()
+            if check.trusted and check.trusted.dir
+        ]
+
+    def expand(self, path: str) -> str:
+        return user_home(self.environ) + path[1:] if path.startswith(("~/", "~\\")) else path

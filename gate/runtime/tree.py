@@ -1,0 +1,189 @@
+"""One working tree of a project: its snapshots, its ledger and the contents behind digests."""
+
+from __future__ import annotations
+
+import os
+import time
+
+from gate import paths
+from gate.engine.ledger import new_ledger
+from gate.errors import StateDamaged
+from gate.policy.globs import covers
+from gate.rules import protect
+from gate.workspace import snapshots
+from gate.workspace.files import names_in, read_bytes, remove
+from gate.workspace.locate import real
+from gate.workspace.scan import Scanner, Scope, stamp_of
+from gate.workspace.store import FILE_NAME, Store
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from gate.engine.ledger import Digest, Ledger
+    from gate.runtime.project import Project
+
+    Guards = dict[str, tuple[int | None, Digest]]
+
+MB = 2**20
+# gate keeps a protected file's content up to this size. Beyond it, git is the only source.
+KEEP_PROTECTED = 32 * MB
+# Other files are kept only to show a diff or to rerun a check as the turn began.
+KEEP_OTHER, KEEP_OTHERS_A_SCAN = 1 * MB, 100 * MB
+# Stands for content that gate does not have. It reads as binary, so no rule takes it for text.
+UNAVAILABLE = b"\0unavailable"
+
+
+class Tree:
+    def __init__(self, project: Project, root: str) -> None:
+        self.project, self.root = project, root
+        self.state = project.state_of(root)
+        self.store = Store(self.state.path(FILE_NAME))
+        self._in_git: set[str] = set()
+        self._room = KEEP_OTHERS_A_SCAN
+        self._guard_paths: tuple[str, set[str]] | None = None
+
+    def location(self, path: str) -> str:
+        return paths.anchored(path, self.root)
+
+    def ledger(self) -> Ledger:
+        ledger: Ledger = self.state.read("ledger") or new_ledger(self.project.root)
+        return ledger
+
+    def guard_paths(self) -> set[str]:
+        """gate's own files. They count in the root alone: the client loads no worktree's copy."""
+        project = self.project
+        if not self._guard_paths or self._guard_paths[0] != project.policy_key:
+            files = [*project.policy_files, *project.settings_files()]
+            keys = set(map(project.key_of, files)) if self.root == project.root else set()
+            self._guard_paths = project.policy_key, keys
+        return self._guard_paths[1]
+
+    def guards_at(self, location: str, *, or_below: bool = False) -> list[str]:
+        """Those of gate's own files that are at an absolute path, by any spelling."""
+        found, ignore_case = [], self.project.ignore_case
+        spellings = {paths.normal(location), real(location)}
+        for path in sorted(self.guard_paths()):
+            own = self.location(path)
+            for target in {own, real(own) if os.path.lexists(own) else own}:
+                rests = {paths.below(target, spelling, ignore_case) for spelling in spellings}
+                if "" in rests or (or_below and any(rests) and os.path.lexists(own)):
+                    found.append(path)
+                    break
+        return found
+
+    def spelling_on_disk(self, path: str) -> str:
+        """Where letter case is ignored, a call may spell a path unlike the folders that list it."""
+        spelt = self.root
+        for part in path.split("/"):
+            spelt += "/" + next((n for n in names_in(spelt) if n.lower() == part.lower()), part)
+        return spelt[len(self.root) + 1 :]
+
+    def is_protected(self, path: str) -> bool:
+        ignore_case = self.project.ignore_case
+        return any(covers(rule, path, ignore_case) for rule in self.project.policy.protect.values())
+
+    def is_watched(self, path: str) -> bool:
+        policy, ignore_case = self.project.policy, self.project.ignore_case
+        return (
+            self.is_protected(path)
+            or protect.may_be_harness(policy, path)
+            or any(covers(rule, path, ignore_case) for rule in policy.content.values())
+        )
+
+    def is_hidden(self, path: str) -> bool:
+        """A secret or a held-out test, whose content gate neither keeps nor shows."""
+        project = self.project
+        if protect.secret_rule(project.policy, path, project.ignore_case):
+            return True
+        folders = project.held_out_folders()
+        return any(paths.below(self.location(path), folder) for _, folder in folders)
+
+    def _keeps(self, path: str, content_id: str, size: int) -> bool:
+        is_precious = self.is_protected(path) or protect.may_be_harness(self.project.policy, path)
+        if not is_precious and (content_id in self._in_git or size > min(KEEP_OTHER, self._room)):
+            return False
+        self._room -= 0 if is_precious else size
+        return not self.is_hidden(path)
+
+    def _is_work(self, folder: str) -> bool:
+        from gate.workspace.git import tracks_files_in
+
+        policy, name = self.project.policy, folder.rpartition("/")[2]
+        globs = [glob for rule in policy.protect.values() for glob in rule.paths]
+        is_named = any(name in glob.text.split("/") for glob in globs)
+        return is_named or tracks_files_in(self.root, folder)
+
+    def _scan(self, scope: Scope) -> tuple[str, Scanner]:
+        with self.state:
+            scanner = Scanner(self.root, self.state, self.store, scope)
+            if scanner.is_new and (scope.name == "all" or self.project.policy.content):
+                from gate.workspace.git import indexed_ids
+
+                self._in_git = indexed_ids(self.root)
+            elif not scanner.is_new and scanner.known[""][4] and not os.path.exists(self.store.path):
+                raise StateDamaged(f"{self.store.path} is gone")
+            return scanner.snapshot(), scanner
+
+    def scan_watched(self) -> tuple[str, Scanner]:
+        guards = self.guard_paths()
+
+        def is_covered(path: str) -> bool:
+            return self.is_watched(path) and path not in guards
+
+        key = self.project.policy_key
+        return self._scan(
+            Scope("watched", key, is_covered, self._keeps, self._is_work, KEEP_PROTECTED)
+        )
+
+    def scan_all(self) -> tuple[str, Scanner]:
+        key = self.project.policy_key
+        return self._scan(Scope("all", key, bool, self._keeps, self._is_work, 8 * MB))
+
+    def snapshot(self) -> str:
+        return self.scan_all()[0]
+
+    def scan_guards(self, known: Guards) -> Guards:
+        """Through any link, since it is the content that gate and the client load."""
+        found: Guards = {}
+        for path in self.guard_paths():
+            location = self.location(path)
+            target = real(location) if os.path.islink(location) else location
+            stamp = stamp_of(target, time.time_ns())
+            if stamp is None:
+                found[path] = (None, "special" if os.path.lexists(location) else None)
+            elif stamp and path in known and known[path][0] == stamp:
+                found[path] = known[path]
+            else:
+                data = read_bytes(location)
+                found[path] = (stamp, "special" if data is None else self.store.put(data))
+        return found
+
+    def changes(self, old: str | None, new: str) -> snapshots.Changes | None:
+        """What differs, apart from what checks write. None if the old snapshot is not known."""
+        if old is None or (old and old != new and self.store.get(old) is None):
+            return None
+        changes = snapshots.changes(self.store, old, new)
+        generated = set(self.ledger()["generated"]) if changes else set()
+        return {path: change for path, change in changes.items() if path not in generated}
+
+    def content(self, digest: Digest) -> bytes | None:
+        if digest is None:
+            return None
+        data = self.store.get(digest)
+        if data is None and digest[:1] in "0123456789abcdef":
+            from gate.workspace import git
+
+            data = git.content(self.root, digest)
+        return UNAVAILABLE if data is None else data
+
+    def on_disk(self, path: str) -> bytes | None:
+        data = read_bytes(self.location(path))
+        return UNAVAILABLE if data is None and os.path.lexists(self.location(path)) else data
+
+    def start_afresh(self) -> None:
+        """After damage to the store. What is held stays held, and the user is told of the loss."""
+        with self.state:
+            self.store.close()
+            for name in (FILE_NAME, f"{FILE_NAME}-journal", "scan-watched.json", "scan-all.json"):
+                remove(self.state.path(name))
+            self.state.write("ledger", {**self.ledger(), "seen": "", "scope": "", "guards": {}})
+        self.project.state.note_loss()
