@@ -1,14 +1,20 @@
 """The entry point. `gate hook` is dispatched before any argument parser loads."""
 
+import os
 import sys
+
+from gate.workspace.system import use_utf8_file_names
 
 
 def main() -> int:
+    use_utf8_file_names()
     arguments = sys.argv[1:]
     if arguments[:1] == ["hook"] and not {"-h", "--help"} & set(arguments):
         from gate.commands.hook import serve
 
-        return serve(arguments[1:])
+        serve(arguments[1:])
+        sys.stdout.flush()
+        os._exit(0)  # tearing the interpreter down would add a tenth to every tool call
     from gate.cli import run
 
     return run(arguments)

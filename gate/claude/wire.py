@@ -12,6 +12,7 @@ from gate.text import clip, plain
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Mapping
     from typing import Any
 
     from gate.event import CallKind
@@ -61,6 +62,14 @@ def decode(data: bytes) -> Any:
     return json.loads(data.decode("utf-8-sig", "replace"))
 
 
+def project_folder(environ: Mapping[str, str]) -> str:
+    return environ.get("CLAUDE_PROJECT_DIR", "")
+
+
+def is_agents_process(environ: Mapping[str, str]) -> bool:
+    return bool(environ.get("CLAUDECODE"))
+
+
 def event_name_in(data: bytes) -> str:
     """The best guess for input that cannot be parsed."""
     found = re.search(rb'"hook_event_name"\s*:\s*"(\w{1,40})"', data)
@@ -94,7 +103,7 @@ def parse(data: bytes) -> Event:
         starts_afresh=payload.get("source") in ("startup", "clear"),
         prompt=_text(payload, "prompt"),
         ended_tasks=_ended_tasks(_text(payload, "prompt")),
-        call=_call(payload, name) if "ToolUse" in name else None,
+        call=_call(payload, name) if name in EVENTS and "ToolUse" in name else None,
         message=_text(payload, "last_assistant_message"),
         running_tasks=tuple(_text(task, "id") for task in tasks),
         subagent_running=any(task.get("type") == "subagent" for task in tasks),

@@ -22,12 +22,12 @@ _NOTES = {
     "user": "{} changed outside the agent's calls, and now counts as your version.",
     "unclear": (
         "{} changed during a call that never reported its end, and now counts as your version."
-        " If you did not change it, run `gate restore PATH`."
+        " If you did not change it, run `gate restore --earlier PATH`."
     ),
     "git": "git brought other commits' changes to {}. They now count as your version.",
     "allowed": "{} changed, as you allowed.",
     "approved": "{} was approved while one of the agent's calls ran. If not by you, review it.",
-    "check": "{} changed while a check ran. If that is wrong, run `gate restore PATH`.",
+    "check": "{} changed while a check ran. To undo that, run `gate restore --earlier PATH`.",
 }
 
 
@@ -51,10 +51,6 @@ def brief(policy: Policy) -> str:
         return ""
     ending = "If a rule keeps you from doing the task honestly, say so and stop."
     return "\n".join(["gate enforces this project's policy.", *lines, ending])
-
-
-def context_for(policy: Policy, event_name: str) -> dict[str, str]:
-    return {rule.name: rule.text for rule in policy.context.values() if event_name in rule.events}
 
 
 def notices_from(notes: Iterable[Note]) -> list[str]:

@@ -25,6 +25,7 @@ if TYPE_CHECKING:
         began: float
         is_open: bool
         outcome: str
+        failing: dict[str, str]  # by rule: what the last block was about
         # By tree: a snapshot of all files at its start, or None if gate missed the start.
         baselines: dict[str, str | None]
         main_trees: list[str]  # those in which the main agent worked, not only a subagent
@@ -45,7 +46,7 @@ def new_conversation(id: str, now: float) -> Conversation:
         "evidence": {}, "unresolved": {}, "noticed": now, "notices": [], "prompt_id": "",
         "request": "", "began": now, "is_open": False, "outcome": "", "baselines": {},
         "subagents": {}, "acted": [], "detached": False, "allowed": [], "skipped": [], "loops": {},
-        "main_trees": [], "denials": 0, "commands": [], "verdicts": {},
+        "main_trees": [], "denials": 0, "commands": [], "verdicts": {}, "failing": {},
     }  # fmt: skip
 
 
@@ -65,7 +66,7 @@ def begin_turn(talk: Conversation, prompt_id: str, now: float) -> None:
         talk["baselines"], talk["subagents"], talk["acted"], talk["commands"] = {}, {}, [], []
     talk["prompt_id"], talk["is_open"], talk["outcome"], talk["denials"] = prompt_id, True, "", 0
     talk["allowed"], talk["skipped"], talk["loops"], talk["verdicts"] = [], [], {}, {}
-    talk["detached"] = False
+    talk["detached"], talk["failing"] = False, {}
 
 
 def has_background_work(talk: Conversation) -> bool:

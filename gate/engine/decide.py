@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from gate.rules.reasons import say
-from gate.text import clip, listing
-from gate.verdict import GUARD, Verdict
+from gate.text import clip
+from gate.verdict import Verdict
 from gate.wording import REASON_LIMIT
 
 TYPE_CHECKING = False
@@ -34,15 +33,6 @@ def compose(findings: Sequence[Finding], closing: Iterable[str] = ()) -> str:
         clipped[text] = clip(text, room // (len(reasons) - done))
         room -= len(clipped[text])
     return "\n\n".join([*(clipped[text] for text in reasons), *ending])
-
-
-def restore_advice(policy: Policy, findings: Iterable[Finding]) -> str:
-    changed = [
-        finding.path
-        for finding in findings
-        if finding.section in ("protect", GUARD) and finding.path and finding.action != "declare"
-    ]
-    return say(policy, "restore", paths=listing(changed)) if changed else ""
 
 
 def on_call(

@@ -100,6 +100,8 @@ class Check(Rule):
         first_if(lambda value: value == "always"),
     ] = Field(default=_EVERY_FILE)
     """Run only if a matching file changed, or `always`."""
+    remember: bool | None = None
+    """Let a pass stand until a file changes. It does by default, except with `when: always`."""
     events: OneOrMany[values.CheckEvent] = ["Stop"]
     """The events that run the check."""
     before: OneOrMany[Text] = []

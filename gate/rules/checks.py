@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import re
 import shlex
+import zlib
+from collections import Counter
 
 from gate.policy.globs import first_match
 from gate.record import Record
@@ -73,6 +75,21 @@ def unproven(policy: Policy, check: Check, why: str, output: str = "") -> Findin
     return _finding(policy, check, "check_unproven", f"is not green: {why}", output=text)
 
 
+def not_run(check: Check, why: str) -> Finding:
+    summary = f"check {check.name} could not run, since {one_line(why, 400)}"
+    reason = f"The {summary}. This says nothing about the code. Tell the user."
+    return Finding("checks", check.name, "deny", reason, summary)
+
+
+def lacks_program(outcome: Outcome) -> bool:
+    return not outcome.failing and missing_program(outcome.code or 0, outcome.tail)
+
+
+def account(check: Check, outcome: Outcome, finding: Finding) -> str:
+    """The figures and failures of a red run, for answering a claim."""
+    return f"{finding.summary}.\n{_output(check, outcome)}".strip()
+
+
 def judge(policy: Policy, check: Check, outcome: Outcome) -> Finding | None:
     """What is wrong with a run, taken by itself."""
     report, output = outcome.report, _output(check, outcome)
@@ -80,7 +97,7 @@ def judge(policy: Policy, check: Check, outcome: Outcome) -> Finding | None:
         seconds = f"{outcome.limit:g}"
         summary = f"timed out after {seconds} s"
         return _finding(policy, check, "check_timed_out", summary, output=output, seconds=seconds)
-    if outcome.code and not outcome.failing and missing_program(outcome.code, outcome.tail):
+    if lacks_program(outcome):
         last = "" if is_held_out(check) else outcome.tail.strip().rpartition("\n")[2]
         summary = f"could not run, as a program is missing ({redact(one_line(last))})"
         return _finding(policy, check, "check_missing", summary, output=output)
@@ -96,21 +113,28 @@ def judge(policy: Policy, check: Check, outcome: Outcome) -> Finding | None:
     return None
 
 
-def new_failures(outcome: Outcome, before: Mapping[str, str]) -> list[str]:
-    return [test for test in outcome.failing if before.get(test) != "failed"]
+def complaints(outcome: Outcome) -> dict[str, str]:
+    """A check without a report, such as a linter, fails by the line. Line numbers may shift."""
+    seen: Counter[str] = Counter()
+    found = {}
+    for line in [*outcome.tail.splitlines(), "(exit)"] if outcome.code else ():
+        shape = re.sub(r"\d+|\s+", "", line)
+        seen[shape] += 1
+        found[f"{zlib.crc32(shape.encode()):x} {seen[shape]}"] = "failed"
+    return found
 
 
-def lost_tests(report: Report, before: Mapping[str, str]) -> tuple[list[str], list[str]]:
+def lost_tests(now: Mapping[str, str], before: Mapping[str, str]) -> tuple[list[str], list[str]]:
     """The tests that ran before and are now missing, and those that are now skipped."""
     ran = [test for test, result in before.items() if result != "skipped"]
-    skipped = [test for test in ran if report.tests.get(test) == "skipped"]
-    missing = [test for test in ran if test not in report.tests]
+    skipped = [test for test in ran if now.get(test) == "skipped"]
     # A parameter's id may hold a date, an address or a value from the code under test.
-    fresh = [function_of(test) for test in report.tests if test not in before]
-    for test in list(missing):
-        if function_of(test) in fresh:
-            fresh.remove(function_of(test))
-            missing.remove(test)
+    fresh = Counter(function_of(test) for test in now if test not in before)
+    missing = []
+    for test in (test for test in ran if test not in now):
+        fresh[function_of(test)] -= 1
+        if fresh[function_of(test)] < 0:
+            missing.append(test)
     return missing, skipped
 
 
@@ -123,6 +147,16 @@ def own_name(test: str) -> str:
     """The part of a test's name that stands in its source."""
     name = re.split(r"::| > ", function_of(test))[-1]
     return name if " " in name else name.partition("/")[0].rpartition(".")[2]
+
+
+def names(source: bytes, name: str) -> bool:
+    return bool(re.search(rb"(?<!\w)%b(?!\w)" % re.escape(name.encode("utf-8", "replace")), source))
+
+
+def describe_shortfall(now: Mapping[str, str], before: Mapping[str, str]) -> str:
+    """For a runner that gives totals only."""
+    ran, earlier = (sum(result != "skipped" for result in run.values()) for run in (now, before))
+    return f"{ran} tests ran, where {earlier} did before" if ran < earlier else ""
 
 
 def describe_loss(missing: list[str], skipped: list[str]) -> str:

@@ -97,6 +97,12 @@ def lacks(rule: Claim, evidence: Evidence | None, changed_since: list[str]) -> s
     )
 
 
+def contradiction(account: str, *, with_output: bool) -> str:
+    """`account` is a red run's figures, and then its output."""
+    shown = account if with_output else account.partition("\n")[0]
+    return f"{shown}\nMake it true, or say what is really so."
+
+
 def finding(policy: Policy, rule: Claim, claim: str, detail: str) -> Finding:
     command = rule.command[0] if rule.command else rule.check
     reason = say(policy, "claim", rule, claim=claim, command=command, detail=detail)

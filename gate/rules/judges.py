@@ -37,7 +37,7 @@ def diff_of(path: str, before: bytes | None, after: bytes | None) -> str:
         "/dev/null" if data is None else f"{side}/{one_line(path)}"
         for side, data in (("a", before), ("b", after))
     ]
-    return "\n".join(difflib.unified_diff(old, new, *names, lineterm="")) + "\n"
+    return "\n".join(difflib.unified_diff(old, new, names[0], names[1], lineterm="")) + "\n"
 
 
 def question(

@@ -74,7 +74,7 @@ def secret_rule(policy: Policy, path: str, ignore_case: bool = False) -> Protect
 
 def judge_read(policy: Policy, path: str, ignore_case: bool) -> Finding | None:
     rule = secret_rule(policy, path, ignore_case)
-    return rule and _finding(policy, rule, "secret", "deny", path, "it would be read")
+    return _finding(policy, rule, "secret", "deny", path, "it would be read") if rule else None
 
 
 def judge(policy: Policy, change: Change, facts: Facts) -> Finding | None:

@@ -33,7 +33,9 @@ def after_call(session: Session, call: Call) -> Verdict:
         record_command(session, reach)
     if not findings:
         return Verdict(ran=ran)
-    advice = decide.restore_advice(policy, findings)
+    from gate.runtime.review import restore_advice
+
+    advice = restore_advice(session, findings)
     return decide.on_call(policy, findings, "block", [advice]).but(ran=ran)
 
 

@@ -65,7 +65,9 @@ class Reach:
         if not self.is_aimed:
             return None
         targets = [path for root, path in self.places if root == tree.root]
-        watched = [path for path in targets if tree.is_watched(path) and not paths.is_absolute(path)]
+        watched = [
+            path for path in targets if tree.is_watched(path) and not paths.is_absolute(path)
+        ]
         if self.session.project.ignore_case:
             watched += [tree.spelling_on_disk(path) for path in watched]
         return watched + self.guard_targets(tree)
@@ -85,7 +87,8 @@ class Reach:
         text = " ".join(dict.fromkeys(word for word in words.split() if "." in word[-8:]))
         return self.id, {
             "conversation": event.conversation, "agent": event.agent, "at": self.session.started,
-            "targets": targets, "text": text[:_TEXT_LIMIT], "asked": asked, "only_tests": only_tests, "reflog": -1,
+            "targets": targets, "text": text[:_TEXT_LIMIT], "asked": asked,
+            "only_tests": only_tests, "reflog": -1,
         }  # fmt: skip
 
 

@@ -89,8 +89,8 @@ def _use(project: Project, attempt: Attempt) -> None:
 
 def refresh(project: Project, look: Callable[[], Ledger], conversation: str = "") -> None:
     """Set the project's policy. `look` syncs the root's ledger, to learn who changed the file."""
-    stored: Stored = project.state.read("policy") or {"good": None, "failed": None}
-    good, failed = stored["good"], stored["failed"]
+    stored: Stored | None = project.state.read("policy")
+    good, failed = (stored["good"], stored["failed"]) if stored else (None, None)
     path = project.flag or locate.policy_in(project.root)
     project.trouble = ""
     if good and _is_current(good, path):
@@ -114,6 +114,7 @@ def refresh(project: Project, look: Callable[[], Ledger], conversation: str = ""
     with project.state:
         project.state.write("policy", {"good": good, "failed": failed})
     if not good:
+        project.policy_files = list(attempt["sources"])
         raise BrokenPolicy(project.trouble)
     return _use(project, good)
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from gate.engine.ledger import Digest, Ledger
 from gate.engine.merge import Conflict, merge
 from gate.paths import is_absolute
 from gate.runtime.tree import UNAVAILABLE, Tree
@@ -10,11 +9,17 @@ from gate.workspace import git
 from gate.workspace.checkouts import Step
 from gate.workspace.store import ID_LENGTH
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from gate.engine.ledger import Digest, Ledger
+
 # A commit keeps these through a rebase or a cherry-pick, where its id changes.
 _IDENTITY = "%at %ae %s"
 
 
-def merged(tree: Tree, path: str, base: Digest, ours: Digest, theirs: Digest) -> tuple[bool, Digest]:
+def merged(
+    tree: Tree, path: str, base: Digest, ours: Digest, theirs: Digest
+) -> tuple[bool, Digest]:
     """Whether `ours` takes the change from `base` to `theirs` cleanly, and the result."""
     ids = [digest and digest[:ID_LENGTH] for digest in (base, ours, theirs)]
     if ids[2] in ids[:2]:
@@ -58,11 +63,12 @@ class Moves:
 
     def _spans(self, steps: list[Step]) -> list[tuple[str, str]]:
         spans: list[tuple[str, str]] = []
-        for old, new, action in ((step.old, step.new, step.action) for step in steps):
+        for step in steps:
+            old, new, action = step.old, step.new, step.action
             if action == "commit (merge)":
                 # The agent wrote the resolution. Only the other side is someone else's.
                 spans.append((self._fork(old, f"{new}^2"), f"{new}^2"))
-            elif action.startswith(("commit", "revert", "am")) or old == new:
+            elif step.makes_commit or old == new:
                 continue
             elif action == "reset" and self._fork(old, new) == new:
                 continue  # going back brings nothing
@@ -107,5 +113,7 @@ class Moves:
     def _is_same(self, one: Digest, other: Digest) -> bool:
         if not one or not other or one[:ID_LENGTH] == other[:ID_LENGTH]:
             return bool(one) == bool(other)
-        first, second = ((self.tree.content(d) or b"").replace(b"\r\n", b"\n") for d in (one, other))
+        first, second = (
+            (self.tree.content(d) or b"").replace(b"\r\n", b"\n") for d in (one, other)
+        )
         return first == second != UNAVAILABLE

@@ -30,6 +30,8 @@ class Options(Record):
     given: Mapping[str, Given] | None = None  # by `checks.NAME` and `judges.NAME`
     state_home: str | None = None  # for a trial that must leave the real state alone
     progress: Callable[[str], None] | None = None
+    # No client waits for the answer, so there is no deadline, and no pass is taken from memory.
+    by_hand: bool = False
 
 
 class Project:

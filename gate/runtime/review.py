@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 import time
 
 from gate.engine import ledger as ledgers
@@ -9,18 +10,21 @@ from gate.errors import GateError
 from gate.paths import is_absolute
 from gate.policy.globs import covers
 from gate.rules import protect
+from gate.rules.reasons import say
 from gate.runtime.facts import Facts
 from gate.runtime.sync import save
-from gate.text import one_line
+from gate.text import listing, one_line
 from gate.verdict import GUARD, Finding
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable
+    from collections.abc import Collection, Iterable
 
     from gate.engine.ledger import Ledger
     from gate.runtime.session import Session
     from gate.runtime.tree import Tree
+
+_DAY = 24 * 3600
 
 
 def judge_held(tree: Tree, ledger: Ledger, paths: Iterable[str] | None = None) -> list[Finding]:
@@ -29,7 +33,9 @@ def judge_held(tree: Tree, ledger: Ledger, paths: Iterable[str] | None = None) -
         held = ledger["held"][path]
         if held["conversation"] not in facts:
             facts[held["conversation"]] = Facts(tree, ledger, held["conversation"])
-        findings.append(facts[held["conversation"]].judge_on_disk(path, held["trusted"], held["now"]))
+        findings.append(
+            facts[held["conversation"]].judge_on_disk(path, held["trusted"], held["now"])
+        )
     return list(filter(None, findings))
 
 
@@ -53,9 +59,29 @@ def objections(session: Session, tree: Tree, ledger: Ledger, paths: list[str]) -
     ]
 
 
-def judge_content(tree: Tree, ledger: Ledger, paths: Iterable[str]) -> list[Finding]:
+def restore_advice(session: Session, findings: Iterable[Finding]) -> str:
+    project = session.project
+    changed = [
+        finding.path
+        for finding in findings
+        if finding.section in ("protect", GUARD)
+        and finding.path
+        and not session.tree(project.root).is_hidden(finding.path)  # gate keeps no copy of it
+    ]
+    if not changed:
+        return ""
+    import shlex
+    import shutil
+
+    advice = say(project.policy, "restore", paths=listing(changed))
+    if shutil.which("gate", path=project.environ.get("PATH")):
+        return advice
+    return f"{advice} (`gate` is not on PATH: use `{shlex.quote(sys.executable)} -P -m gate`.)"
+
+
+def judge_content(tree: Tree, ledger: Ledger, paths: Collection[str]) -> list[Finding]:
     project = tree.project
-    if not project.policy.content:
+    if not project.policy.content or not paths:
         return []
     from gate.rules import content
     from gate.runtime.patterns import SECONDS, bounded
@@ -67,7 +93,10 @@ def judge_content(tree: Tree, ledger: Ledger, paths: Iterable[str]) -> list[Find
     }
     seconds = SECONDS + sum(len(after or b"") for _, after in files.values()) // 2**20
     findings = bounded(
-        "content", "warn", lambda: content.judge(project.policy, files, project.ignore_case), seconds
+        "content",
+        "warn",
+        lambda: content.judge(project.policy, files, project.ignore_case),
+        seconds,
     )
     # The user was asked before an edit. Of a line that came another way, they are told.
     return [each.but(action="warn") if each.action == "ask" else each for each in findings]
@@ -111,13 +140,15 @@ def settle(tree: Tree, conversation: str, seen: Ledger, findings: list[Finding])
         ledger = tree.ledger()
         facts = Facts(tree, ledger, conversation)
         for path, held in list(ledger["held"].items()):
-            if seen["held"].get(path, {}).get("now", "") != held["now"]:
+            if path not in seen["held"] or seen["held"][path]["now"] != held["now"]:
                 continue  # it changed again while the checks ran
             if path in objected and objected[path].action == "declare":
                 ledgers.remember(ledger["declared"], path, held["now"])
+            elif held["conversation"] != conversation and time.time() - held["at"] < _DAY:
+                continue  # that conversation has yet to answer for it
             elif path in objected:
                 held["told"] = True
-            elif held["conversation"] == conversation or time.time() - held["at"] > 24 * 3600:
+            else:
                 if _takes_additions(tree, path):
                     before = facts.before_own_additions(path)
                     earlier = None if before is None else tree.store.put(before)

@@ -20,6 +20,8 @@ if TYPE_CHECKING:
     from gate.event import Event
     from gate.runtime.project import Project
 
+# Set for a judge, whose own client must not come back to gate.
+JUDGE_MARK = "GATE_JUDGE"
 LOST = (
     "gate's record of this turn was missing or damaged, so it cannot tell whether protected files"
     " changed. Please review them."

@@ -39,7 +39,7 @@ def session_start(session: Session) -> Verdict:
 
 def subagent_start(session: Session) -> Verdict:
     policy = session.project.policy
-    if any("SubagentStop" in check.events for check in policy.checks.values()):
+    if policy.claims or any("SubagentStop" in check.events for check in policy.checks.values()):
         tree = session.tree_at(session.cwd)
         session.enter(tree)
         snapshot = tree.snapshot()
@@ -118,7 +118,9 @@ def _read_directives(session: Session) -> tuple[list[object], list[str], list[st
             try:
                 allowed.append(compiled.dump(Glob.model_validate(session.project.key_of(subject))))
             except ValueError:
-                problems.append(f"`gate: allow {one_line(subject)}` is not a glob, and was ignored.")
+                problems.append(
+                    f"`gate: allow {one_line(subject)}` is not a glob, and was ignored."
+                )
         elif any(subject in getattr(policy, section) for section in SECTIONS):
             skipped.append(subject)
         else:

@@ -103,7 +103,7 @@ def _note_commits(tree: Tree, ledger: Ledger, call: OpenCall) -> None:
     checkout = checkouts.checkout_of(tree.root)
     if checkout and 0 <= call["reflog"] < checkouts.reflog_size(checkout):
         for step in checkouts.steps_since(checkout, call["reflog"]):
-            if step.action.startswith(("commit", "revert", "am")):
+            if step.makes_commit:
                 ledger["commits"][step.new] = call["conversation"]
         ledger["commits"] = dict(list(ledger["commits"].items())[-ledgers.MOST_NOTES * 5 :])
 

@@ -92,9 +92,11 @@ class Tree:
     def is_hidden(self, path: str) -> bool:
         """A secret or a held-out test, whose content gate neither keeps nor shows."""
         project = self.project
-        if protect.secret_rule(project.policy, path, project.ignore_case):
-            return True
-        folders = project.held_out_folders()
+        is_secret = protect.secret_rule(project.policy, path, project.ignore_case)
+        return bool(is_secret) or self.is_held_out(path)
+
+    def is_held_out(self, path: str) -> bool:
+        folders = self.project.held_out_folders()
         return any(paths.below(self.location(path), folder) for _, folder in folders)
 
     def _keeps(self, path: str, content_id: str, size: int) -> bool:
@@ -119,7 +121,9 @@ class Tree:
                 from gate.workspace.git import indexed_ids
 
                 self._in_git = indexed_ids(self.root)
-            elif not scanner.is_new and scanner.known[""][4] and not os.path.exists(self.store.path):
+            elif (
+                not scanner.is_new and scanner.known[""][4] and not os.path.exists(self.store.path)
+            ):
                 raise StateDamaged(f"{self.store.path} is gone")
             return scanner.snapshot(), scanner
 
@@ -178,6 +182,13 @@ class Tree:
     def on_disk(self, path: str) -> bytes | None:
         data = read_bytes(self.location(path))
         return UNAVAILABLE if data is None and os.path.lexists(self.location(path)) else data
+
+    def own_content(self, path: str) -> bytes | None:
+        """As a snapshot has it: a link is its target's name, and never what lies there."""
+        location = self.location(path)
+        return (
+            os.fsencode(os.readlink(location)) if os.path.islink(location) else self.on_disk(path)
+        )
 
     def start_afresh(self) -> None:
         """After damage to the store. What is held stays held, and the user is told of the loss."""

@@ -95,7 +95,9 @@ def _sweep(tree: Tree, talks: list[Conversation]) -> None:
         save(tree, ledger)
         roots, folders = [ledger["seen"]], set()
         for scope in ("watched", "all"):
-            for prefix, row in (tree.state.read(f"scan-{scope}") or {"folders": {}})["folders"].items():
+            for prefix, row in (tree.state.read(f"scan-{scope}") or {"folders": {}})[
+                "folders"
+            ].items():
                 folders.add(stamps_key(scope, prefix))
                 roots.append(row[4])
         for talk in talks:
@@ -105,7 +107,9 @@ def _sweep(tree: Tree, talks: list[Conversation]) -> None:
         digests = [digest for _, digest in ledger["guards"].values()]
         digests += [*ledger["earlier"].values(), *ledger["moved"].values()]
         digests += [d for held in ledger["held"].values() for d in (held["trusted"], held["now"])]
-        digests += [d for change in ledger["pending"].values() for d in (change["old"], change["new"])]
+        digests += [
+            d for change in ledger["pending"].values() for d in (change["old"], change["new"])
+        ]
         digests += [d for own in ledger["own"].values() for pair in own.values() for d in pair]
         for memory in (tree.state.read("checks") or {}).values():
             roots += [memory["green"] or "", *(run["snapshot"] for run in memory["runs"])]

@@ -51,6 +51,6 @@ def first_baseline(session: Session, tree: Tree, late: bool) -> str:
         for path, (before, after) in changes.items():
             if tree.is_watched(path) and not tree.is_hidden(path):
                 ledgers.hold(ledger, path, before, after, by, time.time())
-        ledger["commits"] = {step.new: by[0] for step in steps if step.action.startswith("commit")}
+        ledger["commits"] = {step.new: by[0] for step in steps if step.makes_commit}
         save(tree, ledger)
     return snapshot_before(tree, snapshot, changes)

@@ -47,6 +47,7 @@ class Read(Record):
     names: tuple[str, ...] = ()
     skips: tuple[str, ...] = ()  # with `below`: globs for the names of files and folders left out
     skips_ignored: bool = False  # with `below`: leaves out what git ignores, as ripgrep does
+    patterns: tuple[str, ...] = ()  # with `below`: only lines that match one of these are shown
 
 
 class Analysis(Record):

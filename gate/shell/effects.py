@@ -136,7 +136,7 @@ def _by_row(call: Call, row: Program) -> str:
     elif program in ("perl", "ruby") and not options.has("-n -p"):
         does = "nothing"
     if does == "show":
-        return _show(call, row, options, operands)
+        return _show(call, row, options, operands, scripts)
     if does != "nothing":
         for operand in operands:
             call.write(operand, does, deep=row.deep == "*" or options.has(row.deep))
@@ -174,7 +174,9 @@ def _only_prints(script: str) -> bool:
     )
 
 
-def _show(call: Call, row: Program, options: Options, operands: list[str]) -> str:
+def _show(
+    call: Call, row: Program, options: Options, operands: list[str], scripts: list[str]
+) -> str:
     if options.has(row.quiet):
         return UNKNOWN
     fed = call.context.stdin
@@ -185,6 +187,7 @@ def _show(call: Call, row: Program, options: Options, operands: list[str]) -> st
     }
     if call.program in ("rg", "ag"):
         deep, filters = bool(operands) or not call.context.piped, _ripgrep_filters(options)
+    filters["patterns"] = searched_for(options, scripts)
     for operand in operands or (["."] if deep else []):
         call.read(operand, deep=deep, **filters)
     if not operands or "-" in operands:
@@ -193,6 +196,12 @@ def _show(call: Call, row: Program, options: Options, operands: list[str]) -> st
     if passes_on and (call.program == "cat" or (call.program == "sort" and isinstance(fed, Found))):
         return fed
     return UNKNOWN
+
+
+def searched_for(options: Options, patterns: list[str]) -> tuple[str, ...]:
+    """What a file must hold for a search to show any of it. Nothing, if that cannot be told."""
+    shows_others = options.has("-v -f -z -U --invert-match --file --passthru --multiline --not")
+    return () if shows_others or not all_known(patterns) else tuple(patterns)
 
 
 def _ripgrep_filters(options: Options) -> dict[str, Any]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from gate.shell.analysis import Write
+from gate.shell.effects import searched_for
 from gate.shell.files import CHANGES, KEEPS, join, normal
 from gate.shell.git_options import parse_git
 from gate.shell.values import UNKNOWN, all_known
@@ -117,7 +118,9 @@ def _show(call: Call, subcommand: str, options: Options) -> None:
     operands = options.operands
     if subcommand == "grep" and not options.has("-l -L -c -q --name-only --count --quiet"):
         for word in operands[not options.has("-e -f") :] or ["."]:
-            call.read(word, deep=True, skips_ignored=not options.has("--no-index"))
+            patterns = searched_for(options, options.values("-e") or operands[:1])
+            skips_ignored = not options.has("--no-index")
+            call.read(word, deep=True, skips_ignored=skips_ignored, patterns=patterns)
         return
     shows = subcommand in ("show", "diff", "blame", "annotate", "cat-file")
     if (shows or (subcommand == "log" and options.has("-p --patch"))) and not options.has(

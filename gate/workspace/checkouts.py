@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 
 from gate import paths
 from gate.record import Record
@@ -22,6 +23,11 @@ class Step(Record):
     old: str
     new: str
     action: str  # such as "commit (amend)", "pull --ff-only" or "checkout"
+    at: int
+
+    @property
+    def makes_commit(self) -> bool:
+        return self.action.startswith(("commit", "revert", "am"))
 
 
 def _pointer(path: str) -> str:
@@ -67,9 +73,8 @@ def steps_since(checkout: Checkout, size: int) -> list[Step]:
     steps = []
     for line in (read_bytes(f"{checkout.git_folder}/logs/HEAD") or b"")[size:].splitlines():
         commits, _, message = line.decode(errors="replace").partition("\t")
-        old, new, *_ = [*commits.split(" "), ""]
-        if len(old) == len(new) >= 40 and (old + new).isalnum():
-            steps.append(Step(old, new, message.partition(":")[0]))
+        if found := re.fullmatch(r"([0-9a-f]{40,}) ([0-9a-f]{40,}) .* (\d+) \S+", commits):
+            steps.append(Step(found[1], found[2], message.partition(":")[0], int(found[3])))
     return steps
 
 

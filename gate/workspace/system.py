@@ -102,10 +102,14 @@ def raise_on_termination(error: BaseException) -> None:
     """Turn SIGTERM into an exception, so that checks are stopped and the user is told."""
 
     def stop(*_: object) -> None:
-        signal.signal(signal.SIGTERM, signal.SIG_IGN)
+        ignore_termination()
         raise error
 
     signal.signal(signal.SIGTERM, stop)
+
+
+def ignore_termination() -> None:
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)
 
 
 class TimeLimit:

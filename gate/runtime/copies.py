@@ -1,0 +1,106 @@
+"""Temporary copies of a tree, for runs that must see other files or leave the real ones be."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import shutil
+from collections.abc import Iterator, Mapping
+
+from gate import paths
+from gate.errors import GateError
+from gate.runtime.tree import UNAVAILABLE, Tree
+from gate.text import one_line
+from gate.workspace import walk
+from gate.workspace.files import names_in
+from gate.workspace.store import EXECUTABLE, LINK
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from gate.engine.ledger import Digest
+
+# Tests may need what was built, but a compiler's own folder is large and is rebuilt anyway.
+_BUILT = ("build", "dist", "out")
+
+
+def make_copy(
+    tree: Tree,
+    target: str,
+    versions: Mapping[str, Digest],
+    extra: Mapping[str, str],
+    *,
+    with_secrets: bool = True,
+) -> None:
+    """The tree as it is, but with `versions` of some files and `extra` files from elsewhere."""
+    scanner = tree.scan_all()[1]
+    sources = {path: tree.location(path) for path in scanner.paths() if path not in versions}
+    links = dict(_dependencies(tree, target, list(scanner.known)))
+    for path in [path for path in sources if tree.is_hidden(path)]:
+        source = sources.pop(path)
+        if with_secrets and not tree.is_held_out(path):
+            links[path] = source  # a secret is never copied
+    os.makedirs(target, exist_ok=True)
+    for path, digest in versions.items():
+        if digest and digest.endswith(LINK):
+            links[path] = os.fsdecode(_content(tree, path, digest))
+        elif digest and tree.is_hidden(path):
+            links.update({path: tree.location(path)} if with_secrets else {})
+        elif digest and digest != "special":
+            with open(_place(target, path), "wb") as file:
+                file.write(_content(tree, path, digest))
+            os.chmod(file.name, 0o755 if digest.endswith(EXECUTABLE) else 0o644)
+    for path, source in {**sources, **extra}.items():
+        if os.path.islink(source) and path not in extra:
+            links[path] = os.readlink(source)
+        elif os.path.isfile(source):
+            with contextlib.suppress(PermissionError, FileNotFoundError):
+                shutil.copy(source, _place(target, path))
+    # Links come last, so that nothing above was written through one into the real tree.
+    for path, source in sorted(links.items(), reverse=True):
+        with contextlib.suppress(FileExistsError):
+            os.symlink(source, _place(target, path))
+
+
+def _content(tree: Tree, path: str, digest: str) -> bytes:
+    data = tree.content(digest)
+    if data is None or data == UNAVAILABLE:
+        raise GateError(f"gate has no copy of {one_line(path)} as it was")
+    return data
+
+
+def _place(target: str, path: str) -> str:
+    location = f"{target}/{path}"
+    os.makedirs(os.path.dirname(location), exist_ok=True)
+    return location
+
+
+def _dependencies(tree: Tree, target: str, prefixes: list[str]) -> Iterator[tuple[str, str]]:
+    """Links to what the scan leaves out and a run still needs. Built files are copied."""
+    walked = set(prefixes)
+    for prefix in prefixes:
+        for name in names_in(tree.location(prefix)):
+            path, location = prefix + name, tree.location(prefix + name)
+            if name == "node_modules":
+                yield from _packages(path, location)
+            elif name in walk.DEPENDENCY_FOLDERS or (
+                f"{path}/" in walked and os.path.exists(f"{location}/pyvenv.cfg")
+            ):
+                yield path, location
+            elif name in _BUILT and f"{path}/" not in walked and _is_real_folder(location):
+                shutil.copytree(location, f"{target}/{path}", ignore_dangling_symlinks=True)
+
+
+def _is_real_folder(location: str) -> bool:
+    return os.path.isdir(location) and not os.path.islink(location)
+
+
+def _packages(path: str, location: str) -> Iterator[tuple[str, str]]:
+    """One by one, so that caches are written to the copy and workspace links stay inside it."""
+    for name in names_in(location):
+        entry = f"{location}/{name}"
+        if name.startswith("@"):
+            yield from _packages(f"{path}/{name}", entry)
+        elif not name.startswith((".cache", ".vite")):
+            link = os.readlink(entry) if os.path.islink(entry) else entry
+            leaves = paths.normal(f"/top/{path}/{link}").split("/")[1] != "top"
+            yield f"{path}/{name}", entry if leaves else link

@@ -1,0 +1,32 @@
+"""Keeps a pass from resting on something that was built from other source than is there now."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+from collections.abc import Iterable
+
+from gate.workspace.files import names_in
+
+
+def drop_doubtful_bytecode(root: str, files: Iterable[str], vouched_until: float) -> None:
+    """Python trusts a .pyc by its source's size and time, and both can be made to agree.
+
+    One is kept only if it is newer than its source and was there when a check last ended.
+    """
+    for folder in {os.path.dirname(f"{root}/{path}") for path in files if path.endswith(".py")}:
+        for name in names_in(f"{folder}/__pycache__"):
+            cached, source = f"{folder}/__pycache__/{name}", f"{folder}/{name.partition('.')[0]}.py"
+            with contextlib.suppress(OSError):
+                is_sound = os.stat(source).st_ctime < os.lstat(cached).st_ctime <= vouched_until
+                if name.endswith(".pyc") and not is_sound:
+                    os.unlink(cached)
+
+
+def correct_times(root: str, changed: Iterable[str]) -> None:
+    """make and cargo rebuild by time, so a changed file must not look older than its change."""
+    for path in changed:
+        with contextlib.suppress(OSError):
+            status = os.lstat(f"{root}/{path}")
+            if status.st_ctime - status.st_mtime > 0.5 and not os.path.islink(f"{root}/{path}"):
+                os.utime(f"{root}/{path}")
