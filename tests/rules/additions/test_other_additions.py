@@ -184,6 +184,8 @@ def test_tests_under_a_condition_take_new_neighbours(judge):
     more = trusted[JS].replace("  test", "  test('b', () => {\n    return 1\n  })\n  test")
     assert outcome(judge(trusted, JS, more)) == "clean"
     assert outcome(judge(trusted, JS, more.replace("unix", "false"))) == "refused"
+    assert outcome(judge(trusted, JS, more.replace("{\n", "{\n  return\n", 1))) == "refused"
+    assert outcome(judge(trusted, JS, more.replace("test('a'", "test.skip('a'"))) == "refused"
 
 
 def test_a_file_too_large_to_analyse_is_a_doubt(judge):

@@ -6,7 +6,7 @@ import re
 from itertools import groupby
 
 from gate.rules.additions.braces.added import Scope, added_findings, file_findings, names_used
-from gate.rules.additions.braces.items import Item, items_of
+from gate.rules.additions.braces.items import Item, items_of, opened
 from gate.rules.additions.braces.tokens import Token, is_balanced, tokenize
 from gate.rules.additions.comparison import Comparison, doubt, problem
 from gate.rules.additions.lines import inserted, text_findings
@@ -56,7 +56,7 @@ def _compared(scope: Scope, new: Sequence[Item]) -> Iterator[Comparison]:
             if old.key not in present:
                 yield problem(f"it changes or removes {old.title}")
             continue
-        at = _counterpart(old, rest, start)
+        at = _counterpart(old, rest, start, scope.language)
         if at is None:
             yield problem(f"it changes or removes {old.title} (line {old.line})")
             return
@@ -68,18 +68,24 @@ def _compared(scope: Scope, new: Sequence[Item]) -> Iterator[Comparison]:
 
 
 def _changed(old: Item, new: Item, scope: Scope) -> Iterator[Comparison]:
-    if old.kind in ("statement", "declaration") and old.key != new.key:
-        # Tests may also stand in a loop, under a condition or in a function.
-        block = opened(old, scope.language)
-        if any(inner.kind == "test" for inner in block.body):
-            old, new = block, opened(new, scope.language)
+    block = _block_of_tests(old, scope.language) if old.key != new.key else None
+    if block and (grown := opened(new, scope.language)).key == block.key:
+        old, new = block, grown
     if old.key != new.key:
         yield from _grown(old, new, scope.language)
     elif old.kind == "group":
         yield from _compared(scope.but(existing=old.body, used=names_used(old.body)), new.body)
 
 
-def _counterpart(old: Item, new: Sequence[Item], start: int) -> int | None:
+def _block_of_tests(item: Item, language: str) -> Item | None:
+    """Tests may also stand in a loop, under a condition or in a function."""
+    if item.kind not in ("statement", "declaration"):
+        return None
+    block = opened(item, language)
+    return block if any(inner.kind == "test" for inner in block.body) else None
+
+
+def _counterpart(old: Item, new: Sequence[Item], start: int, language: str) -> int | None:
     """The same item if it is there, or else the one that goes by its name."""
     places = range(start, len(new))
     if old.kind == "group":
@@ -89,6 +95,11 @@ def _counterpart(old: Item, new: Sequence[Item], start: int) -> int | None:
         same = next(whole, alike[0] if alike else None)
     else:
         same = next((at for at in places if new[at].key == old.key), None)
+    if same is None and (block := _block_of_tests(old, language)):
+        # Its title is that of its first test, which a new neighbour may take over.
+        blocks = {at: opened(new[at], language) for at in places if new[at].kind == old.kind}
+        opened_up = [blocks.get(at, item) for at, item in enumerate(new)]
+        same = _counterpart(block, opened_up, start, language)
     if same is not None:
         return same
     return next((at for at in places if new[at].title == old.title), None)
