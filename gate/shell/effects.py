@@ -187,7 +187,8 @@ def _show(
     }
     if call.program in ("rg", "ag"):
         deep, filters = bool(operands) or not call.context.piped, _ripgrep_filters(options)
-    filters["patterns"] = searched_for(options, scripts)
+    if row.searches:
+        filters["patterns"] = searched_for(options, scripts)
     for operand in operands or (["."] if deep else []):
         call.read(operand, deep=deep, **filters)
     if not operands or "-" in operands:
@@ -200,8 +201,13 @@ def _show(
 
 def searched_for(options: Options, patterns: list[str]) -> tuple[str, ...]:
     """What a file must hold for a search to show any of it. Nothing, if that cannot be told."""
-    shows_others = options.has("-v -f -z -U --invert-match --file --passthru --multiline --not")
-    return () if shows_others or not all_known(patterns) else tuple(patterns)
+    # Long options may be abbreviated, and an unknown word may hold an option.
+    shows_others = options.has("-v -f -z -U --file --not --null-data --pre") or any(
+        name.startswith(("--inv", "--passthr", "--multiline")) for name, _ in options.given
+    )
+    if shows_others or not all_known(patterns + options.operands):
+        return ()
+    return tuple(line for pattern in patterns for line in pattern.split("\n"))
 
 
 def _ripgrep_filters(options: Options) -> dict[str, Any]:

@@ -22,6 +22,7 @@ class Program(Record):
     deep: str = ""  # options that make it go into folders; "*" if it always does
     output: str = ""  # options whose value is a file that it replaces
     second_is_output: bool = False
+    searches: bool = False  # its scripts are patterns, and it shows only files that match one
     risky: str = ""  # options with which it may change anything; "*" if it always may
 
 
@@ -32,6 +33,7 @@ _GREP = Program(
     script="-e -f --regexp --file",
     quiet="-q -c -l -L --quiet --silent --count --files-with-matches --files-without-match",
     deep="-r -R --recursive --dereference-recursive",
+    searches=True,
 )
 _SED = Program(
     "show", "-i? -I? -l --line-length", "-e -f --expression --file", "-i -I --in-place", risky="-f"
@@ -42,7 +44,14 @@ _HEAD = Program("show", "-n -c -s --lines --bytes --pid --sleep-interval")
 _SHOW = Program("show")
 
 PROGRAMS = {
-    "ag": Program("show", "-A -B -C -G -m --ignore", "", quiet="-l -L -c -g", risky="--pager"),
+    "ag": Program(
+        "show",
+        "-A -B -C -G -m --ignore --depth",
+        "",
+        quiet="-l -L -c -g",
+        searches=True,
+        risky="--pager",
+    ),
     "awk": _AWK,
     "base64": Program("show", "-w --wrap -b", output="-o --output"),
     "bat": Program("show", "-l --language -r --line-range --style --theme", risky="--pager"),
@@ -88,10 +97,12 @@ PROGRAMS = {
     "rg": Program(
         "show",
         "-A -B -C -m -g -t -T -r -M -j -d -E --glob --iglob --type --type-not --replace --color "
-        "--after-context --before-context --context --max-count --max-depth --sort --pre",
+        "--after-context --before-context --context --max-count --max-depth --sort --pre "
+        "--max-columns --max-filesize --type-add",
         script="-e -f --regexp --file",
         quiet="-q -c -l --quiet --count --count-matches --files --files-with-matches "
         "--files-without-match",
+        searches=True,
         risky="--pre",
     ),
     "rimraf": Program("delete", deep="*"),

@@ -23,8 +23,9 @@ PAST_A_LIMIT = {
     "a variable that doubles": "a=x;" + "a=$a$a;" * 60,
 }
 PIECES = (
-    "rm |cp |cd |find |git |sh -c |eval |xargs |echo |a|tests/a.py|-i|-|--|=|*|~|/|..| |\n|;|&|&&|<|>|"
-    "<<|<<-|<<<|E|'|\"|`|\\|$|$(|${|$((|(|)|{|}|[|]|,|#|!|if |then |fi|for |in |do |done|é|\0|\ud800|@"
+    "rm |cp |cd |find |git |sh -c |eval |xargs |echo |a|tests/a.py|-i|-|--|=|*|~|/|..| |\n|;|&|&&|"
+    "<|>|<<|<<-|<<<|E|'|\"|`|\\|$|$(|${|$((|(|)|{|}|[|]|,|#|!|"
+    "if |then |fi|for |in |do |done|é|\0|\ud800|@"
 )
 
 

@@ -73,3 +73,43 @@ def test_using_a_file_without_showing_it_is_no_read(look, command):
 def test_a_search_of_a_folder_keeps_its_filters(look, spell, command, read, skips, skips_ignored):
     reads = look(command).reads
     assert (spell(reads), reads[0].skips, reads[0].skips_ignored) == (read, skips, skips_ignored)
+
+
+@pytest.mark.parametrize(
+    ("command", "patterns"),
+    [
+        ("grep -rn KEY .", ("KEY",)),
+        ("egrep -r -A 2 -e one -e two src", ("one", "two")),
+        ("grep -r 'one\ntwo' .", ("one", "two")),
+        ("rg -t py KEY", ("KEY",)),
+        ("rg --max-columns 200 KEY", ("KEY",)),
+        ("ag --depth 3 KEY", ("KEY",)),
+        ("git grep -n KEY -- src", ("KEY",)),
+        ("git grep -e one --or -e two", ("one", "two")),
+    ],
+)
+def test_a_search_of_a_folder_keeps_what_it_looks_for(look, command, patterns):
+    assert [read.patterns for read in look(command).reads] == [patterns]
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "grep -rv KEY .",
+        "grep -r --inv KEY .",
+        "grep -r -f words .",
+        'grep -r "$word" .',
+        "grep -r KEY $options .",
+        "rg --passthru KEY",
+        "rg --passthrough KEY",
+        "rg -U KEY",
+        "git grep --not -e KEY",
+        "find . -type f | xargs cat",
+        "zip -r out.zip .",
+        "diff -r . /elsewhere",
+        "tar cf out.tar .",
+        "cp -r . /elsewhere",
+    ],
+)
+def test_whatever_may_show_a_file_that_does_not_match_has_no_patterns(look, command):
+    assert {read.patterns for read in look(command).reads if read.below} == {()}
