@@ -6,10 +6,11 @@ import textwrap
 from pathlib import Path
 
 import pytest
+import yaml
 
 from gate.cli import run
 from gate.policy.json_schema import json_schema
-from gate.policy.load import load
+from gate.policy.load import load, pack_names
 
 ROOT = Path(__file__).parents[2]
 FENCE = re.compile(r"^ *```yaml\n(.*?)^ *```", re.M | re.S)
@@ -33,6 +34,20 @@ def test_a_policy_in_the_docs_has_no_errors(name):
 @pytest.mark.parametrize("path", PACKS, ids=lambda path: path.name)
 def test_a_shipped_pack_has_no_errors(path):
     assert list(map(str, load(str(path)).diagnostics)) == []
+
+
+def test_a_file_of_test_cases_is_not_a_pack(tmp_path, monkeypatch):
+    for name in ("go.yaml", "go.test.yaml", "rust.test.yaml"):
+        (tmp_path / name).touch()
+    monkeypatch.setattr("gate.policy.load.packs_folder", lambda: str(tmp_path))
+    assert pack_names() == ["go"]
+
+
+def test_the_pre_commit_hook_takes_policies_and_not_their_test_cases():
+    [hook] = yaml.safe_load((ROOT / ".pre-commit-hooks.yaml").read_bytes())
+    policies = ["policy.yaml", ".claude/policy.yml", "api/policy.yaml"]
+    others = ["policy.test.yaml", "policies/go.test.yaml", "network-policy.yaml"]
+    assert [path for path in policies + others if re.search(hook["files"], path)] == policies
 
 
 def test_the_generated_docs_are_current():
