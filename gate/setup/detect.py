@@ -10,6 +10,7 @@ from dataclasses import dataclass, replace
 
 from pathspec import GitIgnoreSpec
 
+from gate.rules.harness.paths import is_test_file
 from gate.setup.kinds import DETECTORS, Folder, Package
 from gate.workspace.files import read_bytes
 from gate.workspace.scan import list_files
@@ -29,6 +30,7 @@ _SCRIPT_TEST = r".*\.(test|spec)\.[cm]?[jt]sx?"
 class Survey:
     packages: list[Package]
     tests: list[str]  # globs
+    scripts: list[str]  # globs of the files that define a check, and that `tests` does not imply
     left_out: list[str]  # the folders of packages past the limit
 
 
@@ -58,7 +60,18 @@ def survey(root: str, environ: Mapping[str, str]) -> Survey:
             if found and not any(_covers(outer, found) for outer in packages):
                 packages.append(found)
     left_out = [package.folder for package in packages[MOST_PACKAGES:]]
-    return Survey(_named(packages[:MOST_PACKAGES]), _test_globs(list(files)), left_out)
+    packages, tests = _named(packages[:MOST_PACKAGES]), _test_globs(list(files))
+    protected = list(GitIgnoreSpec.from_lines(tests).match_files(files))
+    scripts = [each.glob(each.script) for each in packages if _has_open_script(each, protected)]
+    return Survey(packages, tests, scripts, left_out)
+
+
+def _has_open_script(package: Package, protected: list[str]) -> bool:
+    """Where a known runner's tests are protected, gate guards the script by itself."""
+    prefix = f"{package.folder}/" if package.folder else ""
+    own = (path for path in protected if path.startswith(prefix))
+    is_implied = any(is_test_file(path, runner) for path in own for runner in package.runners)
+    return bool(package.script) and not is_implied
 
 
 def _own_files(root: str) -> dict[str, None]:

@@ -31,9 +31,9 @@ class Package:
     command: str
     # Its command also runs the tests of the packages of its kind below it.
     covers_below: bool = False
-    # The file that says what the command runs, and whether gate knows the runner behind it.
+    # The file that says what the command runs, and the runners that gate knows behind it.
     script: str = ""
-    runner_is_known: bool = False
+    runners: tuple[str, ...] = ()
     name: str = "tests"
 
     def glob(self, name: str = "") -> str:
@@ -120,7 +120,7 @@ def _node(folder: Folder) -> Package | None:
     # Outside CI, react-scripts watches the files for ever.
     command = "CI=true " * ("react-scripts" in script) + command
     covers_below = bool(re.search(fans_out, script))
-    return Package(folder.path, "node", command, covers_below, "package.json", bool(known))
+    return Package(folder.path, "node", command, covers_below, "package.json", known)
 
 
 def _go(folder: Folder) -> Package | None:

@@ -81,16 +81,10 @@ def _protect(survey: Survey) -> list[str]:
         ]
     else:
         lines += ["  # No test files were found. To protect some:", "  # tests: [tests/]"]
-    # Where tests are protected and their runner is known, gate guards the script by itself.
-    scripts = [
-        package.glob(package.script)
-        for package in survey.packages
-        if package.script and not (package.runner_is_known and survey.tests)
-    ]
-    if scripts:
+    if survey.scripts:
         lines += [
             "  test-script:  # it decides what the check runs",
-            f"    paths: {_flow(scripts)}",
+            f"    paths: {_flow(survey.scripts)}",
             "    mode: report  # the agent may change it, but must say so",
         ]
     return lines

@@ -120,9 +120,16 @@ def test_the_unittest_command_finds_every_test(machine, names):
     assert sum(map(int, re.findall(r"Ran (\d+)", done.stderr))) == len(names)
 
 
-@pytest.mark.parametrize(("script", "reported"), [("mocha", ["/package.json"]), ("jest", [])])
-def test_the_script_of_an_unknown_runner_is_watched(machine, script, reported):
-    policy = policy_for(machine, {"package.json": {"scripts": {"test": script}}, "test/a.js": ""})
+@pytest.mark.parametrize(
+    ("script", "test", "reported"),
+    [
+        ("mocha", "test/a.test.js", ["/package.json"]),
+        ("jest", "tests/test_a.py", ["/package.json"]),
+        ("jest", "test/a.test.js", []),
+    ],
+)
+def test_a_script_that_no_protected_test_implies_is_watched(machine, script, test, reported):
+    policy = policy_for(machine, {"package.json": {"scripts": {"test": script}}, test: ""})
     rules = [rule for rule in policy.protect.values() if rule.mode == "report"]
     assert [glob.text for rule in rules for glob in rule.paths] == reported
 
