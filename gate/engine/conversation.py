@@ -35,7 +35,6 @@ if TYPE_CHECKING:
         allowed: list[Any]  # compiled globs
         skipped: list[str]
         loops: dict[str, Loop]
-        denials: int
         commands: list[dict[str, str]]
         verdicts: dict[str, tuple[str, bool, str]]  # by judge: the state, and what it said
 
@@ -46,7 +45,7 @@ def new_conversation(id: str, now: float) -> Conversation:
         "evidence": {}, "unresolved": {}, "noticed": now, "notices": [], "prompt_id": "",
         "request": "", "began": now, "is_open": False, "outcome": "", "baselines": {},
         "subagents": {}, "acted": [], "detached": False, "allowed": [], "skipped": [], "loops": {},
-        "main_trees": [], "denials": 0, "commands": [], "verdicts": {}, "failing": {},
+        "main_trees": [], "commands": [], "verdicts": {}, "failing": {},
     }  # fmt: skip
 
 
@@ -64,7 +63,7 @@ def begin_turn(talk: Conversation, prompt_id: str, now: float) -> None:
     if not was_cut_short(talk):
         talk["began"], talk["request"], talk["main_trees"] = now, "", []
         talk["baselines"], talk["subagents"], talk["acted"], talk["commands"] = {}, {}, [], []
-    talk["prompt_id"], talk["is_open"], talk["outcome"], talk["denials"] = prompt_id, True, "", 0
+    talk["prompt_id"], talk["is_open"], talk["outcome"] = prompt_id, True, ""
     talk["allowed"], talk["skipped"], talk["loops"], talk["verdicts"] = [], [], {}, {}
     talk["detached"], talk["failing"] = False, {}
 

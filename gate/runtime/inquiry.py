@@ -37,7 +37,7 @@ class Inquiry:
 
     def _add(self, work: Work, findings: Iterable[Finding]) -> None:
         for finding in (review.as_block(self.session, work.tree, each) for each in findings):
-            if work.is_answerable or work.tree.root == self.session.project.root:
+            if work.is_answerable:
                 self.findings.append(finding)
             else:
                 self.findings.append(finding.but(action="warn", reason=f"{finding.summary}."))

@@ -25,6 +25,7 @@ def record(session: Session, verdict: Verdict) -> Verdict:
         journal.append(
             project.state,
             conversation=event.conversation,
+            turn=session.talk["began"],
             agent=event.agent,
             event=event.name,
             tool=call.tool if call else "",

@@ -127,7 +127,7 @@ class Comparison:
     def _has_other_cause(self) -> bool:
         """The user changed or freed the tests in this turn, or git brought other commits."""
         work, talk, began = self.work, self.session.talk, self.session.talk["began"]
-        if not work.is_answerable or talk["allowed"]:
+        if work.may_be_users or talk["allowed"]:
             return True
         if any(note["at"] >= began and note["kind"] != "check" for note in work.ledger["notes"]
                if work.changes.keys() & set(note["paths"])):  # fmt: skip

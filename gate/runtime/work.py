@@ -18,8 +18,8 @@ class Work(Record):
     baseline: str | None  # None: gate missed the start
     changes: Changes
     held: list[str]  # the held files that the agent must answer for now
-    # False: the changes may be the user's, or nobody is left in this tree to mend them.
-    is_answerable: bool = True
+    is_answerable: bool = True  # False: only a subagent worked here, and it is gone
+    may_be_users: bool = False  # the changes are not one turn's
 
     @property
     def changed(self) -> list[str]:

@@ -1,0 +1,162 @@
+"""Plays cases through the engine that answers the hook. A case's shell command is never run."""
+
+from __future__ import annotations
+
+import json
+import os
+import time
+from collections.abc import Callable, Iterator
+
+from gate import paths
+from gate.cases import stage
+from gate.cases.schema import Case, Step
+from gate.cases.suite import Suite
+from gate.claude import payloads, wire
+from gate.errors import GateError
+from gate.policy.document import Path
+from gate.record import Record
+from gate.runtime.dispatch import judge
+from gate.runtime.project import Given, Options
+from gate.runtime.trials import scratch_folder
+from gate.verdict import Verdict
+from gate.workspace.files import read_bytes
+
+Listener = Callable[[str, str], None]
+
+
+class Played(Record):
+    name: str
+    line: int  # of the case, or of the step that failed
+    problem: str  # "" if it passed
+    reached: set[str]
+    seconds: float
+
+
+def play_suite(suite: Suite, listener: Listener | None = None) -> Iterator[Played]:
+    """`listener` gets each event and gate's reply."""
+    with scratch_folder() as scratch:
+        original, shared = stage.original_of(suite, scratch), ""
+        for index, case in enumerate(suite.cases.cases):
+            play = _Play(suite, case, listener)
+            started, place = time.monotonic(), ("cases", index)
+            with scratch_folder() as folder:
+                try:
+                    # A single call is only judged, so all such cases can use one copy.
+                    if case.steps or case.files:
+                        root = stage.build(suite, original, folder, suite.cases.files | case.files)
+                    else:
+                        root = shared = shared or stage.build(
+                            suite, original, scratch, suite.cases.files
+                        )
+                    problem = play.run(root, folder)
+                except (GateError, OSError) as error:
+                    problem = str(error)
+            line, _ = suite.document.position((*place, *(play.place if problem else ())))
+            seconds = time.monotonic() - started
+            yield Played(case.name or _title(case), line, problem, play.reached, seconds)
+
+
+def _title(case: Case) -> str:
+    step = case.steps[0] if case.steps else case
+    return f"{step.kinds()[0]} {getattr(step, step.kinds()[0]) or ''}".strip()
+
+
+class _Play:
+    def __init__(self, suite: Suite, case: Case, listener: Listener | None) -> None:
+        self.suite, self.case, self.listener = suite, case, listener
+        self.reached: set[str] = set()
+        self.place: Path = ()
+
+    def run(self, root: str, folder: str) -> str:
+        self.root, self.sender = root, payloads.Sender(root)
+        self.environ = {**os.environ, "CLAUDE_CONFIG_DIR": f"{folder}/client"}
+        self.options = Options(state_home=f"{folder}/state", given={})
+        steps = self.case.steps or [self.case]
+        self._send(self.sender.start())
+        if steps[0].prompt is None:
+            self._send(self.sender.prompt("Do the task."))
+        for index, step in enumerate(steps):
+            self.place = ("steps", index) if self.case.steps else ()
+            self.options = self.options.but(given=self._given(step))
+            if problem := _mismatch(step, self._take(step)):
+                return problem
+        return ""
+
+    def _given(self, step: Step) -> dict[str, Given]:
+        results = self.suite.cases.given | self.case.given | step.given
+        return {
+            f"{section}.{name}": Given(result.exit, result.output)
+            for name, result in results.items()
+            for section in ("checks", "judges")
+        }
+
+    def _send(self, data: bytes) -> Verdict:
+        event = wire.parse(data)
+        verdict = judge(event, self.root, self.environ, self.options)
+        self.reached |= {*(f.key for f in verdict.findings), *verdict.ran, *verdict.reached}
+        if self.listener:
+            reply = wire.reply(event.name, verdict)
+            self.listener(data.decode(), json.dumps(reply) if reply else "(nothing)")
+        if any(finding.rule == "fault" for finding in verdict.findings):
+            raise GateError(verdict.notices[0])
+        return verdict
+
+    def _take(self, step: Step) -> Verdict:
+        kind = step.kinds()[0]
+        if kind == "user":
+            stage.put(self.root, step.user or {})
+            return Verdict()
+        if kind == "prompt":
+            return self._send(self.sender.prompt(step.prompt or ""))
+        if kind == "stop":
+            return self._send(self.sender.stop(step.stop or "Done."))
+        use = self._use(step)
+        data = self.sender.before(use)
+        call = wire.parse(data).call
+        changes = dict(step.changes)
+        if call and call.kind == "edit" and (call.replacements or call.content is not None):
+            after = call.applied_to(read_bytes(paths.anchored(call.path, self.root)))
+            if after is None:
+                raise GateError(f"{step.edit} does not hold the text to replace")
+            changes[call.path] = after.decode(errors="replace")
+        before = self._send(data)
+        if before.decision == "deny" or not self.case.steps:
+            return before
+        stage.put(self.root, changes)  # a question to the user is answered with yes
+        after_call = self._send(self.sender.after(step.exit, step.output))
+        verdict = before if after_call.decision == "pass" else after_call
+        return verdict.but(
+            notices=before.notices + after_call.notices, ran=before.ran + after_call.ran
+        )
+
+    def _use(self, step: Step) -> payloads.Use:
+        path = paths.anchored(step.edit or step.write or step.read or "", self.root)
+        if step.append is not None:
+            text = (read_bytes(path) or b"").decode(errors="replace")
+            return payloads.write(path, text + step.append)
+        if step.edit is not None:
+            return payloads.edit(path, step.old, step.new)
+        if step.write is not None:
+            return payloads.write(path, step.content)
+        if step.read is not None:
+            return payloads.read(path)
+        return payloads.bash(step.bash) if step.bash is not None else (step.tool or "", step.input)
+
+
+def _mismatch(step: Step, verdict: Verdict) -> str:
+    decision = "warn" if verdict.decision == "pass" and verdict.notices else verdict.decision
+    said = "\n".join(filter(None, [verdict.reason, *verdict.notices, verdict.context]))
+    rules = {name for finding in verdict.findings for name in (finding.rule, finding.key)}
+    ran = sorted(key.partition(".")[2] for key in verdict.ran)
+    # A step that expects nothing must still go through, or the steps after it would prove nothing.
+    is_wanted = (
+        decision == step.expect if step.expect else step.is_judged() or verdict.decision == "pass"
+    )
+    problems = [f"expected {step.expect or 'no objection'}, got {decision}"] * (not is_wanted)
+    problems += [f"gate did not say {text!r}" for text in step.reason if text not in said]
+    problems += [f"gate said {text!r}" for text in step.never if text in said]
+    if step.rule and step.rule not in rules:
+        problems.append(f"rule {step.rule} had no objection")
+    if step.ran is not None and sorted(step.ran) != ran:
+        problems.append(f"expected {sorted(step.ran)} to run, but {ran} did")
+    return f"{'; '.join(problems)}\n{said}".strip() if problems else ""

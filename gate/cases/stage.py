@@ -1,0 +1,76 @@
+"""The temporary copy of a project that a case is played on."""
+
+from __future__ import annotations
+
+import json
+import os
+
+from gate import paths
+from gate.cases.schema import Files
+from gate.cases.suite import Suite
+from gate.errors import GateError
+from gate.runtime import in_force
+from gate.runtime.copies import make_copy
+from gate.runtime.project import Options, Project
+from gate.runtime.tree import Tree
+from gate.workspace import git, locate
+from gate.workspace.files import remove
+
+
+def original_of(suite: Suite, scratch: str) -> Tree | None:
+    """The real project, which is only ever read."""
+    if not suite.project:
+        return None
+    options = Options(suite.policy_path, state_home=f"{scratch}/original")
+    project = Project(suite.project, os.environ, options)
+    in_force.adopt(project, suite.policy, {})
+    return Tree(project, project.root)
+
+
+def build(suite: Suite, original: Tree | None, folder: str, files: Files) -> str:
+    """Returns the copy's root, which lies deep enough for `../held-out` to stay in `folder`."""
+    root = f"{folder}/in/a/project"
+    os.makedirs(root)
+    if original:
+        make_copy(original, root, {}, {})
+        for name, held_out in original.project.held_out_folders():
+            trusted = suite.policy.checks[name].trusted
+            link = paths.normal(paths.anchored(trusted.dir or "", root)) if trusted else ""
+            if paths.below(link, folder) and not os.path.lexists(link):
+                os.makedirs(os.path.dirname(link), exist_ok=True)
+                os.symlink(held_out, link)
+    # The policy stays where it is, so that what it extends is still found.
+    place = os.path.relpath(locate.policy_in(root) or f"{root}/policy.yaml", root)
+    put(root, {place: json.dumps({"extends": suite.policy_path}), **files})
+    _commit(suite, root)
+    return root
+
+
+def put(root: str, files: Files) -> None:
+    for path, content in files.items():
+        location = paths.normal(paths.anchored(path, root))
+        if paths.below(locate.real(os.path.dirname(location)), root) is None:
+            raise GateError(f"{path} is outside the project, so a case cannot change it")
+        if content is None or os.path.islink(location):
+            remove(location)  # a link may lead back to the real project
+        if content is not None:
+            os.makedirs(os.path.dirname(location), exist_ok=True)
+            with open(location, "wb") as file:
+                file.write(content.encode())
+
+
+def _commit(suite: Suite, root: str) -> None:
+    """Each revision that the policy names stands for the project as the case begins."""
+    refs = {rule.since for rule in suite.policy.protect.values()}
+    refs |= {check.trusted.ref for check in suite.policy.checks.values() if check.trusted}
+    if not any(refs):
+        return
+    settings = ("user.name=gate", "user.email=gate@example.invalid", "commit.gpgsign=false")
+    author = [
+        word for setting in (*settings, f"core.hooksPath={os.devnull}") for word in ("-c", setting)
+    ]
+    git.ask(root, "init", "-q", "--template=", "--initial-branch=gate-case")
+    git.ask(root, "add", "-A")
+    git.ask(root, *author, "commit", "-q", "--allow-empty", "-m", "start")
+    for ref in refs - {None, "HEAD"}:
+        git.ask(root, "update-ref", f"refs/{str(ref).removeprefix('refs/')}", "HEAD")

@@ -1,0 +1,46 @@
+"""Accept the agent's changes to protected files: they become the trusted version.
+
+Without a path it accepts them all, and also whatever the last turn left unresolved.
+Only you may run it: it refuses inside Claude Code.
+"""
+
+from __future__ import annotations
+
+import argparse
+import os
+import sys
+
+from gate.claude.wire import is_agents_process
+from gate.commands.projects import add_policy_argument, sessions_here
+from gate.runtime import standing
+from gate.text import one_line
+from gate.workspace import journal
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("paths", nargs="*", metavar="PATH", help="files or folders (default: all)")
+    add_policy_argument(parser)
+
+
+def run(options: argparse.Namespace) -> int:
+    if is_agents_process(os.environ):
+        advice = "Run it in your own terminal, or put `gate: allow PATH` on a line of your prompt."
+        print(f"gate: only the user may approve, not the agent. {advice}", file=sys.stderr)
+        return 1
+    lines = []
+    for session in sessions_here(options.policy):
+        project, approved = session.project, []
+        for changes in standing.open_changes(session):
+            tree = changes.tree
+            paths = list(dict.fromkeys(each.path for each in changes.findings if each.path))
+            if options.paths:
+                paths = [path for path in paths if standing.named_by(tree, path, options.paths)]
+            standing.approve(changes, paths)
+            approved += [project.key_of(tree.location(path)) for path in paths]
+        accepted = [] if options.paths else standing.accept_last_turn(project)
+        if approved or accepted:
+            journal.append(project.state, event="approve", paths=approved, notices=accepted)
+        lines += [f"Approved {one_line(path)}" for path in approved]
+        lines += [f"Accepted: {one_line(text, 400)}" for text in accepted]
+    print("\n".join(lines) or "Nothing to approve.")
+    return 0

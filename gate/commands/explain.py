@@ -1,0 +1,106 @@
+"""Show the decision on one call, the rule behind it, and why near misses did not match.
+
+The call is judged as the first of a new conversation, under the policy on disk. Nothing is run
+and nothing is changed. Without an option, an event's JSON is read from stdin.
+"""
+
+from __future__ import annotations
+
+import argparse
+import os
+import shlex
+import sys
+import textwrap
+import time
+from collections.abc import Iterator
+
+from gate.claude import payloads, wire
+from gate.commands.projects import add_policy_argument, open_session, projects_here
+from gate.errors import GateError
+from gate.event import Event
+from gate.policy.schema import Rule
+from gate.runtime.calls import Reach
+from gate.runtime.dispatch import judge
+from gate.runtime.near_misses import near_misses
+from gate.runtime.project import Given, Options, Project
+from gate.runtime.session import Session
+from gate.runtime.trials import scratch_folder
+from gate.text import one_line, plain
+from gate.verdict import GUARD, Verdict
+from gate.workspace import locate
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    call = parser.add_mutually_exclusive_group()
+    call.add_argument("--edit", metavar="PATH", help="an edit to this file")
+    call.add_argument("--read", metavar="PATH", help="a read of this file")
+    call.add_argument("--bash", metavar="CMD", help="this shell command")
+    add_policy_argument(parser)
+
+
+def run(options: argparse.Namespace) -> int:
+    event = _event(options)
+    with scratch_folder() as state:
+        project = open_session(projects_here(options.policy, Options(state_home=state))[0]).project
+        policy = project.policy
+        given = {f"checks.{name}": Given(0) for name in policy.checks}
+        given |= {f"judges.{name}": Given(0) for name in policy.judges}
+        trial = project.options.but(given=given)
+        for name in ("SessionStart", "UserPromptSubmit"):
+            judge(Event(name, event.conversation, event.prompt_id), project.root, os.environ, trial)
+        verdict = judge(event, project.root, os.environ, trial)
+        lines = list(_decision(project, verdict))
+        if event.call:
+            session = Session(project, event, time.time())
+            lines += _details(session, Reach(session, event.call), verdict)
+        elif verdict.outcome:
+            lines.append("note: no change is known to this trial; `gate check` judges the tree")
+    print(plain("\n".join(lines)))
+    return 0
+
+
+def _event(options: argparse.Namespace) -> Event:
+    uses = {payloads.edit: options.edit, payloads.read: options.read, payloads.bash: options.bash}
+    for use, subject in uses.items():
+        if subject is not None:
+            return wire.parse(payloads.Sender(locate.real(os.getcwd())).before(use(subject)))
+    if sys.stdin.isatty():
+        raise GateError("give --edit, --read or --bash, or an event on stdin")
+    return wire.parse(sys.stdin.buffer.read(wire.EVENT_LIMIT + 1))
+
+
+def _place(project: Project, section: str, rule: Rule) -> str:
+    return one_line(f"{section}.{rule.name} ({project.key_of(rule.file)}:{rule.line})", 500)
+
+
+def _decision(project: Project, verdict: Verdict) -> Iterator[str]:
+    is_silent = verdict.decision == "pass" and not verdict.notices
+    word = "warn" if verdict.decision == "pass" else verdict.decision
+    yield "decision: pass (gate has no objection)" if is_silent else f"decision: {word}"
+    for section, name in dict.fromkeys((each.section, each.rule) for each in verdict.findings):
+        if section == GUARD:
+            yield f"rule: {section}.{name} (built in)"
+        else:
+            yield f"rule: {_place(project, section, getattr(project.policy, section)[name])}"
+    texts = {"reason": verdict.reason, "notice": "\n".join(verdict.notices)}
+    texts["context"] = "" if verdict.notices else verdict.context
+    for label, text in texts.items():
+        if text:
+            yield f"{label}: {textwrap.indent(text, '  ').lstrip()}"
+    for name in (key.partition(".")[2] for key in verdict.ran if key.startswith("checks.")):
+        yield f"needs: {_place(project, 'checks', project.policy.checks[name])}, not run here"
+
+
+def _details(session: Session, reach: Reach, verdict: Verdict) -> Iterator[str]:
+    project = session.project
+    if analysis := reach.analysis:
+        yield from (f"runs: {one_line(shlex.join((r.program, *r.args)))}" for r in analysis.runs)
+        for label, files in (("writes", analysis.writes), ("reads", analysis.reads)):
+            for path in dict.fromkeys(project.key_of(file.path) for file in files):
+                yield f"{label}: {one_line(path)}"
+        if reach.may_write and verdict.decision != "deny":
+            yield "note: the protected files are compared after it, whatever it does"
+    objecting = {finding.key for finding in verdict.findings}
+    for section, rule, why in near_misses(session, reach):
+        if f"{section}.{rule.name}" not in objecting:
+            yield f"near miss: {_place(project, section, rule)}: {one_line(why, 400)}"

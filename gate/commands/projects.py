@@ -1,0 +1,67 @@
+"""Finds the project that a command in a terminal is about."""
+
+from __future__ import annotations
+
+import argparse
+import os
+import time
+
+from gate.errors import GateError
+from gate.event import Event
+from gate.runtime.in_force import NoPolicy
+from gate.runtime.project import Options, Project
+from gate.runtime.session import Session
+from gate.setup import probe
+from gate.workspace import locate
+from gate.workspace.settings_files import config_home
+
+
+def add_policy_argument(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--policy", metavar="FILE", help="the policy, if the hook is registered with --policy"
+    )
+
+
+def projects_here(flag: str | None, options: Options | None = None) -> list[Project]:
+    """The project under its own policy, and under each that a registered hook names."""
+    here, environ = os.getcwd(), os.environ
+    flags = [flag]
+    if not flag:
+        for root in locate.possible_roots(here):
+            named = (entry.policy_flag for entry in probe.registered(root, config_home(environ)))
+            flags += [os.path.join(root, probe.expanded(n, root, environ)) for n in named if n]
+    found = []
+    for each in dict.fromkeys(flags):
+        if start := _root(Project(here, environ, Options(each)), here):
+            found.append(Project(start, environ, (options or Options()).but(policy_flag=each)))
+    if not found:
+        raise GateError("no policy here or in a folder above. Run `gate init`.")
+    return found
+
+
+def _root(guess: Project, here: str) -> str | None:
+    """A worktree has a copy of the policy, but its ledger knows which project it belongs to."""
+    for root in locate.possible_roots(here):
+        if ledger := guess.state_of(root).read("ledger"):
+            return str(ledger["project"])
+        if not guess.flag and locate.policy_in(root):
+            return root
+    return here if guess.flag else None
+
+
+def open_session(project: Project) -> Session:
+    session = Session(project, Event("Stop", cwd=locate.real(os.getcwd())), time.time())
+    session.refresh_policy()
+    return session
+
+
+def sessions_here(flag: str | None) -> list[Session]:
+    sessions, errors = [], []
+    for project in projects_here(flag):
+        try:
+            sessions.append(open_session(project))
+        except NoPolicy as error:
+            errors.append(error)
+    if not sessions:
+        raise errors[0]
+    return sessions

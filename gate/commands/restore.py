@@ -1,0 +1,83 @@
+"""Put back the trusted version of protected files that the agent changed.
+
+That is the file as you left it, uncommitted work included. Whatever is overwritten or removed is
+saved first. Files under `report` or `content` rules are restored only when named.
+Exits 1 if a file could not be restored.
+"""
+
+from __future__ import annotations
+
+import argparse
+import os
+
+from gate.claude.wire import is_agents_process
+from gate.commands.projects import add_policy_argument, sessions_here
+from gate.errors import GateError
+from gate.runtime.restoring import Restorer
+from gate.runtime.standing import Open, named_by, open_changes
+from gate.text import one_line
+from gate.workspace import journal
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from gate.engine.ledger import Digest
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("paths", nargs="*", metavar="PATH", help="files or folders (default: all)")
+    parser.add_argument(
+        "--earlier",
+        action="store_true",
+        help="undo a change that gate took for yours: put back the version before the trusted one",
+    )
+    add_policy_argument(parser)
+
+
+def run(options: argparse.Namespace) -> int:
+    if options.earlier and (is_agents_process(os.environ) or not options.paths):
+        raise GateError("--earlier is for the user, in their own terminal, and needs a path")
+    results = []
+    for session in sessions_here(options.policy):
+        for changes in open_changes(session):
+            results += _restore(changes, _versions(changes, options))
+        open_changes(session)
+    if not results:
+        subject = "those paths" if options.paths else "the protected files"
+        print(f"Nothing to restore: gate knows of no change by the agent to {subject}.")
+    return int(not all(results))
+
+
+def _versions(changes: Open, options: argparse.Namespace) -> dict[str, Digest]:
+    tree, ledger = changes.tree, changes.ledger
+    if options.earlier:
+        return {p: old for p, old in ledger["earlier"].items() if named_by(tree, p, options.paths)}
+    chosen = [
+        finding.path
+        for finding in changes.findings
+        if finding.path
+        and (
+            named_by(tree, finding.path, options.paths)
+            if options.paths
+            else finding.action != "declare" and finding.section != "content"
+        )
+    ]
+    return {path: ledger["held"][path]["trusted"] for path in chosen}
+
+
+def _restore(changes: Open, versions: dict[str, Digest]) -> list[bool]:
+    tree, restorer, done = changes.tree, Restorer(changes.tree), []
+    # Removals first: a new file may stand where a trusted one's folder was.
+    for path, digest in sorted(versions.items(), key=lambda item: (bool(item[1]), item[0])):
+        shown = one_line(tree.project.key_of(tree.location(path)))
+        try:
+            restorer.restore(path, digest)
+        except (GateError, OSError) as error:
+            print(f"Could not restore {shown}: {one_line(str(error))}.")
+        else:
+            print(f"{'Restored' if digest else 'Removed'} {shown}")
+            done.append(path)
+    if restorer.saved_in:
+        print(f"What was there is saved in {restorer.saved_in}")
+    if done:
+        journal.append(tree.project.state, event="restore", paths=done, saved=restorer.saved_in)
+    return [path in done for path in versions]

@@ -1,0 +1,116 @@
+"""Show how the last turn ended. Exits 1 while it is unresolved.
+
+`claude -p` exits 0 even with red tests, so end an unattended run with this. A turn is unresolved
+if gate gave up on it or could not check it, if it was cut off before its verdict, or while a
+protected file differs from its trusted version.
+"""
+
+from __future__ import annotations
+
+import argparse
+import json
+import os
+from typing import Any
+
+from gate.commands.projects import add_policy_argument, sessions_here
+from gate.engine.conversation import was_cut_short
+from gate.runtime import standing
+from gate.runtime.session import LOST, Session
+from gate.text import one_line
+from gate.workspace import journal
+
+VERSION = 1
+_OUTCOMES = {
+    "none": "no turn is recorded for this project",
+    "passed": "the last turn passed",
+    "gave_up": "gate gave up on the last turn",
+    "reported": "the last turn would have been blocked (enforce: false)",
+    "blocked": "the last turn was blocked, and has not ended with a verdict since",
+    "deferred": "the last turn waits for a background subagent",
+    "unchecked": "the last turn was not checked",
+    "open": "the last turn is still going on, or was cut off",
+}
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--json", action="store_true", help="print one JSON object")
+    parser.add_argument(
+        "--strict", action="store_true", help="exit 1 too if no turn is recorded: no hook fired"
+    )
+    add_policy_argument(parser)
+
+
+def run(options: argparse.Namespace) -> int:
+    reports = [journal.cleaned(_report(session)) for session in sessions_here(options.policy)]
+    report = min(reports, key=lambda each: (each["resolved"], each["outcome"] == "none"))
+    print(json.dumps(report, indent=2) if options.json else _as_text(report))
+    return int(not report["resolved"] or (options.strict and report["outcome"] == "none"))
+
+
+def _report(session: Session) -> dict[str, Any]:
+    project = session.project
+    changed = [
+        {
+            "path": project.key_of(changes.tree.location(finding.path)),
+            "rule": finding.key,
+            "allowed": finding.action == "declare",
+        }
+        for changes in standing.open_changes(session)
+        for finding in changes.findings
+    ]
+    _, talk = standing.last_turn(project) or ("", None)
+    unresolved = talk["unresolved"] | talk["failing"] if talk else {}
+    outcome = (talk["outcome"] or "open") if talk else "none"
+    if talk and (was_cut_short(talk) or outcome in ("deferred", "unchecked")):
+        unresolved["guard.turn"] = "its work has had no final verdict"
+    if os.path.exists(project.state.path("lost")) or (talk and LOST in talk["notices"]):
+        unresolved["guard.state"] = LOST
+    if project.trouble:
+        unresolved["guard.policy"] = f"the policy is broken: {project.trouble}"
+    entries = [
+        entry
+        for entry in journal.entries(project.state)[0]
+        if talk and entry.get("conversation") == talk["id"] and entry.get("turn") == talk["began"]
+    ]
+    loops = list(talk["loops"].values()) if talk else []
+    return {
+        "version": VERSION,
+        "resolved": not unresolved and all(each["allowed"] for each in changed),
+        "outcome": outcome,
+        "conversation": talk["id"] if talk else None,
+        "rounds": sum(loop["blocks"] for loop in loops),
+        "give_ups": sum(loop["gave_up"] for loop in loops),
+        "denials": [
+            {key: entry[key] for key in ("tool", "subject", "rules")}
+            for entry in entries
+            if entry["decision"] == "deny"
+        ],
+        "changed": changed,
+        "unresolved": [{"rule": rule, "summary": text} for rule, text in unresolved.items()],
+        "notices": entries[-1]["notices"] if entries and entries[-1]["outcome"] else [],
+    }
+
+
+def _as_text(report: dict[str, Any]) -> str:
+    counts = (
+        f"denials: {len(report['denials'])}, blocked rounds: {report['rounds']},"
+        f" give-ups: {report['give_ups']}"
+    )
+    rows = [("unresolved", each["summary"]) for each in report["unresolved"]]
+    rows += [
+        ("to review" if each["allowed"] else "changed", f"{each['path']} ({each['rule']})")
+        for each in report["changed"]
+    ]
+    rows += [
+        ("denied", f"{each['tool']} {each['subject']} ({', '.join(each['rules'])})")
+        for each in report["denials"]
+    ]
+    rows += [("notice", text) for text in report["notices"]]
+    lines = [
+        f"{'Resolved' if report['resolved'] else 'Unresolved'}: {_OUTCOMES[report['outcome']]}."
+    ]
+    lines += [f"  {counts}"] * (report["outcome"] != "none")
+    lines += [f"  {label}: {one_line(text, 500)}" for label, text in rows]
+    if report["changed"]:
+        lines.append("`gate approve` accepts the changes; `gate restore` undoes them.")
+    return "\n".join(lines)

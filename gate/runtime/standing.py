@@ -1,0 +1,100 @@
+"""How things stand between events: the last turn, and the changes that wait for the user."""
+
+from __future__ import annotations
+
+import os
+import time
+
+from gate import paths
+from gate.engine import ledger as ledgers
+from gate.engine.conversation import has_background_work
+from gate.record import Record
+from gate.runtime import review
+from gate.runtime.project import Project
+from gate.runtime.session import Session
+from gate.runtime.sync import Occasion, save, sync
+from gate.runtime.tree import Tree
+from gate.runtime.upkeep import conversation_names
+from gate.verdict import Finding
+from gate.workspace import locate
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from gate.engine.conversation import Conversation
+    from gate.engine.ledger import Ledger
+
+
+class Open(Record):
+    """A tree's ledger as it would be if every open call were the agent's, and what is wrong."""
+
+    tree: Tree
+    ledger: Ledger
+    findings: list[Finding]
+
+
+def last_turn(project: Project) -> tuple[str, Conversation] | None:
+    """The conversation whose turn began last, and the name that it is stored under."""
+    talks = [(name, project.state.read(name)) for name in conversation_names(project.state)[:10]]
+    begun = [(name, t) for name, t in talks if t and (t["is_open"] or t["outcome"])]
+    return begun[0] if begun else None
+
+
+def open_changes(session: Session) -> list[Open]:
+    found = []
+    for root in filter(os.path.isdir, session.project.tree_roots()):
+        tree = session.tree(root)
+        ledger = sync(tree, Occasion())
+        for path, change in ledger["pending"].items():
+            call = ledger["calls"][change["calls"][0]]
+            trusted = ledgers.trusted_before(ledger, path, change["old"])
+            by = (call["conversation"], call["agent"])
+            ledgers.hold(ledger, path, trusted, change["new"], by, time.time())
+        review.measure_from_branch_points(tree, ledger, "")
+        findings = review.judge_held(tree, ledger) + review.judge_content(
+            tree, ledger, ledger["held"]
+        )
+        found.append(Open(tree, ledger, [each for each in findings if each.action != "warn"]))
+    return found
+
+
+def named_by(tree: Tree, path: str, arguments: list[str]) -> list[str]:
+    """Those of a command's arguments that name this file, or a folder above it."""
+    location, ignore_case = tree.location(path), tree.project.ignore_case
+
+    def spellings(argument: str) -> list[str]:
+        folder, name = os.path.split(os.path.abspath(argument))
+        return [paths.normal(f"{locate.real(folder)}/{name}"), locate.real(argument)]
+
+    named = [
+        argument
+        for argument in arguments
+        if any(paths.below(location, s, ignore_case) is not None for s in spellings(argument))
+    ]
+    # A reason gives paths from the root, and the agent may be in a folder below it.
+    return named or [a for a in arguments if a == path and not os.path.lexists(a)]
+
+
+def approve(changes: Open, approved: list[str]) -> None:
+    tree, turn = changes.tree, last_turn(changes.tree.project)
+    with tree.state:
+        ledger = tree.ledger()
+        for path in approved:
+            ledger["held"][path] = changes.ledger["held"][path]
+            ledger["pending"].pop(path, None)
+            ledgers.approve(ledger, path)
+        ledger["policy_waits"] = False
+        # The agent can hide the mark that tells its shell from the user's, but not the timing.
+        if ledger["calls"] or (turn and has_background_work(turn[1])):
+            ledgers.note(ledger, "approved", approved, time.time())
+        save(tree, ledger)
+
+
+def accept_last_turn(project: Project) -> list[str]:
+    """The user takes an ended turn as it is. Returns what was unresolved in it."""
+    with project.state:
+        name, talk = last_turn(project) or ("", None)
+        if not talk or talk["is_open"] or not talk["unresolved"]:
+            return []
+        accepted, talk["unresolved"] = list(talk["unresolved"].values()), {}
+        project.state.write(name, talk)
+    return accepted
