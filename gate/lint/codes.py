@@ -40,5 +40,6 @@ WARNINGS = {
     "hidden-status": "A pipe, `;` or `|| true` lets a check pass when its program fails.",
     "stray-placeholder": "`run` has something like `{file}`; only `{files}` is filled in.",
     "unprotected-check": "The agent may edit the file that defines a check, such as a Makefile.",
+    "idle-trusted": "A check has `trusted.ref`, but no file is protected, secrets aside.",
     "over-time": "An event's checks and judges may take longer than its hook is given.",
 }

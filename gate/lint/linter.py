@@ -10,6 +10,7 @@ from gate.lint.globs import check_globs
 from gate.lint.programs import check_programs
 from gate.lint.project import Project
 from gate.lint.timeouts import check_timeouts
+from gate.lint.trusted import check_trusted
 from gate.policy.diagnostic import Diagnostic
 from gate.policy.load import load
 from gate.policy.schema import SECTIONS
@@ -18,7 +19,7 @@ from gate.setup.wiring import problems
 from gate.workspace.locate import POLICY_NAMES, find_policy, real, root_of
 from gate.workspace.settings_files import config_home
 
-_CHECKS = (check_globs, check_programs, check_definitions, check_timeouts)
+_CHECKS = (check_globs, check_programs, check_definitions, check_timeouts, check_trusted)
 
 
 def lint(path: str, own: tuple[str, str] | None, environ: Mapping[str, str]) -> list[Diagnostic]:

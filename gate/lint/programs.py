@@ -37,13 +37,10 @@ def check_programs(project: Project) -> Iterator[Diagnostic]:
     for check in project.written(Check):
         rule = check.rule
         line = parse(rule.run, project.root, rule.cwd)
-        folders = {("cwd",): rule.cwd, ("trusted", "dir"): rule.trusted and rule.trusted.dir}
-        for option, folder in folders.items():
-            if folder and not os.path.isdir(os.path.join(project.root, folder)):
-                message = f"there is no folder {quoted(folder)}"
-                yield check.warn(
-                    option, "missing-folder", message, "it is relative to the project root"
-                )
+        if not os.path.isdir(os.path.join(project.root, rule.cwd)):
+            message = f"there is no folder {quoted(rule.cwd)}"
+            fix = "it is relative to the project root"
+            yield check.warn(("cwd",), "missing-folder", message, fix)
         yield from _missing(project, check, line, rule.env)
         if hidden := _hidden(line):
             message = f"the check passes even if {quoted(hidden.program)} fails"

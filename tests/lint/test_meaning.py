@@ -161,3 +161,21 @@ def test_the_registered_timeout_is_the_one_that_counts(event, options, codes):
     hook = {"type": "command", "command": "gate hook", "onFailure": "block", "timeout": 319}
     local = {".claude/settings.local.json": json.dumps({"hooks": {event: [{"hooks": [hook]}]}})}
     assert codes({"checks": {"a": {"run": "pytest", **options}}}, local) == ["over-time"]
+
+
+@pytest.mark.parametrize(
+    ("rest", "found"),
+    [
+        ("", ["idle-trusted"]),
+        ("protect: tests/", []),
+        ("extends: python", []),
+        ("protect: {spec: {paths: tests/, mode: lock}}", ["bad-value"]),
+    ],
+)
+def test_a_trusted_revision_needs_protected_files(rest, found, codes):
+    assert codes(f"checks: {{a: {{run: pytest, trusted: {{ref: main}}}}}}\n{rest}") == found
+
+
+def test_held_out_tests_may_be_in_the_home_folder(codes):
+    policy = "checks: {a: {run: pytest, trusted: {dir: ~/held-out}}}"
+    assert codes(policy, {"../home/held-out/test_a.py": ""}) == []
