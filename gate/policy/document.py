@@ -107,6 +107,9 @@ class Document:
                 )
                 repeated = self._refusal(key, "duplicate-key", message, "merge or rename the two")
                 self.diagnostics.append(repeated.diagnostic)
+            elif "\0" in name:
+                # The compiled policy marks its models with this key.
+                raise self._refusal(key, "bad-value", "this key holds a NUL character", "remove it")
             else:
                 own[name] = (key, item)
         return merged | own

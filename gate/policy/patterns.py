@@ -12,7 +12,7 @@ from pydantic import AfterValidator, BaseModel, model_validator
 from gate.policy.diagnostic import Mistake, closest, quoted, suggest
 from gate.policy.forms import OneOrMany
 from gate.policy.globs import literal_part
-from gate.policy.values import NotEmpty, Text
+from gate.policy.values import Exact, NotEmpty
 
 BUILT_IN_CLAIMS = ("tests-pass",)
 MAX_PATTERN = 4000
@@ -30,6 +30,7 @@ _GLOB_FAULTS = (
     (r"//|/\.(/|$)", "has an empty or `.` folder name", "remove that part"),
     (r"\{[^{},]*,[^{}]*\}", "has braces, which globs do not expand", "list each glob"),
     (r"^[\u2018\u201c]", "is in curly quotes, which YAML takes as letters", "use straight ones"),
+    (r"\xa0", "holds a no-break space", "retype it, or write `?` for one that is meant"),
     (r"^#", "starts with `#`, which makes it a comment", "write `[#]`"),
     (r"^\s|[\x00-\x1f]", "has a leading space, a tab or a line break", "list each glob alone"),
 )
@@ -117,5 +118,5 @@ def _says(text: str) -> str:
 
 Globs = Annotated[OneOrMany[Glob], NotEmpty]
 Changes = Annotated[OneOrMany[Glob], AfterValidator(_not_always)]
-Regex = Annotated[Text, AfterValidator(_regex)]
+Regex = Annotated[Exact, AfterValidator(_regex)]
 Says = Annotated[Regex, AfterValidator(_says)]

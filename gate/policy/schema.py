@@ -16,7 +16,7 @@ from gate.policy.diagnostic import Mistake
 from gate.policy.forms import Either, OneOrMany, Section, first_if
 from gate.policy.patterns import Changes, Globs, Regex
 from gate.policy.patterns import Glob as Glob
-from gate.policy.values import NotEmpty, Seconds, Text
+from gate.policy.values import Exact, NotEmpty, Seconds, Text
 from gate.wording import REASONS, RULE_NAMES
 
 VERSION = 1
@@ -29,7 +29,7 @@ class Model(BaseModel):
 
 Action = Literal["deny", "ask", "warn"]
 Command = Annotated[
-    Either[Annotated[list[Annotated[values.Argument, forms.AnyScalar]], NotEmpty], Text],
+    Either[Annotated[list[Annotated[values.Argument, forms.AnyScalar]], NotEmpty], Exact],
     first_if(lambda value: isinstance(value, list)),
 ]
 
@@ -104,7 +104,7 @@ class Check(Rule):
     """Let a pass stand until a file changes. It does by default, except with `when: always`."""
     events: OneOrMany[values.CheckEvent] = ["Stop"]
     """The events that run the check."""
-    before: OneOrMany[Text] = []
+    before: OneOrMany[Exact] = []
     """Commands, such as `git push`, that are denied until the check passes."""
     timeout: Seconds = 300
     """Seconds until the check is stopped, which counts as a failure."""
@@ -129,11 +129,11 @@ class CommandRule(Rule):
     """Shell commands to restrict. They are matched once parsed, never as raw text."""
 
     section = "commands"
-    match: Annotated[OneOrMany[Text], NotEmpty]
+    match: Annotated[OneOrMany[Exact], NotEmpty]
     """The program and its subcommands, such as `git push`."""
     flags: OneOrMany[values.Flag] = []
     """Only with one of these flags. Bundled short flags count. `--name=value` takes wildcards."""
-    args: OneOrMany[Text] = []
+    args: OneOrMany[Exact] = []
     """Only with an argument that matches one of these wildcards."""
     env: OneOrMany[values.Assignment] = []
     """Only if the command line sets one of these, written `NAME=value` with wildcards."""
@@ -179,7 +179,7 @@ class Claim(Rule):
     """Only if a matching file changed. Without `says`, proof is needed whenever one did."""
     check: Text | None = None
     """The name of the check that is the proof."""
-    command: OneOrMany[Text] = []
+    command: OneOrMany[Exact] = []
     """A command that is the proof, if the agent ran it and it passed."""
 
     @model_validator(mode="after")

@@ -34,6 +34,17 @@ def _argument(text: str) -> str:
     return text
 
 
+def _as_typed(text: str) -> str:
+    """What a web page or a word processor leaves in a pattern keeps it from ever matching."""
+    if "\xa0" in text:
+        fix = "retype it; a regular expression can say `\\xa0`"
+        raise Mistake("bad-value", f"{quoted(text)} holds a no-break space", fix)
+    if re.fullmatch(r"(?s)[\u2018\u201c].+[\u2019\u201d]", text):
+        message = f"{quoted(text)} is in curly quotes, which YAML takes as letters"
+        raise Mistake("bad-value", message, "use straight ones")
+    return text
+
+
 def check_template(template: str, names: Sequence[str], key: str = "") -> None:
     for name in names_in(template):
         if name not in names:
@@ -112,11 +123,12 @@ def _some(items: list[Any]) -> list[Any]:
 NotEmpty = AfterValidator(_some)
 Text = Annotated[str, AfterValidator(_text)]
 Argument = Annotated[str, AfterValidator(_argument)]
+Exact = Annotated[Text, AfterValidator(_as_typed)]  # matched or run, not read by anyone
 Flag = Annotated[Text, AfterValidator(_flag)]
-Assignment = Annotated[Text, AfterValidator(_assignment)]
+Assignment = Annotated[Exact, AfterValidator(_assignment)]
 Revision = Annotated[Text, AfterValidator(_revision)]
 Variable = Annotated[Text, AfterValidator(_variable)]
-ToolGlob = Annotated[Text, AfterValidator(_tool_glob)]
+ToolGlob = Annotated[Exact, AfterValidator(_tool_glob)]
 JudgeTool = Annotated[str, AfterValidator(_judge_tool)]
 Seconds = Annotated[float, Field(gt=0, le=86_400)]
 ReasonName = Annotated[str, AfterValidator(_reason_name)]

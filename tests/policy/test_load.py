@@ -217,3 +217,27 @@ def test_the_loaders_own_fields_cannot_be_written(key):
 def test_other_braces_in_run_are_left_for_the_shell():
     run = "awk '{print}' ${HOME}/x {a,b}"
     assert policy(json.dumps({"checks": {"t": run}})).checks["t"].run == run
+
+
+@pytest.mark.parametrize(
+    ("value", "cause"), [("git\xa0push", "no-break space"), ("“git push”", "curly quotes")]
+)
+@pytest.mark.parametrize(
+    "form",
+    [
+        "protect: @",
+        "checks: {a: @}",
+        "checks: {a: {run: x, before: @}}",
+        "commands: {a: {match: @}}",
+        "commands: {a: {match: x, args: @}}",
+        "content: {a: {adds: @}}",
+        "claims: {a: {says: x, command: @}}",
+    ],
+)
+def test_a_pasted_pattern_that_could_never_match_is_refused_with_its_cause(form, value, cause):
+    [diagnostic] = loaded(form.replace("@", value)).diagnostics
+    assert cause in diagnostic.message
+
+
+def test_prose_may_hold_what_a_pattern_may_not():
+    assert policy("context: {a: {text: “10\xa0km”}}").context["a"].text == "“10\xa0km”"
