@@ -58,6 +58,7 @@ def _findings() -> Iterator[Finding]:
     for entry in hooks:
         flag = _policy_of(entry, root, environ) if entry.policy_flag else None
         yield _proof(entry, root, flag or own_policy, environ)
+        yield from health.activation(entry, environ)
         yield from health.firings(root, flag, environ, time.time())
     yield health.state_folder(root, environ)
     yield health.client(root, os.environ)

@@ -2,6 +2,7 @@
 
 With neither --check nor --protect, the policy is worked out from the project's files.
 The current folder is the project: run this where you start Claude Code.
+If `gate` is not on PATH, the hook is registered as with --local.
 It asks nothing and runs no check. Running it again mends the hook entries.
 """
 
@@ -29,6 +30,11 @@ from gate.workspace.settings_files import config_home, settings_paths
 
 # Not `policy.yaml`, which would make the home folder a project.
 USER_POLICY = "gate-policy.yaml"
+
+_FALLBACK = (
+    "`gate` is not on PATH, so the hook is registered by its full path, for you alone. To share"
+    " it, put gate on PATH, then run `gate uninstall` and `gate init`."
+)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -82,7 +88,10 @@ def run(options: argparse.Namespace) -> int:
             "the settings in this folder apply to every project. Run `gate init` in a project,"
             " or `gate init --user`."
         )
-    file = SettingsFile.read(settings_paths(root, home)[2 if options.user else int(options.local)])
+    shared, local, user = settings_paths(root, home)
+    falls_back = not (options.local or options.user) and _would_lock_out(shared)
+    options.local |= falls_back
+    file = SettingsFile.read(user if options.user else local if options.local else shared)
     path = f"{home}/{USER_POLICY}" if options.user else locate.policy_in(root)
     path = path or f"{root}/policy.yaml"
     text, notes = (None, _ignored(options)) if os.path.lexists(path) else _draft(options, root)
@@ -101,7 +110,7 @@ def run(options: argparse.Namespace) -> int:
         if text is not None:
             write_atomically(path, text.encode())
     _report(options.dry_run, path, text, policy, file, data)
-    for note in notes:
+    for note in [*notes, _FALLBACK] if falls_back else notes:
         say("note", note)
     if options.dry_run:
         print(f"\n{text}" if text else "", end="")
@@ -112,6 +121,11 @@ def run(options: argparse.Namespace) -> int:
     # The folder that the user happens to be in has no part in this.
     with tempfile.TemporaryDirectory(prefix="gate-probe-") as empty:
         return _verify(options, locate.real(empty), path, policy, entry)
+
+
+def _would_lock_out(shared: str) -> bool:
+    """The shared file may name no machine's path, and a hook that cannot start blocks all calls."""
+    return not launcher.on_path(os.environ) and not entries(SettingsFile.read(shared).settings)
 
 
 def _ignored(options: argparse.Namespace) -> list[str]:
@@ -193,19 +207,14 @@ def _verify(options: argparse.Namespace, root: str, path: str, policy: Policy, e
                 say(*finding_of(warning))
         for finding in health.missing_runners(policy, root, os.environ):
             say(*finding)
-    if not probe.can_start(entry, root, os.environ):
-        say("warning", "`gate` is not on PATH, so Claude Code would refuse every tool call.")
-        say("next", "Put it on PATH, or run `gate uninstall` and then `gate init --local`.")
-        return 0
     for other in probe.registered(root, config_home(os.environ)):
         if not probe.can_start(other, root, os.environ):
             say("error", probe.cannot_start(other))
             return 1
     proof = probe.prove(entry, root, path, os.environ, enforced=policy.enforce)
     say("proved" if proof.holds else "error", proof.account)
-    program = launcher.on_path(os.environ)
-    if entry.program == "gate" and program and launcher.needs_activation(program):
-        say("note", "`gate` is in a virtual environment: activate it before starting Claude Code.")
+    for finding in health.activation(entry, os.environ):
+        say(*finding)
     if not proof.holds or any(each.severity == "error" for each in found):
         say("next", "Mend the error above, then run `gate doctor`.")
         return 1

@@ -9,8 +9,9 @@ import tempfile
 from collections.abc import Iterator, Mapping
 
 from gate import paths
-from gate.claude.settings import wanted_events
+from gate.claude.settings import Entry, wanted_events
 from gate.policy.schema import Policy
+from gate.setup import launcher
 from gate.setup.probe import capture
 from gate.workspace import locate
 from gate.workspace.process import find_program
@@ -40,6 +41,16 @@ def client(root: str, environ: Mapping[str, str]) -> Finding:
             f" upgrade to {wanted} or later"
         )
     return "ok", f"Claude Code {version[0]}"
+
+
+def activation(entry: Entry, environ: Mapping[str, str]) -> Iterator[Finding]:
+    program = launcher.on_path(environ)
+    if entry.program == "gate" and program and launcher.needs_activation(program):
+        advice = (
+            "Activate it before starting Claude Code, which otherwise refuses every tool call;"
+            " or run `gate uninstall` and then `gate init --local`."
+        )
+        yield "note", f"`gate` is in a virtual environment. {advice}"
 
 
 def state_folder(root: str, environ: Mapping[str, str]) -> Finding:

@@ -101,16 +101,39 @@ def test_the_home_folder_is_not_a_project(machine):
     assert not machine.user.exists()
 
 
-def test_off_the_path_the_shared_file_stays_plain_and_local_works(machine):
+def test_off_the_path_the_hook_is_registered_for_the_user_alone(machine):
     (machine.bin / "gate").unlink()
-    assert "gate init --local" in machine.gate("init")
+    output = machine.gate("init")
+    assert "not on PATH" in output
+    assert "denied a trial edit" in output
+    assert handlers(machine.local)["Stop"]["command"].startswith(("/", "'/"))
+    once = machine.files()
+    assert set(once) == {"policy.yaml", ".claude/settings.local.json"}
+    machine.gate("init")
+    assert machine.files() == once
+    machine.gate("lint", "--strict")
+    machine.gate("doctor", "--strict")
+    machine.gate("uninstall")
+    assert set(machine.files()) == {"policy.yaml"}
+
+
+def test_off_the_path_a_shared_hook_stays_plain_and_is_an_error(machine):
+    machine.gate("init")
+    (machine.bin / "gate").unlink()
+    for arguments in (["init"], ["doctor"], ["init", "--local"]):
+        assert "cannot find `gate`" in machine.gate(*arguments, exits=1)
     assert handlers(machine.settings)["Stop"]["command"] == "gate hook"
-    assert "cannot find `gate`" in machine.gate("doctor", exits=1)
-    assert "cannot find `gate`" in machine.gate("init", "--local", exits=1)
     machine.gate("uninstall")
     assert "denied a trial edit" in machine.gate("init", "--local")
     assert handlers(machine.local)["Stop"]["command"].startswith(("/", "'/"))
     assert not machine.settings.exists()
+
+
+def test_a_hook_that_needs_an_activated_environment_is_pointed_out(machine):
+    assert "virtual environment" not in machine.gate("init")
+    (machine.bin.parent / "pyvenv.cfg").touch()
+    assert "virtual environment" in machine.gate("init")
+    assert "virtual environment" in machine.gate("doctor")
 
 
 def test_a_users_hook_never_runs_a_projects_policy(machine):
@@ -123,6 +146,9 @@ def test_a_users_hook_never_runs_a_projects_policy(machine):
         payload = {"hook_event_name": event, "session_id": "s", "cwd": str(machine.root)}
         machine.gate(*words[1:], stdin=json.dumps(payload))
     assert set(machine.files()) == {"policy.yaml"}
+    # The same event does run that policy through a project's own hook.
+    machine.gate("hook", stdin=json.dumps(payload))
+    assert "ran" in machine.files()
     machine.policy.unlink()
     assert "gate-policy.yaml loads" in machine.gate("doctor", "--strict")
     machine.gate("uninstall", "--user")
