@@ -21,7 +21,8 @@ def record(session: Session, verdict: Verdict) -> Verdict:
     try:
         scrub = scrubber(session.tree(project.root)) if hasattr(project, "policy") else str
         # Only a command's first line: the rest may be a file's content, fed to it.
-        subject = (call.command.strip().partition("\n")[0] or call.path) if call else ""
+        subject = call.command.strip().partition("\n")[0] if call else ""
+        subject = subject or (project.key_of(call.path) if call else "")
         journal.append(
             project.state,
             conversation=event.conversation,
