@@ -53,13 +53,19 @@ def _findings() -> Iterator[Finding]:
         yield "note", f"start Claude Code in {root}: it reads settings.json only where it starts"
     policies = {own_policy: None} if own_policy else {}
     policies |= {_policy_of(each, root, environ): None for each in hooks if each.policy_flag}
+    in_use = {_policy_of(each, root, environ) if each.policy_flag else own_policy for each in hooks}
     for path in policies:
-        yield from _policy_findings(path, root, environ, is_own=path == own_policy)
+        yield from _policy_findings(
+            path, root, environ, is_own=path == own_policy, in_use=path in in_use
+        )
     for entry in hooks:
-        flag = _policy_of(entry, root, environ) if entry.policy_flag else None
-        yield _proof(entry, root, flag or own_policy, environ)
-        yield from health.activation(entry, environ)
-        yield from health.firings(root, flag, environ, time.time())
+        if not probe.can_start(entry, root, environ):
+            yield "error", probe.cannot_start(entry)
+        elif entry.event == "PreToolUse":
+            flag = _policy_of(entry, root, environ) if entry.policy_flag else None
+            yield _proof(entry, root, flag or own_policy, environ)
+            yield from health.activation(entry, environ)
+            yield from health.firings(root, flag, environ, time.time())
     yield health.state_folder(root, environ)
     yield health.client(root, os.environ)
 
@@ -69,7 +75,7 @@ def _policy_of(entry: Entry, root: str, environ: Mapping[str, str]) -> str:
 
 
 def _policy_findings(
-    path: str, root: str, environ: Mapping[str, str], *, is_own: bool
+    path: str, root: str, environ: Mapping[str, str], *, is_own: bool, in_use: bool
 ) -> Iterator[Finding]:
     """A user's policy is written for many projects, so only its form is judged."""
     loaded = load(path)
@@ -77,14 +83,14 @@ def _policy_findings(
     yield from (finding_of(each) for each in found if each.code not in wiring.CODES)
     if loaded.policy:
         yield "ok", f"{shown(path)} loads"
-        yield from health.missing_runners(loaded.policy, root, environ)
+        # This starts the project's own Python, which a merely cloned policy must not bring about.
+        if in_use:
+            yield from health.missing_runners(loaded.policy, root, environ)
         if not loaded.policy.enforce:
             yield "warning", "`enforce` is false, so gate reports and stops nothing"
 
 
 def _proof(entry: Entry, root: str, path: str | None, environ: Mapping[str, str]) -> Finding:
-    if not probe.can_start(entry, root, environ):
-        return "error", probe.cannot_start(entry)
     if not path:
         return "error", "gate is registered, but there is no policy; run `gate init`"
     policy = load(path).policy

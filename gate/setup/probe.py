@@ -40,6 +40,8 @@ def can_start(entry: Entry, root: str, environ: Mapping[str, str]) -> bool:
 
 
 def cannot_start(entry: Entry) -> str:
+    if entry.event != "PreToolUse":
+        return f"cannot find `{entry.program}`, so gate never sees {entry.event}; run `gate init`"
     return (
         f"cannot find `{entry.program}`, so Claude Code refuses every tool call. Put it on PATH,"
         " or run `gate uninstall` and then `gate init --local`"
@@ -47,9 +49,10 @@ def cannot_start(entry: Entry) -> str:
 
 
 def registered(root: str, home: str) -> list[Entry]:
-    """gate's PreToolUse hooks in all the settings files, each command once."""
+    """gate's hooks in all the settings files, each command once: by its PreToolUse hook if any."""
     files = (parse_or_empty(read_bytes(path)) for path in settings_paths(root, home))
-    hooks = (entry for each in files for entry in entries(each) if entry.event == "PreToolUse")
+    hooks = [entry for each in files for entry in entries(each)]
+    hooks.sort(key=lambda entry: entry.event == "PreToolUse")
     return list({command_line(entry): entry for entry in hooks}.values())
 
 

@@ -221,3 +221,30 @@ def test_a_policy_that_only_reports_is_proved_by_its_notice(machine):
     machine.write({"policy.yaml": "enforce: false\nextends: secrets"})
     assert "proved" in machine.gate("init")
     assert "`enforce` is false" in machine.gate("doctor")
+
+
+@pytest.mark.parametrize(
+    ("command", "cause"),
+    [
+        ("/gone/gate hook", "gate never sees Stop"),
+        ("gate hook --policy gone.yaml", "cannot read the policy"),
+    ],
+)
+def test_doctor_looks_at_the_command_of_every_event(machine, command, cause):
+    machine.write({"policy.yaml": "extends: secrets"})
+    machine.write({machine.settings: wired((*STOP, "command"), command)})
+    assert cause in machine.gate("doctor", exits=1)
+
+
+def test_init_mends_a_command_that_is_gone(machine):
+    machine.write({machine.settings: wired((*STOP, "command"), "/gone/gate hook")})
+    machine.gate("init")
+    machine.gate("doctor", "--strict")
+
+
+def test_doctor_starts_nothing_for_a_policy_that_is_not_registered(machine):
+    machine.write({"policy.yaml": "checks: {theirs: python -m pytest}"})
+    machine.program("python", "touch ran")
+    machine.gate("init", "--user")
+    assert "not-registered" in machine.gate("doctor", exits=1)
+    assert "ran" not in machine.files()
