@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from gate.shell.heredocs import MARK
 from gate.shell.values import UNKNOWN, Found, Unknown, all_known
 
 TYPE_CHECKING = False
@@ -69,20 +70,22 @@ def _match(pattern: str, scope: Scope, walk: Walk) -> list[str]:
 def _values(word: list[Part], scope: Scope, walk: Walk) -> list[tuple[str, ...]]:
     values: list[tuple[str, ...]] = []
     for part in word:
-        value: tuple[str, ...] = (part.text,)
+        # A heredoc's mark means nothing outside its own parse, and `eval` starts another.
+        text = part.text.replace(MARK, "")
+        value: tuple[str, ...] = (text,)
         if part.kind != "text":
             outputs = [walk.substitute(script, scope) for script in part.scripts]
             if part.kind == "variable":
-                value = _variable(part.text, scope, walk)
+                value = _variable(text, scope, walk)
             elif part.kind == "output":
                 value = (outputs[0].rstrip("\n") if all_known(outputs) else outputs[0],)
             else:
                 value = (UNKNOWN,)
             if value and type(value[0]) is Unknown:
-                value = (Unknown(part.text),)
-        elif not values and not part.quoted and part.text.startswith("~"):
-            is_home = part.text.partition("/")[0] == "~" and walk.files.home
-            value = (walk.files.home + part.text[1:] if is_home else Unknown(part.text),)
+                value = (Unknown(text),)
+        elif not values and not part.quoted and text.startswith("~"):
+            is_home = text.partition("/")[0] == "~" and walk.files.home
+            value = (walk.files.home + text[1:] if is_home else Unknown(text),)
         walk.budget.expand(sum(map(len, value)) + 10 * len(value))
         values.append(value)
     return values

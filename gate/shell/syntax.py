@@ -221,6 +221,8 @@ class Reader:
         return not self.source[end:start].replace("\\\n", "")
 
     def _heredoc(self, mark: str) -> list[Part]:
+        if not mark[1:].isdecimal():  # in `<<END(x` the grammar joins what follows to the mark
+            raise _Unparsed
         body, quoted = self.bodies[int(mark[1:])]
         if quoted:
             return [Part("text", body, True)]

@@ -62,6 +62,21 @@ def test_any_text_gives_absolute_paths_and_no_error(command, dialect):
     assert not (analysis.read_only and analysis.writes)
 
 
+def test_a_bracket_after_a_heredoc_s_delimiter_is_a_parse_error(look):
+    analysis = look("cat <<E(F\n`a`\nE")
+    assert (analysis.writes, analysis.refusal, analysis.read_only) == ((), "", False)
+
+
+def test_a_heredoc_in_an_unknown_word_can_be_parsed_again(look, spell):
+    analysis = look("eval \"$(python <<'E'\nprint()\nE\n); rm new.py\"")
+    assert spell(analysis.writes) == "new.py"
+
+
+def test_a_heredoc_in_an_unknown_word_leaves_printable_arguments(look):
+    (argument,) = look("echo \"$(python <<'E'\nprint()\nE\n)\"").runs[-1].args
+    assert argument.isascii()
+
+
 def test_an_analysis_loads_none_of_the_heavy_modules():
     code = (
         "import sys; before = set(sys.modules)\n"
