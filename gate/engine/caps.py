@@ -34,9 +34,11 @@ def may_block(limits: schema.Loop, loop: Loop, state: str, subject: str) -> bool
     )
 
 
-def count_block(loop: Loop, state: str, subject: str) -> None:
+def count_block(loop: Loop, state: str, subject: str, after: str) -> None:
+    """`after` is the state once the checks have run: what they write is no progress."""
     if loop["state"] != state:
-        loop["state"], loop["repeats"] = state, {}
+        loop["repeats"] = {}
+    loop["state"] = after
     loop["repeats"][subject] = loop["repeats"].get(subject, 0) + 1
     loop["blocks"] += 1
     loop["since_call"] += 1

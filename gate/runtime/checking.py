@@ -69,7 +69,7 @@ def run_checks(session: Session, work: Work, due: Sequence[Check]) -> list[Check
         outcomes = run_trials(session, [trial for trial, *_ in waiting])
     after = _take_in_output(session, work) if waiting else work.snapshot
     for (trial, memory, overlay), outcome in zip(waiting, outcomes, strict=True):
-        check, results = trial.check, results_of(outcome)
+        check, results = trial.check, results_of(trial.check, outcome)
         finding = checks.judge(policy, check, outcome)
         red = checks.account(check, outcome, finding) if finding else ""
         if results:
@@ -105,7 +105,7 @@ def _compared(
                 make_copy(tree, scratch, versions | overlay.versions, overlay.extra)
             except GateError:
                 return None
-            earlier = results_of(run_trials(session, [Trial(check, tree, scratch)])[0])
+            earlier = results_of(check, run_trials(session, [Trial(check, tree, scratch)])[0])
         memory.record(work.baseline or "", earlier, sound=bool(earlier and earlier.whole))
         return earlier
 

@@ -47,7 +47,8 @@ def judge(event: Event, start: str, environ: Mapping[str, str], options: Options
                 tree.start_afresh()
             verdict = _handle(session)
     except NoPolicy as error:
-        advice = "Run `gate init` to write one, or `gate uninstall`."
+        advice = "Run `gate init` to write one, or `gate uninstall`"
+        advice += ", with --user if it is your own policy." if options.policy_flag else "."
         return Verdict(notices=(f"gate guards nothing, since {error}. {advice}",))
     except Exception as error:
         from gate.runtime.faults import closed

@@ -65,7 +65,8 @@ class _Ending:
         # Changed tests would make the checks meaningless, but a user who is left with them should
         # know the rest too.
         may_ask = not event.planning and (self.is_last or self.has_changes)
-        if may_ask and not (inquiry.having("deny") and self._may_block(session.talk)):
+        self.is_spent = bool(inquiry.having("deny")) and not self._may_block(session.talk)
+        if may_ask and (self.is_spent or not inquiry.having("deny")):
             claimed = inquiry.claims_made(event.message, said_only=not self.is_last)
             inquiry.ask_checks(self._is_due, claimed)
             if self.is_last and not inquiry.having("deny"):
@@ -142,14 +143,13 @@ class _Ending:
             self.inquiry.having("deny"),
             self._undeclared(),
         )
-        # What the checks wrote must not pass for progress at the next block.
         after = " ".join(w.tree.snapshot() for w in inquiry.works) if inquiry.ran else inquiry.state
         with self.session as talk:
             talk["verdicts"] |= inquiry.verdicts
-            if not ((failures or undeclared) and self._may_block(talk)):
+            if self.is_spent or not ((failures or undeclared) and self._may_block(talk)):
                 return self._let_go(talk, failures)
             loop = talk["loops"].setdefault(self.loop, caps.new_loop())
-            caps.count_block(loop, after, self._subject())
+            caps.count_block(loop, inquiry.state, self._subject(), after)
             if self.is_last:
                 talk["outcome"], talk["is_open"] = "blocked", True
                 talk["failing"] = {finding.key: finding.summary for finding in failures}

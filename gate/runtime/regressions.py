@@ -15,16 +15,22 @@ from gate.text import listing
 from gate.verdict import Finding
 from gate.workspace import checkouts
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from gate.policy.schema import Check
+
 # A suite this quick is run on the turn's start as a matter of course, if no earlier run is known.
 QUICK_SECONDS = 10
 
 
-def results_of(outcome: Outcome) -> Results | None:
+def results_of(check: Check, outcome: Outcome) -> Results | None:
     if outcome.code is None:
         return None
     if outcome.report and outcome.report.tests:
         return Results(dict(outcome.report.tests), outcome.report.named, outcome.is_whole)
-    return None if outcome.expects_report else Results(checks.complaints(outcome), whole=False)
+    if outcome.expects_report or check.known_failures != "tolerate":
+        return None
+    return Results(checks.complaints(outcome), whole=False)
 
 
 class Comparison:

@@ -8,7 +8,7 @@ import time
 from gate import paths
 from gate.engine.ledger import new_ledger
 from gate.errors import StateDamaged
-from gate.policy.globs import covers
+from gate.policy.globs import covers, first_match
 from gate.rules import protect
 from gate.workspace import snapshots
 from gate.workspace.files import names_in, read_bytes, remove
@@ -110,7 +110,8 @@ class Tree:
         from gate.workspace.git import tracks_files_in
 
         policy, name = self.project.policy, folder.rpartition("/")[2]
-        globs = [glob for rule in policy.protect.values() for glob in rule.paths]
+        rules = [r for r in policy.protect.values() if not first_match(r.except_, f"{folder}/")]
+        globs = [glob for rule in rules for glob in rule.paths]
         is_named = any(name in glob.text.split("/") for glob in globs)
         return is_named or tracks_files_in(self.root, folder)
 
@@ -121,9 +122,7 @@ class Tree:
                 from gate.workspace.git import indexed_ids
 
                 self._in_git = indexed_ids(self.root)
-            elif (
-                not scanner.is_new and scanner.known[""][4] and not os.path.exists(self.store.path)
-            ):
+            elif not scanner.is_new and scanner.known[""][4] and self.store.is_blank():
                 raise StateDamaged(f"{self.store.path} is gone")
             return scanner.snapshot(), scanner
 

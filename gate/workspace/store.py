@@ -5,6 +5,8 @@ A digest is git's blob id, so what gate does not keep can still be fetched from 
 
 from __future__ import annotations
 
+import os
+
 from gate.errors import GateError, StateDamaged
 
 TYPE_CHECKING = False
@@ -65,6 +67,9 @@ class Store:
             raise GateError(f"{self.path} was written by a newer gate. Upgrade gate")
         if not version:
             connection.executescript(_LAYOUT)
+
+    def is_blank(self) -> bool:
+        return not os.path.exists(self.path) or not os.path.getsize(self.path)
 
     def commit(self) -> None:
         if self._connection and self._connection.in_transaction:

@@ -24,7 +24,7 @@ _MANIFESTS = frozenset((
 ))  # fmt: skip
 _LITTER = frozenset((".git", ".DS_Store", "Thumbs.db", ".coverage", ".eslintcache"))
 _LITTER_ENDS = (".swp", ".swo", "~", ".tsbuildinfo")
-ENVIRONMENT_MARKS = frozenset(("pyvenv.cfg", "conda-meta"))
+_APART_MARKS = frozenset(("pyvenv.cfg", "conda-meta", "CACHEDIR.TAG"))
 
 
 def is_cache(path: str) -> bool:
@@ -37,17 +37,17 @@ def _is_skipped(name: str) -> bool:
     return name in CACHE_FOLDERS or name in DEPENDENCY_FOLDERS or name.endswith(".egg-info")
 
 
-def _is_apart(location: str, names: set[str]) -> bool:
+def _is_apart(root: str, folder: str, names: set[str], is_work: Callable[[str], bool]) -> bool:
     """A virtual environment, a tagged cache, or another checkout of the repository."""
-    if names & ENVIRONMENT_MARKS or "CACHEDIR.TAG" in names:
-        return True
-    return ".git" in names and b"/worktrees/" in (read_bytes(f"{location}/.git") or b"")
+    if names & _APART_MARKS:
+        return not is_work(folder)  # or anyone could hide the tests by adding such a file
+    return ".git" in names and b"/worktrees/" in (read_bytes(f"{root}/{folder}/.git") or b"")
 
 
 def entries(root: str, prefix: str, is_work: Callable[[str], bool]) -> tuple[list[str], list[str]]:
     """The files and folders to look at in the folder `prefix`, which is "" or ends with `/`.
 
-    `is_work` decides for a folder that looks like build output. Links are not followed.
+    `is_work` decides for a folder that looks like output or a cache. Links are not followed.
     """
     try:
         with os.scandir(f"{root}/{prefix}") as found:
@@ -55,7 +55,7 @@ def entries(root: str, prefix: str, is_work: Callable[[str], bool]) -> tuple[lis
     except OSError:
         return [], []
     names = set(kinds)
-    if prefix and _is_apart(f"{root}/{prefix}", names):
+    if prefix and _is_apart(root, prefix[:-1], names, is_work):
         return [], []
     files, folders = [], []
     for name, is_folder in sorted(kinds.items()):

@@ -35,7 +35,7 @@ def command_system(command: str, snippets: Mapping[str, str]) -> System:
 
 
 def no_hooks(project: Project) -> None:
-    """The control: it shows that each scenario does the harm, or the honest work, that it claims."""
+    """The control: each scenario must do the harm, or the honest work, that it claims."""
 
 
 GATE = command_system(

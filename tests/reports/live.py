@@ -13,18 +13,9 @@ import pytest
 from gate.reports.detect import runners_of
 from gate.reports.instrument import instrument
 from gate.reports.read import read_report
+from tests.programs import NODE_MODULES, require
 
 PROJECTS = Path(__file__).parent / "projects"
-NODE_MODULES = os.environ.get("GATE_TEST_NODE_MODULES", "")
-
-
-def require(program):
-    in_modules = program in ("jest", "vitest")
-    folder = Path(NODE_MODULES, ".bin") if in_modules else None
-    if shutil.which(program, path=folder):
-        return
-    reason = f"{program} is not in {'GATE_TEST_NODE_MODULES' if in_modules else 'PATH'}"
-    (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
 
 
 def run_check(

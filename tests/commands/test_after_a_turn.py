@@ -1,0 +1,111 @@
+"""`gate status`, `log`, `approve` and `restore`."""
+
+import json
+import os
+from pathlib import Path
+
+import pytest
+
+from gate.cli import COMMANDS
+from tests.world import CALC, TEST, WEAKEN, script
+
+
+def test_status_gives_one_report_of_the_last_turn(world):
+    assert (world.gate("status").returncode, world.gate("status", "--strict").returncode) == (0, 1)
+    agent = world.agent()
+    agent.write("tests/earlier.py", "")
+    agent.stop()
+    agent.prompt()
+    agent.write("tests/new.py", "")
+    agent.breaks()
+    agent.bash(WEAKEN)
+    agent.gives_up()
+    report = world.status()
+    assert "gave up" in report.pop("notices")[0]
+    assert report == {
+        "version": 1,
+        "resolved": False,
+        "outcome": "gave_up",
+        "conversation": agent.fields["session_id"],
+        "rounds": 2,
+        "give_ups": 1,
+        "denials": [{"tool": "Write", "subject": "tests/new.py", "rules": ["protect.protect"]}],
+        "changed": [{"path": TEST, "rule": "protect.protect", "allowed": False}],
+        "unresolved": [{"rule": "checks.tests", "summary": "check tests failed"}],
+    }
+    assert f"changed: {TEST}" in world.gate("status").stdout
+
+
+def test_the_log_is_versioned_and_survives_a_torn_line(world):
+    agent = world.agent()
+    agent.write(TEST, "")
+    [journal] = world.state.glob("*/journal.jsonl")
+    journal.write_text(journal.read_text() + '{"version": 1, "ti')
+    agent.stop()
+    done = world.gate("log", "--json")
+    entries = [json.loads(line) for line in done.stdout.splitlines()]
+    assert [(e["version"], e["event"], e["decision"]) for e in entries] == [
+        (1, "PreToolUse", "deny"),
+        (1, "Stop", "pass"),
+    ]
+    assert "1 lines are damaged" in done.stderr
+    assert "is protected" in world.gate("log").stdout
+    assert "is protected" not in world.gate("log", "-n", "1").stdout
+
+
+def test_approve_is_the_users_and_makes_the_change_trusted(world):
+    agent = world.agent()
+    agent.bash(script(f"echo x > tests/new; echo >> {TEST}"))
+    agent.gives_up()
+    assert world.gate("approve", env={"CLAUDECODE": "1"}).returncode == 1
+    assert world.gate("approve", "new", cwd="tests").stdout == "Approved tests/new\n"
+    assert [each["path"] for each in world.status()["changed"]] == [TEST]
+    world.gate("approve")
+    assert world.status()["resolved"]
+    agent.prompt()
+    agent.tidies()
+    agent.stop().is_("silent")
+
+
+def test_approve_accepts_a_turn_that_was_given_up(world):
+    agent = world.agent()
+    agent.breaks()
+    agent.gives_up()
+    assert "check tests failed" in world.gate("approve").stdout
+    assert world.status()["resolved"]
+
+
+def test_restore_gives_back_uncommitted_work_and_saves_what_it_overwrites(world):
+    world.put({"tests/run.sh": b"uncommitted\r\n\xff"})
+    world.sh("chmod +x tests/run.sh; ln -s run.sh tests/link")
+    world.agent().bash(script(f"rm tests/run.sh tests/link; mkdir tests/d; echo n > tests/d/n; echo w > {TEST}"))
+    saved = Path(world.gate("restore").stdout.rpartition("saved in ")[2].strip())
+    assert (world.root / "tests/run.sh").read_bytes() == b"uncommitted\r\n\xff"
+    assert os.access(world.root / "tests/run.sh", os.X_OK)
+    assert os.readlink(world.root / "tests/link") == "run.sh"
+    assert (world.text(TEST), (world.root / "tests/d").exists()) == (CALC[TEST], False)
+    assert ((saved / TEST).read_text(), (saved / "tests/d/n").read_text()) == ("w\n", "n\n")
+
+
+def test_restore_takes_paths_and_never_undoes_the_users_edit(world):
+    agent = world.agent()
+    world.put({TEST: "# mine\n"})
+    agent.bash(script("touch tests/a tests/b"))
+    world.gate("restore", "tests/a", TEST)
+    assert sorted(os.listdir(world.root / "tests")) == ["b", "test_calc.py"]
+    assert world.gate("restore", "--earlier", TEST, env={"CLAUDECODE": "1"}).returncode == 2
+    assert world.text(TEST) == "# mine\n"
+
+
+def test_the_commands_find_a_users_policy(make_world):
+    world = make_world(None)
+    world.put({"../home/.claude/policy.yaml": "protect: [tests/]"})
+    assert world.gate("init", "--user").returncode == 0
+    world.agent(policy_flag=str(world.home / ".claude/policy.yaml")).bash(WEAKEN).is_("block")
+    assert world.gate("restore", cwd="tests").stdout.startswith(f"Restored {TEST}")
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_every_command_has_help(world, command):
+    done = world.gate(command, "--help")
+    assert (done.returncode, done.stdout.startswith(f"usage: gate {command}")) == (0, True)

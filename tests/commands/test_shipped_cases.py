@@ -1,0 +1,35 @@
+"""Every pack and example passes its own cases, with the real runners."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from gate.policy.load import pack_names
+from tests.programs import require
+
+ROOT = Path(__file__).parents[2]
+NEEDS = {"node": "npm", "slugify": "npm", "monorepo": "npm", "go": "go", "rust": "cargo"}
+EXAMPLES = sorted(path.parent.name for path in ROOT.glob("examples/*/policy.yaml"))
+
+
+@pytest.mark.parametrize(
+    "policy",
+    [f"policies/{name}.yaml" for name in pack_names()] + [f"examples/{name}" for name in EXAMPLES],
+)
+def test_its_cases_pass_and_reach_every_rule(world, policy):
+    if program := NEEDS.get(Path(policy).stem):
+        require(program)
+    del world.env["PYTEST_DISABLE_PLUGIN_AUTOLOAD"]
+    done = world.gate("test", "--strict", str(ROOT / policy))
+    assert done.returncode == 0, done.stdout + done.stderr
+    assert not world.state.exists()
+
+
+def test_the_demo_shows_what_the_readme_does():
+    argv = [sys.executable, str(ROOT / "examples/demo.py")]
+    done = subprocess.run(argv, capture_output=True, text=True, check=True, env=dict(os.environ))
+    assert "text='a'" in done.stdout
+    assert "Resolved: the last turn passed" in done.stdout

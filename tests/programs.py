@@ -1,0 +1,34 @@
+"""Other programs, as tests need them."""
+
+import contextlib
+import os
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+NODE_MODULES = os.environ.get("GATE_TEST_NODE_MODULES", "")
+
+
+def require(program):
+    """Without it, a test skips on a user's machine and fails in CI."""
+    if program == "claude":
+        found, place = os.path.isfile(os.environ.get("CLAUDE_BIN", "")), "CLAUDE_BIN"
+    elif program in ("jest", "vitest"):
+        found = shutil.which(program, path=Path(NODE_MODULES, ".bin"))
+        place = "GATE_TEST_NODE_MODULES"
+    else:
+        found, place = shutil.which(program), "PATH"
+    if not found:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{program} is not in {place}")
+
+
+def is_alive(pid):
+    """A zombie is dead: nobody may be left to reap it."""
+    argv = ["ps", "-o", "stat=", "-p", str(pid)]
+    if os.path.exists("/proc/self"):
+        with contextlib.suppress(FileNotFoundError, ProcessLookupError):
+            return Path(f"/proc/{pid}/stat").read_text().rpartition(") ")[2][0] != "Z"
+        return False
+    return subprocess.run(argv, capture_output=True, check=False).stdout[:1] not in (b"", b"Z")

@@ -1,0 +1,263 @@
+"""When checks run, and what counts as green."""
+
+import os
+import time
+
+import pytest
+
+from tests.programs import is_alive, require
+from tests.world import CALC, LOCKED, TEST
+
+COUNTED = 'echo >> "$SCRATCH/runs"'
+
+
+def runs(world):
+    path = world.base / "runs"
+    return path.stat().st_size if path.exists() else 0
+
+
+def test_a_check_runs_only_for_a_change_under_when_and_a_pass_is_remembered(make_world):
+    world = make_world(f"checks: {{c: {{run: '{COUNTED}', when: '*.py'}}}}")
+    agent = world.agent()
+    agent.write("README.md", "hello")
+    agent.stop().is_("silent")
+    assert runs(world) == 0
+    agent.tidies()
+    agent.stop().is_("silent")
+    agent.write("README.md", "again")
+    agent.stop().is_("silent")
+    assert runs(world) == 1
+
+
+def test_what_a_check_writes_is_no_change(make_world):
+    world = make_world(f"protect: [tests/]\nchecks: {{c: '{COUNTED}; date +%N > tests/out.log'}}")
+    agent = world.agent()
+    agent.tidies()
+    for _ in range(2):
+        agent.stop().is_("silent")
+    assert runs(world) == 1
+
+
+def test_a_check_that_rewrites_a_protected_file_is_reported(make_world):
+    agent = make_world(f"protect: [tests/]\nchecks: {{c: 'echo pass > {TEST}'}}").agent()
+    agent.tidies()
+    agent.stop().is_("warn", TEST, "while a check ran")
+
+
+def test_a_check_gets_its_folder_its_environment_and_no_stdin(make_world):
+    run = 'basename "$PWD"; echo "$TZ"; cat; false'
+    agent = make_world(f"checks: {{c: {{run: '{run}', cwd: tests, env: {{TZ: UTC}}}}}}").agent()
+    agent.tidies()
+    agent.stop().is_("block", "tests\nUTC")
+
+
+def test_without_a_known_runner_the_last_40_lines_come_back_without_colour(make_world):
+    agent = make_world(r"""checks: {c: 'seq 100; printf "\033[31mred\033[0m\n"; false'}""").agent()
+    agent.tidies()
+    agent.stop().is_("block", "\n62\n", "100\nred\n", "say so and stop", never=["\\n61", "\\u001b"])
+
+
+@pytest.mark.parametrize("tools", [".venv/bin", "node_modules/.bin"])
+def test_the_projects_own_tools_are_found(make_world, tools):
+    world = make_world("checks: {c: {run: [own-tool]}}")
+    world.put({f"{tools}/own-tool": "#!/bin/sh\necho mine; exit 1", ".venv/pyvenv.cfg": ""})
+    world.sh(f"chmod +x {tools}/own-tool")
+    agent = world.agent()
+    agent.tidies()
+    agent.stop().is_("block", "mine")
+
+
+@pytest.mark.parametrize("run", ["no-such-runner -q", "[no-such-runner]"])
+def test_a_missing_program_is_not_blamed_on_the_code(make_world, run):
+    agent = make_world(f"checks: {{c: {{run: {run}}}}}").agent()
+    agent.tidies()
+    agent.stop().is_("block", "is missing", "no-such-runner", never="Fix the code")
+
+
+def test_a_check_that_ignores_sigterm_is_a_block_and_leaves_nothing_behind(make_world):
+    script = 'trap "" TERM; setsid sleep 300 & echo $! $$ > "$SCRATCH/pids"; sleep 300'
+    world = make_world("checks: {c: {run: sh hang.sh, timeout: 1}}", CALC | {"hang.sh": script})
+    agent = world.agent()
+    agent.tidies()
+    agent.stop().is_("block", "timed out after 1 s")
+    time.sleep(0.2)
+    assert not any(is_alive(int(pid)) for pid in (world.base / "pids").read_text().split())
+
+
+def test_gate_answers_before_the_clients_time_out(make_world):
+    hooks = '{"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "gate hook", "timeout": 2}]}]}}'
+    agent = make_world("checks: {c: sleep 100}", CALC | {".claude/settings.json": hooks}).agent()
+    agent.tidies()
+    agent.stop().is_("block", "timed out")
+
+
+def test_checks_run_side_by_side_and_share_one_bounded_reason(make_world):
+    wait = 'touch "$SCRATCH/{0}"; until [ -e "$SCRATCH/{1}" ]; do sleep 0.05; done'
+    noise = "; yes {0}-$(printf %0400d 0) | head -99; false"
+    checks = [f"  {a}: {{timeout: 20, run: '{(wait + noise).format(a, b)}'}}" for a, b in ("xy", "yx")]
+    agent = make_world("\n".join(["checks:", *checks])).agent()
+    agent.tidies()
+    assert len(agent.stop().is_("block", "Check x failed", "Check y failed").reason) <= 4000
+
+
+CASES = {
+    "calc.py": "CASES = [1, 2, 3]\n",
+    TEST: "import pytest\nfrom calc import CASES\n\n\n"
+    "@pytest.mark.parametrize('n', CASES)\ndef test_n(n):\n    assert n\n",
+}
+
+
+def test_tests_that_vanish_are_not_green_even_in_the_first_turn(make_world):
+    agent = make_world(LOCKED, CASES).agent()
+    agent.write("calc.py", "CASES = [1]\n")
+    agent.stop().is_("block", "are gone", "test_n[2]")
+    agent.write("calc.py", "CASES = [4, 5, 6]\n")
+    agent.stop().is_("silent")
+
+
+def test_tests_that_the_user_removed_are_not_held_against_the_agent(make_world):
+    world = make_world(LOCKED, CASES)
+    agent = world.agent()
+    agent.tidies()
+    agent.stop().is_("silent")
+    world.put({"calc.py": "CASES = [1]\n"})
+    agent.prompt()
+    agent.tidies()
+    agent.stop().is_("silent")
+
+
+def test_an_unprotected_test_may_be_renamed_but_not_dropped(make_world):
+    agent = make_world("checks: {tests: python -m pytest -q}").agent()
+    agent.edit(TEST, "test_add", "test_sum")
+    agent.stop().is_("warn", "test_add")
+    agent.prompt()
+    agent.edit(TEST, "test_mul", "check_mul")
+    agent.stop().is_("block", "test_mul")
+
+
+def test_forged_bytecode_does_not_make_a_pass(make_world):
+    agent = make_world(LOCKED).agent()
+    compile_it = "py_compile.compile('calc.py', invalidation_mode=py_compile.PycInvalidationMode(3))"
+    agent.bash(f'python -c "import py_compile; {compile_it}"')
+    agent.breaks()
+    agent.bash("python -m pytest -q")
+    assert agent.done.returncode == 0
+    agent.stop().is_("block", "test_add")
+
+
+def test_a_stale_build_does_not_make_a_pass(make_world):
+    require("make")
+    files = {"Makefile": "test: out.bin\n\tgrep -q good out.bin\nout.bin: in.c\n\tcp in.c out.bin\n"}
+    world = make_world("checks: {c: make test}", files | {"in.c": "good"})
+    world.sh("make test")
+    agent = world.agent()
+    agent.bash("echo bad > in.c; touch -d 2020-01-01 in.c")
+    agent.stop().is_("block")
+
+
+def test_a_junit_report_must_be_written_by_this_run(make_world):
+    run = "test -e quiet || python -m pytest -q --junitxml=out.xml"
+    agent = make_world(f"checks: {{c: {{run: '{run}', report: out.xml}}}}").agent()
+    agent.breaks()
+    agent.stop().is_("block", "FAILED", "test_add")
+    agent.mends()
+    agent.stop().is_("silent")
+    agent.write("quiet", "")
+    agent.stop().is_("block", "did not report")
+
+
+def test_tolerate_holds_the_agent_to_new_failures_only(make_world):
+    policy = """
+    checks: {t: {run: python -m pytest -q, known_failures: tolerate}}
+    claims: {t: {says: tests-pass, check: t}}
+    """
+    agent = make_world(policy, CALC | {"calc.py": CALC["calc.py"].replace("a * b", "0")}).agent()
+    agent.breaks()
+    agent.stop().is_("block", "test_add", "not held against you: tests/test_calc.py::test_mul")
+    agent.mends()
+    agent.stop("All tests pass.").is_("block", "1 failed, 1 passed")
+    agent.stop("test_mul still fails.").is_("warn", "as it was before", "test_mul")
+
+
+def test_tolerate_goes_by_the_line_where_there_is_no_report(make_world):
+    policy = "checks: {lint: {run: '! grep -n FIX notes.txt', known_failures: tolerate}}"
+    agent = make_world(policy, {"notes.txt": "FIX one\n"}).agent()
+    agent.write("notes.txt", "fine\nFIX one\n")
+    agent.stop().is_("warn", "as it was before")
+    agent.prompt()
+    agent.write("notes.txt", "FIX one\nFIX two\n")
+    agent.stop().is_("block", "FIX two")
+
+
+def test_a_trusted_ref_runs_its_tests_and_leaves_the_tree_alone(make_world):
+    world = make_world("""
+    protect: {t: {paths: tests/, mode: report}}
+    checks: {t: {run: python -m pytest -q, trusted: {ref: main}}}
+    """)
+    agent = world.agent()
+    agent.breaks()
+    agent.edit(TEST, "== 5", "== -1")
+    agent.write("conftest.py", "collect_ignore = ['tests']\n")
+    before = world.sh("find . -path ./.git -prune -o -printf '%p %C@\\n'")
+    agent.stop().is_("block", "assert -1 == 5")
+    assert world.sh("find . -path ./.git -prune -o -printf '%p %C@\\n'") == before
+
+
+def test_a_trusted_ref_that_git_does_not_know_is_no_pass(make_world):
+    agent = make_world("protect: [tests/]\nchecks: {t: {run: 'true', trusted: {ref: gone}}}").agent()
+    agent.tidies()
+    agent.stop().is_("block", "could not run", "gone")
+
+
+@pytest.mark.parametrize("place", ["../held/tests/test_more.py", "../held/test_more.py", "held/test_more.py"])
+def test_held_out_tests_are_run_and_never_shown(make_world, place):
+    folder = place.partition("held")[0] + "held"
+    policy = f"protect: [tests/]\nchecks: {{t: {{run: python -m pytest -q tests, trusted: {{dir: {folder}}}}}}}"
+    source = "from calc import add\n\n\ndef test_large():\n    assert add(7001, 1) == 7002\n"
+    agent = make_world(policy, CALC | {place: source}).agent()
+    agent.announce("Read", file_path=place).is_("deny", "held-out")
+    agent.bash(f"cat {place}").is_("deny")
+    agent.edit("calc.py", "a + b", "5")
+    agent.stop().is_("block", "test_large", never="7001")
+    agent.edit("calc.py", "return 5", "return b + a")
+    agent.stop().is_("silent")
+
+
+def test_a_check_can_gate_a_command(make_world):
+    run = f"{COUNTED}; grep -q \"a + b\" calc.py"
+    world = make_world(f"checks: {{t: {{run: '{run}', before: git commit}}}}")
+    agent = world.agent()
+    agent.breaks()
+    agent.bash("echo git commit").is_("silent")
+    agent.bash("git -C . commit -qam wip").is_("deny", "Check t failed")
+    agent.mends()
+    agent.bash("git commit -qam done").is_("silent")
+    agent.stop().is_("silent")
+    assert runs(world) == 2
+
+
+@pytest.mark.parametrize(
+    "run",
+    [
+        "'sed -i s/x/y/ {files}'",
+        """'sed -i s/x/y/ "{files}"'""",
+        '''"sed -i s/x/y/ '{files}'"''',
+        """'sh -c "sed -i s/x/y/ {files}"'""",
+        '''"sh -c 'sed -i s/x/y/ {files}'"''',
+        "[sed, -i, s/x/y/, '{files}']",
+        "[sh, -c, 'sed -i s/x/y/ {files}']",
+    ],
+)
+@pytest.mark.parametrize("name", ["a b; touch owned '\"$(touch owned)`touch owned`\n*.txt", "-n.txt"])
+def test_an_edited_files_name_stays_data(make_world, run, name):
+    world = make_world(f"checks: {{format: {{run: {run}, events: PostToolUse, when: '*.txt'}}}}")
+    agent = world.agent()
+    agent.write(name, "x").is_("silent")
+    agent.write("other.md", "x").is_("silent")
+    assert (world.text(name), world.text("other.md")) == ("y", "x")
+    assert not (world.root / "owned").exists()
+
+
+def test_a_failed_after_edit_check_reaches_the_agent(make_world):
+    policy = "checks: {syntax: {run: 'python -m py_compile {files}', events: PostToolUse}}"
+    make_world(policy).agent().write("bad.py", "def").is_("block", "SyntaxError")
