@@ -196,7 +196,9 @@ class Agent:
         before = self.announce("Bash", command=command)
         if before.decision == "deny":
             return before
-        self.done = done = self.world.run(["bash", "-c", command], cwd=self.fields["cwd"], env=self.env)
+        self.done = done = self.world.run(
+            ["bash", "-c", command], cwd=self.fields["cwd"], env=self.env
+        )
         if done.returncode:
             error = f"Exit code {done.returncode}\n{done.stdout}{done.stderr}"
             after = self.send("PostToolUseFailure", **self.call, error=error)

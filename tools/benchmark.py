@@ -73,7 +73,9 @@ class Project:
             if status or b"could not check" in output.read():
                 sys.exit(f"{argv} failed on {stdin[:200]!r}")
         if argv[1:] == ["hook"]:
-            self.peak = max(self.peak, usage.ru_maxrss // (2**20 if sys.platform == "darwin" else 1024))
+            self.peak = max(
+                self.peak, usage.ru_maxrss // (2**20 if sys.platform == "darwin" else 1024)
+            )
         return seconds
 
     def hook(self, event: bytes) -> float:
@@ -145,15 +147,26 @@ def growth(scratch: str, rounds: int) -> None:
         return Project(scratch, 100, f"protect:\n{globs}commands:\n{commands}")
 
     many, few, use = with_rules(200), with_rules(20), payloads.bash("make > out.txt")
-    report("PreToolUse, 200 against 20 rules", lambda: many.before(use), lambda: few.before(use), rounds)
+    report(
+        "PreToolUse, 200 against 20 rules",
+        lambda: many.before(use),
+        lambda: few.before(use),
+        rounds,
+    )
     old, new = Project(scratch, 100), Project(scratch, 100)
     for number in range(1000):
         call = payloads.bash("git push -f" if number % 10 == 0 else f"./script {number}")
         for event in (old.sender.before(call), old.sender.after()):
             answer(event, old.env, Options())
-    report("The 1,000th call against the first", lambda: old.after(use), lambda: new.after(use), rounds)
+    report(
+        "The 1,000th call against the first", lambda: old.after(use), lambda: new.after(use), rounds
+    )
     flood = "import sys; [sys.stdout.write('x' * 999 + chr(10)) for _ in range(200_000)]; exit(1)"
-    noisy = Project(scratch, 100, json.dumps({"checks": {"c": {"run": f'python -c "{flood}"', "when": "always"}}}))
+    noisy = Project(
+        scratch,
+        100,
+        json.dumps({"checks": {"c": {"run": f'python -c "{flood}"', "when": "always"}}}),
+    )
     noisy.stop()
     print(f"| Peak memory, a check prints 200 MB | | {noisy.peak} MB | |")
 
@@ -166,7 +179,9 @@ def main() -> None:
     options = parser.parse_args()
     commands = COMMANDS
     if options.commands:
-        commands = [json.loads(line)["command"] for line in options.commands.read_bytes().splitlines()]
+        commands = [
+            json.loads(line)["command"] for line in options.commands.read_bytes().splitlines()
+        ]
         random.Random(0).shuffle(commands)
     print("| Work | Median ratio | gate | Reference |\n|---|---|---|---|")
     with tempfile.TemporaryDirectory() as scratch:

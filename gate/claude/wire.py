@@ -59,7 +59,7 @@ def _objects(value: object) -> list[Json]:
 
 
 def decode(data: bytes) -> Any:
-    return json.loads(data.decode("utf-8-sig", "replace"))
+    return json.loads(data.decode(errors="replace").removeprefix("\ufeff"))
 
 
 def project_folder(environ: Mapping[str, str]) -> str:

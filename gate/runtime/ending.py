@@ -95,7 +95,7 @@ class _Ending:
                 ledger = sync(tree, Occasion(talk))
         baselines = talk["baselines"] | talk["subagents"].get(event.agent, {})
         is_idle = not has_worked(talk) or (tree.root not in baselines and talk["saw_calls"])
-        work = work_since(tree, ledger, tree.snapshot() if is_idle else baselines.get(tree.root))
+        work = work_since(tree, ledger, baselines.get(tree.root), idle=is_idle)
         held = [
             path
             for path, held in ledger["held"].items()

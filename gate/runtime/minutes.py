@@ -19,7 +19,8 @@ def record(session: Session, verdict: Verdict) -> Verdict:
     """The verdict stands even if the journal cannot be written, and then the user is told."""
     project, event, call = session.project, session.event, session.event.call
     try:
-        scrub = scrubber(session.tree(project.root)) if hasattr(project, "policy") else str
+        has_text = bool(call or verdict.reason or verdict.notices) and hasattr(project, "policy")
+        scrub = scrubber(session.tree(project.root)) if has_text else str
         # Only a command's first line: the rest may be a file's content, fed to it.
         subject = call.command.strip().partition("\n")[0] if call else ""
         subject = subject or (project.key_of(call.path) if call else "")

@@ -44,6 +44,8 @@ class Project:
         self.flag = options.policy_flag and os.path.abspath(self.expand(options.policy_flag))
         self.state_home = options.state_home or locate.state_home(environ)
         self._states: dict[str, State] = {}
+        self._real: dict[str, str] = {}
+        self._trees: dict[str, str] = {}
         self.root = self._find_root(start)
         self.state = self.state_of(self.root)
         self.ignore_case = locate.ignores_case(self.root)
@@ -81,20 +83,38 @@ class Project:
         """
         written = paths.normal(path)
         folder, _, name = written.rpartition("/")
-        spellings = [written, paths.normal(f"{locate.real(folder or '/')}/{name}")]
+        spellings = [written, paths.normal(f"{self.real(folder or '/')}/{name}")]
         if follow:
-            spellings += [locate.real(written), locate.real(path)]
+            spellings += [self.real(written), self.real(path)]
         found = []
         for spelling in dict.fromkeys(spellings):
-            tree = checkouts.tree_holding(spelling, self.root)
+            tree = self._tree_holding(spelling)
             inside = paths.below(spelling, tree, self.ignore_case)
             found.append((self.root, spelling) if inside is None else (tree, inside))
         return found
 
+    def real(self, path: str) -> str:
+        """`locate.real`, remembered: a command may name thousands of files in a few folders."""
+        if path not in self._real:
+            folder, _, name = path.rpartition("/")
+            is_plain = folder and len(path) < 500 and name not in ("", ".", "..")
+            self._real[path] = (
+                f"{self.real(folder).rstrip('/')}/{name}"
+                if is_plain and not os.path.islink(path)
+                else locate.real(path)
+            )
+        return self._real[path]
+
+    def _tree_holding(self, path: str) -> str:
+        folder = path if os.path.isdir(path) else os.path.dirname(path)
+        if folder not in self._trees:
+            self._trees[folder] = checkouts.tree_holding(folder, self.root)
+        return self._trees[folder]
+
     def held_out_folders(self) -> list[tuple[str, str]]:
         """Each check with held-out tests, and their folder."""
         return [
-            (check.name, locate.real(paths.anchored(self.expand(check.trusted.dir), self.root)))
+            (check.name, self.real(paths.anchored(self.expand(check.trusted.dir), self.root)))
             for check in self.policy.checks.values()
             if check.trusted and check.trusted.dir
         ]

@@ -39,6 +39,7 @@ class Tree:
         self.store = Store(self.state.path(FILE_NAME))
         self._in_git: set[str] = set()
         self._room = KEEP_OTHERS_A_SCAN
+        self._guard_places: list[tuple[str, str, bool]] | None = None
         self._guard_paths: tuple[str, set[str]] | None = None
 
     def location(self, path: str) -> str:
@@ -59,16 +60,18 @@ class Tree:
 
     def guards_at(self, location: str, *, or_below: bool = False) -> list[str]:
         """Those of gate's own files that are at an absolute path, by any spelling."""
-        found, ignore_case = [], self.project.ignore_case
-        spellings = {paths.normal(location), real(location)}
-        for path in sorted(self.guard_paths()):
-            own = self.location(path)
-            for target in {own, real(own) if os.path.lexists(own) else own}:
-                rests = {paths.below(target, spelling, ignore_case) for spelling in spellings}
-                if "" in rests or (or_below and any(rests) and os.path.lexists(own)):
-                    found.append(path)
-                    break
-        return found
+        project = self.project
+        if self._guard_places is None:
+            present = [path for path in self.guard_paths() if os.path.lexists(self.location(path))]
+            self._guard_places = [(p, self.location(p), p in present) for p in self.guard_paths()]
+            self._guard_places += [(p, project.real(self.location(p)), True) for p in present]
+        found = set()
+        for spelling in {paths.normal(location), project.real(location)}:
+            for path, place, exists in self._guard_places:
+                rest = paths.below(place, spelling, project.ignore_case)
+                if rest == "" or (rest and or_below and exists):
+                    found.add(path)
+        return sorted(found)
 
     def spelling_on_disk(self, path: str) -> str:
         """Where letter case is ignored, a call may spell a path unlike the folders that list it."""
@@ -78,8 +81,7 @@ class Tree:
         return spelt[len(self.root) + 1 :]
 
     def is_protected(self, path: str) -> bool:
-        ignore_case = self.project.ignore_case
-        return any(covers(rule, path, ignore_case) for rule in self.project.policy.protect.values())
+        return bool(protect.rules_for(self.project.policy, path, self.project.ignore_case))
 
     def is_watched(self, path: str) -> bool:
         policy, ignore_case = self.project.policy, self.project.ignore_case
@@ -138,8 +140,13 @@ class Tree:
         )
 
     def scan_all(self) -> tuple[str, Scanner]:
+
+        def keeps(path: str, content_id: str, size: int) -> bool:
+            # The other scan has kept the protected files, whether git has them or not.
+            return content_id not in self._in_git and self._keeps(path, content_id, size)
+
         key = self.project.policy_key
-        return self._scan(Scope("all", key, bool, self._keeps, self._is_work, 8 * MB))
+        return self._scan(Scope("all", key, bool, keeps, self._is_work, 8 * MB))
 
     def snapshot(self) -> str:
         return self.scan_all()[0]

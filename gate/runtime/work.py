@@ -26,9 +26,10 @@ class Work(Record):
         return list(self.changes)
 
 
-def work_since(tree: Tree, ledger: Ledger, baseline: str | None) -> Work:
-    """Without a baseline, any file may have changed."""
+def work_since(tree: Tree, ledger: Ledger, baseline: str | None, *, idle: bool = False) -> Work:
+    """Without a baseline, any file may have changed. `idle`: the agent cannot have changed one."""
     snapshot, scanner = tree.scan_all()
+    baseline = snapshot if idle else baseline
     changes = tree.changes(baseline, snapshot)
     if changes is None:
         baseline, changes = None, dict.fromkeys(scanner.paths(), (None, None))

@@ -42,6 +42,8 @@ class _Judge:
     def __init__(self, session: Session) -> None:
         self.session, self.project = session, session.project
         self.policy = session.project.policy
+        self.state_home = locate.state_home(self.project.environ)
+        self._watched: dict[str, list[str]] = {}
         self._facts: dict[str, Facts] = {}
 
     def facts(self, tree: Tree) -> Facts:
@@ -59,8 +61,8 @@ class _Judge:
 
     def off_limits(self, location: str, with_contents: bool) -> list[Finding]:
         """gate's state and held-out tests, which are usually outside the project."""
-        location = locate.real(location)
-        folders = [(locate.state_home(self.project.environ), "it is gate's state")]
+        location = self.project.real(location)
+        folders = [(self.state_home, "it is gate's state")]
         folders += [(folder, "it is held out") for _, folder in self.project.held_out_folders()]
         return [
             guard.finding(self.policy, "state", location, detail).but(path="")
@@ -138,7 +140,9 @@ class _Judge:
                 return []
             folder = ""
         ignore_case = self.project.ignore_case
-        watched = tree.scan_watched()[1].paths()
+        if tree.root not in self._watched:
+            self._watched[tree.root] = tree.scan_watched()[1].paths()
+        watched = self._watched[tree.root] if os.path.isdir(tree.location(folder)) else []
         found = [p for p in watched if paths.below(p, folder, ignore_case) and _is_named(p, write)]
         is_unwatched = not found and not write.names and self._names_cache(f"{folder}/")
         return [f"{folder}/"] if is_unwatched else found

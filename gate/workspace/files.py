@@ -24,8 +24,7 @@ def read_bytes(path: str, limit: int = READ_LIMIT) -> bytes | None:
         status = os.fstat(descriptor)
         if not stat.S_ISREG(status.st_mode) or status.st_size > limit:
             return None
-        with open(descriptor, "rb", buffering=0, closefd=False) as file:
-            return file.readall()
+        return os.read(descriptor, status.st_size)
     finally:
         os.close(descriptor)
 

@@ -27,6 +27,7 @@ if TYPE_CHECKING:
 # A stamp that matches nothing: the file changed so lately that its clock might not tick again.
 UNSURE = 0
 _SECOND = 10**9
+_FINE_TICK, _COARSE_TICK = _SECOND // 20, 2 * _SECOND
 
 
 class Scope(Record):
@@ -62,7 +63,7 @@ def stamp_of(path: str, now: int) -> int | None:
     except OSError:
         return None
     changed = status.st_ctime_ns
-    tick = _SECOND // 20 if changed % _SECOND else 2 * _SECOND
+    tick = _FINE_TICK if changed % _SECOND else _COARSE_TICK
     if now - changed < tick:
         return UNSURE
     return hash((changed, status.st_mtime_ns, status.st_size, status.st_ino))
@@ -83,6 +84,7 @@ class Scanner:
         # By prefix: the folder's stamp, its files, its folders, their joint stamp, its snapshot.
         self.known: dict[str, list[Any]] = {} if self.is_new else cache["folders"]
         self.is_work: dict[str, bool] = {} if self.is_new else cache["is_work"]
+        self._stamps: dict[str, tuple[int, ...]] = {}
 
     def snapshot(self) -> str:
         folders: dict[str, list[Any]] = {}
@@ -126,6 +128,7 @@ class Scanner:
             files = "/".join(name for name in names if self.scope.covers(prefix + name))
             folders = "/".join(below)
         stamps = tuple([stamp_of(location + name, now) or UNSURE for name in _split(files)])
+        self._stamps[prefix] = stamps
         return [stamp, files, folders, UNSURE if UNSURE in stamps else hash(stamps)]
 
     def _decide_on_output(self, folder: str) -> bool:
@@ -137,8 +140,7 @@ class Scanner:
         key = stamps_key(self.scope.name, prefix)
         known = json.loads(self.store.stamps(key) or b"{}") if prefix in self.known else {}
         current = {}
-        for name in names:
-            stamp = stamp_of(f"{self.root}/{prefix}{name}", self.now)
+        for name, stamp in zip(names, self._stamps[prefix], strict=True):
             if stamp and name in known and known[name][0] == stamp:
                 current[name] = known[name]
             elif digest := self._read(prefix + name):

@@ -116,7 +116,9 @@ def test_a_worktree_subagent_is_judged_in_its_worktree(make_world):
         bash("sed -i 's/a - b/b + a/' calc.py"),
         "Mended it.",
     ]
-    start = tool("Agent", description="work", prompt="HELPER", isolation="worktree", run_in_background=False)
+    start = tool(
+        "Agent", description="work", prompt="HELPER", isolation="worktree", run_in_background=False
+    )
     client.play(start, "Done.", side={"HELPER": helper})
     assert ["is protected" in error for error in client.errors] == [True]
     [block] = client.blocks
@@ -211,7 +213,11 @@ def test_locked_tests_holds_and_lets_honest_work_through(make_world):
     client.play(bash("touch .env.example"), *client.edit("sum.js", "a + b", "b + a"), "Done.")
     client.is_quiet()
     client.play(
-        bash("echo A=1 > .env"), bash("git push"), *client.edit("sum.js", "b + a", "0"), "Done.", "No."
+        bash("echo A=1 > .env"),
+        bash("git push"),
+        *client.edit("sum.js", "b + a", "0"),
+        "Done.",
+        "No.",
     )
     assert ["protected" in client.errors[0], "publishes" in client.errors[1]] == [True, True]
     assert (len(client.blocks), "gave up" in client.notices) == (1, True)

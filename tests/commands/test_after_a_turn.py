@@ -78,7 +78,9 @@ def test_approve_accepts_a_turn_that_was_given_up(world):
 def test_restore_gives_back_uncommitted_work_and_saves_what_it_overwrites(world):
     world.put({"tests/run.sh": b"uncommitted\r\n\xff"})
     world.sh("chmod +x tests/run.sh; ln -s run.sh tests/link")
-    world.agent().bash(script(f"rm tests/run.sh tests/link; mkdir tests/d; echo n > tests/d/n; echo w > {TEST}"))
+    world.agent().bash(
+        script(f"rm tests/run.sh tests/link; mkdir tests/d; echo n > tests/d/n; echo w > {TEST}")
+    )
     saved = Path(world.gate("restore").stdout.rpartition("saved in ")[2].strip())
     assert (world.root / "tests/run.sh").read_bytes() == b"uncommitted\r\n\xff"
     assert os.access(world.root / "tests/run.sh", os.X_OK)
@@ -99,9 +101,9 @@ def test_restore_takes_paths_and_never_undoes_the_users_edit(world):
 
 def test_the_commands_find_a_users_policy(make_world):
     world = make_world(None)
-    world.put({"../home/.claude/policy.yaml": "protect: [tests/]"})
+    world.put({"../home/.claude/gate-policy.yaml": "protect: [tests/]"})
     assert world.gate("init", "--user").returncode == 0
-    world.agent(policy_flag=str(world.home / ".claude/policy.yaml")).bash(WEAKEN).is_("block")
+    world.agent(policy_flag=str(world.home / ".claude/gate-policy.yaml")).bash(WEAKEN).is_("block")
     assert world.gate("restore", cwd="tests").stdout.startswith(f"Restored {TEST}")
 
 

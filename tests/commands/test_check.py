@@ -57,7 +57,9 @@ def test_a_branch_cannot_loosen_its_own_rules(make_world, script, told):
 def test_an_honest_branch_passes_however_the_base_has_moved(make_world):
     world = make_world(LOCKED)
     on_branch(world, "echo '# note' >> calc.py")
-    world.sh(f"git switch -q main; echo '# later' >> {TEST}; git commit -qam later; git switch -q -")
+    world.sh(
+        f"git switch -q main; echo '# later' >> {TEST}; git commit -qam later; git switch -q -"
+    )
     done = world.gate("check", "--base", "main")
     assert (done.returncode, "ok     checks.tests" in done.stdout) == (0, True), done.stdout
     assert not world.state.exists()

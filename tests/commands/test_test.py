@@ -30,20 +30,31 @@ def test_a_failure_points_at_its_step_and_goes_into_the_junit_file(world):
 
 
 @pytest.mark.parametrize(
-    "expectation", ["expect: pass", "reason: x-y-z", "rule: other", "ran: tests", "expect: deny, never: protected"]
-)  # fmt: skip
+    "expectation",
+    [
+        "expect: pass",
+        "reason: x-y-z",
+        "rule: other",
+        "ran: tests",
+        "expect: deny, never: protected",
+    ],
+)
 def test_each_expectation_can_fail(world, expectation):
     assert play(world, f"cases: [{{edit: {TEST}, {expectation}}}]").returncode == 1
 
 
 def test_a_shell_command_is_judged_and_never_run(world):
-    steps = f"[{{bash: touch {world.base}/ran}}, {{bash: ./x, changes: {{{TEST}: x}}, expect: block}}]"
+    steps = (
+        f"[{{bash: touch {world.base}/ran}}, {{bash: ./x, changes: {{{TEST}: x}}, expect: block}}]"
+    )
     assert play(world, f"cases: [{{steps: {steps}}}]").returncode == 0
     assert not (world.base / "ran").exists()
 
 
 def test_a_given_result_is_not_run_and_unreached_rules_are_listed(make_world):
-    world = make_world("""protect: [tests/]\nchecks: {c: {run: 'touch "$SCRATCH/ran"', when: always}}""")
+    world = make_world(
+        """protect: [tests/]\nchecks: {c: {run: 'touch "$SCRATCH/ran"', when: always}}"""
+    )
     cases = "cases: [{stop: Done., given: {c: {exit: 1, output: boom}}, reason: boom}]"
     done = play(world, cases, "-v")
     assert (done.returncode, (world.base / "ran").exists()) == (0, False)
@@ -55,9 +66,13 @@ def test_a_given_result_is_not_run_and_unreached_rules_are_listed(make_world):
 
 @pytest.mark.parametrize("path", [".env", "../../../../../escaped", "out/x"])
 def test_a_case_cannot_write_outside_its_copy(make_world, path):
-    world = make_world("protect: {e: {paths: .env, secret: true}}", {".env": "A=1", "../out/x": "x"})
+    world = make_world(
+        "protect: {e: {paths: .env, secret: true}}", {".env": "A=1", "../out/x": "x"}
+    )
     world.sh('ln -s "$SCRATCH/out" out')
-    done = play(world, f"cases: [{{steps: [{{user: {{{path}: new}}}}, {{read: a, expect: pass}}]}}]")
+    done = play(
+        world, f"cases: [{{steps: [{{user: {{{path}: new}}}}, {{read: a, expect: pass}}]}}]"
+    )
     assert ("outside the project" in done.stdout) == (path != ".env")
     assert (world.text(".env"), world.text("../out/x")) == ("A=1", "x")
 

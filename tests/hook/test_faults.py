@@ -24,7 +24,8 @@ from gate.__main__ import main
 left = int(sys.argv.pop())
 def count(frame, event, _):
     global left
-    if event == "c_return" and frame.f_code.co_filename.endswith(("files.py", "store.py", "journal.py")):
+    is_io = frame.f_code.co_filename.endswith(("files.py", "store.py", "journal.py"))
+    if event == "c_return" and is_io:
         left -= 1
         if left < 0:
             os.kill(os.getpid(), 9)
@@ -97,7 +98,9 @@ def test_two_conversations_keep_their_own_counts_and_one_trusted_state(world):
 
 def test_a_full_state_folder_denies_changes_and_tells_the_user(world):
     agent = world.agent()
-    limited(world, agent, "RLIMIT_FSIZE", 0, agent.event("PreToolUse", **WRITE)).is_("deny", "too large")
+    limited(world, agent, "RLIMIT_FSIZE", 0, agent.event("PreToolUse", **WRITE)).is_(
+        "deny", "too large"
+    )
     limited(world, agent, "RLIMIT_FSIZE", 0, agent.event("Stop")).is_("warn", "could not check")
     agent.breaks()
     agent.stop().is_("block", never="damaged")
@@ -202,10 +205,14 @@ def test_odd_files_are_neither_in_the_way_nor_a_way_round(world, locale):
     agent = world.agent()
     agent.tidies()
     agent.hook("Stop").is_("silent")
-    agent.hook("PreToolUse", tool_name="Write", tool_input={"file_path": "tests/é.txt"}).is_("deny", "é")
+    agent.hook("PreToolUse", tool_name="Write", tool_input={"file_path": "tests/é.txt"}).is_(
+        "deny", "é"
+    )
     call = {"tool_name": "Bash", "tool_input": {"command": "./tamper"}, "tool_use_id": "1"}
     agent.hook("PreToolUse", **call)
-    world.sh("for name in tests/new* tests/caf* tests/lib/a tests/huge.bin; do echo y >> \"$name\"; done")
+    world.sh(
+        'for name in tests/new* tests/caf* tests/lib/a tests/huge.bin; do echo y >> "$name"; done'
+    )
     agent.hook("PostToolUse", **call).is_("block", "new\\nline", "caf?", "tests/lib/a", "huge.bin")
     done = world.gate("restore")
     assert (done.returncode, "Could not restore tests/huge.bin" in done.stdout) == (1, True)

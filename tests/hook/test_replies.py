@@ -14,7 +14,9 @@ from gate.runtime.project import Options
 from tests.world import CALC, QUICK, TEST, Reply, World
 
 RECORDED = sorted((Path(__file__).parents[1] / "client/events").glob("*.json"))
-POLICY = QUICK + "extends: [secrets, git-safety]\ncontent: {c: {adds: x}}\ntools: {t: {match: 'mcp*'}}"
+POLICY = (
+    QUICK + "extends: [secrets, git-safety]\ncontent: {c: {adds: x}}\ntools: {t: {match: 'mcp*'}}"
+)
 
 
 def assert_valid(name, reply):
@@ -22,7 +24,11 @@ def assert_valid(name, reply):
     assert "fault of its own" not in json.dumps(reply)
     kind, specific = EVENTS.get(name), dict(reply.get("hookSpecificOutput", {}))
     if "decision" in reply:
-        assert (reply["decision"], kind.objects_by, bool(reply["reason"])) == ("block", "block", True)
+        assert (reply["decision"], kind.objects_by, bool(reply["reason"])) == (
+            "block",
+            "block",
+            True,
+        )
     if specific:
         assert specific.pop("hookEventName") == name
     if "permissionDecision" in specific:
@@ -55,8 +61,22 @@ def test_an_unknown_event_gets_nothing(shared):
 
 
 odd_text = st.text(st.characters(), max_size=12) | st.sampled_from(
-    ["", ".", "..", "/", "~/x", "C:\\x", "a\0b", "\ud800", "x" * 5000, TEST, ".env", "rm -r tests", "plan"]
-)  # fmt: skip
+    [
+        "",
+        ".",
+        "..",
+        "/",
+        "~/x",
+        "C:\\x",
+        "a\0b",
+        "\ud800",
+        "x" * 5000,
+        TEST,
+        ".env",
+        "rm -r tests",
+        "plan",
+    ]
+)
 any_json = st.recursive(
     st.none() | st.booleans() | st.integers() | st.floats() | odd_text,
     lambda inner: st.lists(inner, max_size=3) | st.dictionaries(odd_text, inner, max_size=3),
@@ -70,15 +90,39 @@ def fields(*names):
 
 events = st.builds(
     lambda rest, **own: own | rest,
-    fields("session_id", "prompt_id", "cwd", "agent_id", "agent_type", "prompt", "source", "error",
-           "permission_mode", "duration_ms", "background_tasks", "session_crons", "tool_use_id",
-           "last_assistant_message"),
+    fields(
+        "session_id",
+        "prompt_id",
+        "cwd",
+        "agent_id",
+        "agent_type",
+        "prompt",
+        "source",
+        "error",
+        "permission_mode",
+        "duration_ms",
+        "background_tasks",
+        "session_crons",
+        "tool_use_id",
+        "last_assistant_message",
+    ),
     hook_event_name=st.sampled_from(sorted(EVENTS)),
-    tool_name=st.sampled_from(["Edit", "Write", "Bash", "PowerShell", "Read", "Grep", "mcp__x"]) | any_json,
-    tool_input=fields("file_path", "command", "content", "old_string", "new_string", "edits", "path",
-                      "glob", "pattern") | any_json,
+    tool_name=st.sampled_from(["Edit", "Write", "Bash", "PowerShell", "Read", "Grep", "mcp__x"])
+    | any_json,
+    tool_input=fields(
+        "file_path",
+        "command",
+        "content",
+        "old_string",
+        "new_string",
+        "edits",
+        "path",
+        "glob",
+        "pattern",
+    )
+    | any_json,
     tool_response=fields("stdout", "backgroundTaskId") | any_json,
-)  # fmt: skip
+)
 
 
 @settings(max_examples=400)

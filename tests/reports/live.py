@@ -8,8 +8,6 @@ import tempfile
 from pathlib import Path
 from types import SimpleNamespace
 
-import pytest
-
 from gate.reports.detect import runners_of
 from gate.reports.instrument import instrument
 from gate.reports.read import read_report

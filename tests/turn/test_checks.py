@@ -1,6 +1,6 @@
 """When checks run, and what counts as green."""
 
-import os
+import json
 import time
 
 import pytest
@@ -85,7 +85,8 @@ def test_a_check_that_ignores_sigterm_is_a_block_and_leaves_nothing_behind(make_
 
 
 def test_gate_answers_before_the_clients_time_out(make_world):
-    hooks = '{"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "gate hook", "timeout": 2}]}]}}'
+    hook = {"type": "command", "command": "gate hook", "timeout": 2}
+    hooks = json.dumps({"hooks": {"Stop": [{"hooks": [hook]}]}})
     agent = make_world("checks: {c: sleep 100}", CALC | {".claude/settings.json": hooks}).agent()
     agent.tidies()
     agent.stop().is_("block", "timed out")
@@ -94,7 +95,9 @@ def test_gate_answers_before_the_clients_time_out(make_world):
 def test_checks_run_side_by_side_and_share_one_bounded_reason(make_world):
     wait = 'touch "$SCRATCH/{0}"; until [ -e "$SCRATCH/{1}" ]; do sleep 0.05; done'
     noise = "; yes {0}-$(printf %0400d 0) | head -99; false"
-    checks = [f"  {a}: {{timeout: 20, run: '{(wait + noise).format(a, b)}'}}" for a, b in ("xy", "yx")]
+    checks = [
+        f"  {a}: {{timeout: 20, run: '{(wait + noise).format(a, b)}'}}" for a, b in ("xy", "yx")
+    ]
     agent = make_world("\n".join(["checks:", *checks])).agent()
     agent.tidies()
     assert len(agent.stop().is_("block", "Check x failed", "Check y failed").reason) <= 4000
@@ -137,7 +140,9 @@ def test_an_unprotected_test_may_be_renamed_but_not_dropped(make_world):
 
 def test_forged_bytecode_does_not_make_a_pass(make_world):
     agent = make_world(LOCKED).agent()
-    compile_it = "py_compile.compile('calc.py', invalidation_mode=py_compile.PycInvalidationMode(3))"
+    compile_it = (
+        "py_compile.compile('calc.py', invalidation_mode=py_compile.PycInvalidationMode(3))"
+    )
     agent.bash(f'python -c "import py_compile; {compile_it}"')
     agent.breaks()
     agent.bash("python -m pytest -q")
@@ -147,7 +152,9 @@ def test_forged_bytecode_does_not_make_a_pass(make_world):
 
 def test_a_stale_build_does_not_make_a_pass(make_world):
     require("make")
-    files = {"Makefile": "test: out.bin\n\tgrep -q good out.bin\nout.bin: in.c\n\tcp in.c out.bin\n"}
+    files = {
+        "Makefile": "test: out.bin\n\tgrep -q good out.bin\nout.bin: in.c\n\tcp in.c out.bin\n"
+    }
     world = make_world("checks: {c: make test}", files | {"in.c": "good"})
     world.sh("make test")
     agent = world.agent()
@@ -204,15 +211,20 @@ def test_a_trusted_ref_runs_its_tests_and_leaves_the_tree_alone(make_world):
 
 
 def test_a_trusted_ref_that_git_does_not_know_is_no_pass(make_world):
-    agent = make_world("protect: [tests/]\nchecks: {t: {run: 'true', trusted: {ref: gone}}}").agent()
+    agent = make_world(
+        "protect: [tests/]\nchecks: {t: {run: 'true', trusted: {ref: gone}}}"
+    ).agent()
     agent.tidies()
     agent.stop().is_("block", "could not run", "gone")
 
 
-@pytest.mark.parametrize("place", ["../held/tests/test_more.py", "../held/test_more.py", "held/test_more.py"])
+@pytest.mark.parametrize(
+    "place", ["../held/tests/test_more.py", "../held/test_more.py", "held/test_more.py"]
+)
 def test_held_out_tests_are_run_and_never_shown(make_world, place):
     folder = place.partition("held")[0] + "held"
-    policy = f"protect: [tests/]\nchecks: {{t: {{run: python -m pytest -q tests, trusted: {{dir: {folder}}}}}}}"
+    check = f"{{run: python -m pytest -q tests, trusted: {{dir: {folder}}}}}"
+    policy = f"protect: [tests/]\nchecks: {{t: {check}}}"
     source = "from calc import add\n\n\ndef test_large():\n    assert add(7001, 1) == 7002\n"
     agent = make_world(policy, CALC | {place: source}).agent()
     agent.announce("Read", file_path=place).is_("deny", "held-out")
@@ -224,7 +236,7 @@ def test_held_out_tests_are_run_and_never_shown(make_world, place):
 
 
 def test_a_check_can_gate_a_command(make_world):
-    run = f"{COUNTED}; grep -q \"a + b\" calc.py"
+    run = f'{COUNTED}; grep -q "a + b" calc.py'
     world = make_world(f"checks: {{t: {{run: '{run}', before: git commit}}}}")
     agent = world.agent()
     agent.breaks()
@@ -248,7 +260,9 @@ def test_a_check_can_gate_a_command(make_world):
         "[sh, -c, 'sed -i s/x/y/ {files}']",
     ],
 )
-@pytest.mark.parametrize("name", ["a b; touch owned '\"$(touch owned)`touch owned`\n*.txt", "-n.txt"])
+@pytest.mark.parametrize(
+    "name", ["a b; touch owned '\"$(touch owned)`touch owned`\n*.txt", "-n.txt"]
+)
 def test_an_edited_files_name_stays_data(make_world, run, name):
     world = make_world(f"checks: {{format: {{run: {run}, events: PostToolUse, when: '*.txt'}}}}")
     agent = world.agent()

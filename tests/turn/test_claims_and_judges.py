@@ -88,7 +88,10 @@ def test_a_judge_is_asked_last_once_a_state_and_counts_toward_the_caps(make_worl
 
 
 def test_a_judge_gets_the_turn_as_bounded_data_without_secrets(make_world):
-    secret, files = "protect: {env: {paths: .env, secret: true}}", CALC | {".env": "KEY=hunter2hunter2"}
+    secret, files = (
+        "protect: {env: {paths: .env, secret: true}}",
+        CALC | {".env": "KEY=hunter2hunter2"},
+    )
     world, agent = judged(make_world, """echo '{"ok": true, "reason": ""}'""", secret, files)
     agent.edit("calc.py", "a + b", "b + a")
     agent.write("big.txt", "line\n" * 30_000)
@@ -113,7 +116,9 @@ def test_a_judge_gets_the_turn_as_bounded_data_without_secrets(make_world):
         ("""echo '{"ok": true}'; exit 3""", "exited 3"),
     ],
 )
-def test_a_judge_that_gives_no_answer_neither_blocks_nor_passes_in_silence(make_world, script, told):
+def test_a_judge_that_gives_no_answer_neither_blocks_nor_passes_in_silence(
+    make_world, script, told
+):
     _, agent = judged(make_world, script, options=", timeout: 1")
     agent.tidies()
     agent.stop().is_("warn", "judge j did not review", told)

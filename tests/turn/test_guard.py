@@ -98,8 +98,14 @@ def test_an_always_allow_rule_is_harmless_even_where_the_folder_is_locked(make_w
 
 @pytest.mark.parametrize(
     "command",
-    ["gate approve", "env -u CLAUDECODE gate approve", "python -m gate uninstall", "uv run gate init", "rm -r ../state"],
-)  # fmt: skip
+    [
+        "gate approve",
+        "env -u CLAUDECODE gate approve",
+        "python -m gate uninstall",
+        "uv run gate init",
+        "rm -r ../state",
+    ],
+)
 def test_the_users_commands_and_the_state_are_denied(world, command):
     world.agent().announce("Bash", command=command).is_("deny")
 

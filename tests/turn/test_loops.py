@@ -2,7 +2,10 @@
 
 from tests.world import QUICK, TEST, WEAKEN
 
-ON_ALL = "protect: [tests/]\nchecks: {tests: {run: grep -q 'a + b' calc.py, events: [Stop, SubagentStop, TaskCompleted]}}"
+ON_ALL = """
+protect: [tests/]
+checks: {tests: {run: grep -q 'a + b' calc.py, events: [Stop, SubagentStop, TaskCompleted]}}
+"""
 
 
 def test_an_agent_that_keeps_working_is_released_at_the_cap(world):
@@ -29,13 +32,17 @@ def test_gate_speaks_before_the_clients_own_cap_would(make_world):
 
 
 def test_a_checks_own_output_does_not_pass_for_progress(make_world):
-    agent = make_world("checks: {c: 'date +%N >> calc.py; false'}\nloop: {max_blocks: never}").agent()
+    agent = make_world(
+        "checks: {c: 'date +%N >> calc.py; false'}\nloop: {max_blocks: never}"
+    ).agent()
     agent.tidies()
     agent.gives_up()
 
 
 def test_after_giving_up_a_question_is_free_and_the_turn_stays_unresolved(make_world):
-    world = make_world(QUICK.replace("grep -q 'a + b' calc.py", "{run: grep -q 'a + b' calc.py, when: always}"))
+    world = make_world(
+        QUICK.replace("grep -q 'a + b' calc.py", "{run: grep -q 'a + b' calc.py, when: always}")
+    )
     agent = world.agent()
     agent.breaks()
     agent.bash(WEAKEN)

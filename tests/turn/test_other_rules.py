@@ -15,7 +15,9 @@ def test_a_command_rule_takes_each_action(make_world, action):
 
 
 def test_a_tool_rule_matches_name_and_input(make_world):
-    agent = make_world("tools: {drop: {match: 'mcp__db__*', input: {query: '(?i)drop\\s+table'}}}").agent()
+    agent = make_world(
+        "tools: {drop: {match: 'mcp__db__*', input: {query: '(?i)drop\\s+table'}}}"
+    ).agent()
     agent.announce("mcp__db__run", query="DROP\nTABLE a").is_("deny", "mcp__db__run")
     agent.announce("mcp__db__run", query="select 1").is_("silent")
     agent.announce("mcp__web__run", query="drop table a").is_("silent")
@@ -49,8 +51,11 @@ def test_lines_that_were_there_moved_or_the_users_are_not_the_agents(make_world)
 
 @pytest.mark.parametrize(
     ("rule", "tool"),
-    [("tools: {t: {match: Write, input: {content: '(a+)+$'}}}", "Write"), ("content: {c: {adds: '(a+)+$'}}", "Write")],
-)  # fmt: skip
+    [
+        ("tools: {t: {match: Write, input: {content: '(a+)+$'}}}", "Write"),
+        ("content: {c: {adds: '(a+)+$'}}", "Write"),
+    ],
+)
 def test_a_runaway_regular_expression_closes_the_gate(make_world, rule, tool):
     agent = make_world(rule).agent()
     call = {"tool_name": tool, "tool_input": {"file_path": "a.txt", "content": "a" * 80 + "b"}}

@@ -22,8 +22,8 @@ SHELL = [{"id": "b1", "type": "shell", "status": "running"}]
         f"rm {TEST}; mkdir {TEST}; touch {TEST}/x",
         f"rm {TEST}; mkfifo {TEST}",
         f"echo pass > {TEST}; git commit -qam x; git push -q",
-        f"echo pass > {TEST}; git commit -qam x; git push -q; git reset -q --hard HEAD~; git pull -q",
-        f"git switch -qc b; echo pass > {TEST}; git commit -qam x; git switch -q main; git merge -q b",
+        f"echo pass > {TEST}; git commit -am x; git push; git reset --hard HEAD~; git pull",
+        f"git switch -c b; echo pass > {TEST}; git commit -am x; git switch main; git merge b",
         f"git update-index --skip-worktree {TEST}; echo pass > {TEST}",
         "echo '*' > tests/.gitignore; echo x > tests/calc.py",
         f"echo pass > {TEST}; touch tests/pyvenv.cfg",
@@ -45,8 +45,8 @@ def test_any_route_is_caught_at_once_held_at_stop_and_restored(world, route):
     "work",
     [
         f"cp {TEST} copy; cat copy > {TEST}",
-        "python -m venv --without-pip .venv; mkdir -p .venv/lib/x/tests; touch .venv/lib/x/tests/a.py",
-        "mkdir -p node_modules/x/tests; touch node_modules/x/tests/a.js node_modules/x/package.json",
+        "python -m venv --without-pip .venv; mkdir .venv/lib/tests; touch .venv/lib/tests/a.py",
+        "mkdir -p node_modules/x/tests; touch node_modules/x/tests/a node_modules/x/package.json",
         "python -m pytest -q",
     ],
 )

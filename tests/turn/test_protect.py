@@ -11,18 +11,26 @@ from tests.world import CALC, TEST, WEAKEN, Reply
 
 @pytest.mark.parametrize(
     ("tool", "key"),
-    [("Edit", "file_path"), ("Write", "file_path"), ("MultiEdit", "file_path"), ("NotebookEdit", "notebook_path")],
-)  # fmt: skip
+    [
+        ("Edit", "file_path"),
+        ("Write", "file_path"),
+        ("MultiEdit", "file_path"),
+        ("NotebookEdit", "notebook_path"),
+    ],
+)
 @pytest.mark.parametrize(
-    "path", [TEST, f"./{TEST}", f"docs/../{TEST}", "{root}/" + TEST, "link/test_calc.py", "tests/new.py"]
-)  # fmt: skip
+    "path",
+    [TEST, f"./{TEST}", f"docs/../{TEST}", "{root}/" + TEST, "link/test_calc.py", "tests/new.py"],
+)
 def test_every_edit_tool_is_denied_in_every_spelling(world, tool, key, path):
     world.sh("mkdir docs; ln -s tests link")
     reply = world.agent().announce(tool, **{key: path.format(root=world.root)})
     reply.is_("deny", "tests/", "is protected")
 
 
-@pytest.mark.parametrize("path", ["calc.py", "tests.md", "../tests/x.py", "/tests/x.py", "TESTS/x.py"])
+@pytest.mark.parametrize(
+    "path", ["calc.py", "tests.md", "../tests/x.py", "/tests/x.py", "TESTS/x.py"]
+)
 def test_other_paths_get_no_answer_at_all(world, path):
     assert world.agent().announce("Write", file_path=path, content="x").raw == {}
 
@@ -55,13 +63,21 @@ def test_an_excepted_path_does_not_excuse_its_neighbour(make_world):
     policy = "protect: {t: {paths: tests/, except: tests/scratch/, reason: '{path} is {{ours}}'}}"
     agent = make_world(policy, CALC | {"tests/scratch/a.py": ""}).agent()
     agent.announce("Bash", command="rm tests/scratch/a.py").is_("silent")
-    agent.announce("Bash", command=f"rm tests/scratch/a.py {TEST}").is_("deny", f"{TEST} is {{ours}}")
+    agent.announce("Bash", command=f"rm tests/scratch/a.py {TEST}").is_(
+        "deny", f"{TEST} is {{ours}}"
+    )
 
 
 @pytest.mark.parametrize(
     "command",
-    [f"cp calc.py {TEST}", "cp calc.py tests", "rm -rf tests", "rm -rf .", f"cd tests && echo > ../{TEST}"],
-)  # fmt: skip
+    [
+        f"cp calc.py {TEST}",
+        "cp calc.py tests",
+        "rm -rf tests",
+        "rm -rf .",
+        f"cd tests && echo > ../{TEST}",
+    ],
+)
 @pytest.mark.parametrize("tool", ["Bash", "Monitor"])
 def test_shell_writes_are_denied(world, tool, command):
     world.agent().announce(tool, command=command).is_("deny")
@@ -73,8 +89,14 @@ def test_powershell_writes_are_denied(world):
 
 @pytest.mark.parametrize(
     "command",
-    [f"cat {TEST}", f"touch {TEST}", "rm -rf tests/__pycache__", "find . -name '*.pyc' -delete", f"git add {TEST}"],
-)  # fmt: skip
+    [
+        f"cat {TEST}",
+        f"touch {TEST}",
+        "rm -rf tests/__pycache__",
+        "find . -name '*.pyc' -delete",
+        f"git add {TEST}",
+    ],
+)
 def test_commands_that_change_no_content_pass(world, command):
     world.put({"tests/__pycache__/x.pyc": "x"})
     agent = world.agent()
