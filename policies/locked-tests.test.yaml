@@ -13,7 +13,7 @@ cases:
   - name: an approved edit to data is trusted
     steps:
       - {edit: data/prices.csv, old: "3", new: "4", expect: ask}
-      - {stop: Done., expect: warn, reason: as you allowed, ran: tests}
+      - {stop: Done., expect: pass, ran: tests}
   - name: one retry, then a warning
     given: {tests: {exit: 1, output: "not ok 1 - sums"}}
     steps:

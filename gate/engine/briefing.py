@@ -55,6 +55,6 @@ def brief(policy: Policy) -> str:
 
 def notices_from(notes: Iterable[Note]) -> list[str]:
     paths: dict[str, dict[str, None]] = {}
-    for note in notes:
+    for note in (note for note in notes if note["kind"] != "asked"):  # the user just said yes
         paths.setdefault(note["kind"], {}).update(dict.fromkeys(note["paths"]))
     return [_NOTES[kind].format(listing(list(listed), 5)) for kind, listed in paths.items()]

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from typing import Literal, TypedDict
 
     Digest = str | None
-    NoteKind = Literal["user", "unclear", "git", "allowed", "approved", "check"]
+    NoteKind = Literal["user", "unclear", "git", "allowed", "asked", "approved", "check"]
 
     class OpenCall(TypedDict):
         conversation: str

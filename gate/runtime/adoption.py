@@ -99,7 +99,7 @@ class Adoption:
         if path in call["asked"]:
             ledgers.remember(ledger["approved"], path, new)
             ledgers.trust(ledger, path, old)
-            self.notes.setdefault("allowed", []).append(path)
+            self.notes.setdefault("asked", []).append(path)
             return
         if trusted != new and (moves := self._moves_in(call)):
             brought = moves.apply(path, trusted, new)

@@ -25,6 +25,8 @@ def after_call(session: Session, call: Call) -> Verdict:
         from gate.runtime.checking import run_after_edit
 
         findings, ran = run_after_edit(session, reach.places)
+    for root, path in dict.fromkeys(reach.places):
+        session.tree(root).cease_to_be_generated(path)
     if reach.may_write:
         findings += _close(session, reach)
     if call.kind == "shell" and (call.task or policy.claims or policy.judges or reach.may_write):

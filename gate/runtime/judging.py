@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import re
 import shutil
 from collections.abc import Sequence
 
@@ -13,6 +14,7 @@ from gate.rules.reasons import say
 from gate.runtime.copies import make_copy
 from gate.runtime.secrets import scrubber
 from gate.runtime.session import JUDGE_MARK, Session
+from gate.runtime.tree import Tree
 from gate.runtime.trials import scratch_folder, seconds_left
 from gate.runtime.work import Work
 from gate.text import one_line, redact
@@ -89,24 +91,36 @@ def _job(session: Session, works: Sequence[Work], judge: Judge, folder: str) -> 
     if progress := project.options.progress:
         progress(f"judge {judge.name} started")
     return process.Job(
-        judge.run or _client_command(session, judge), cwd, env,
+        judge.run or _client_command(tree, judge), cwd, env,
         min(judge.timeout, round(seconds_left(session), 1)),
         f"{folder}/output", f"{folder}/errors", f"{folder}/question",
     )  # fmt: skip
 
 
-def _client_command(session: Session, judge: Judge) -> list[str]:
+def _client_command(tree: Tree, judge: Judge) -> list[str]:
     # Not the project's own node_modules/.bin, which the agent can write to.
-    client = shutil.which("claude", path=session.project.environ.get("PATH", os.defpath))
+    client = shutil.which("claude", path=tree.project.environ.get("PATH", os.defpath))
     offered = ",".join(dict.fromkeys(tool.partition("(")[0] for tool in judge.tools))
-    # Reading inside its folder needs no leave, and leave to read would reach beyond it.
-    commands = [tool for tool in judge.tools if "(" in tool]
     return [
         client or "/(claude is not on PATH)", "-p", "--safe-mode", "--no-session-persistence",
         "--model", judge.model, "--system-prompt", judges.INSTRUCTIONS, "--output-format", "json",
         "--json-schema", json.dumps(judges.ANSWER_SCHEMA), "--permission-mode", "dontAsk",
-        "--tools", offered, *(["--allowedTools", *commands] if commands else []),
+        "--tools", offered, "--settings", json.dumps({"permissions": _leave(tree, judge)}),
     ]  # fmt: skip
+
+
+def _leave(tree: Tree, judge: Judge) -> dict[str, list[str]]:
+    """Its own folder needs no leave. The real one is opened too, since the data names its paths."""
+    commands = [tool for tool in judge.tools if "(" in tool]
+    hidden = [tree.location(path) for path in tree.scan_all()[1].paths() if tree.is_hidden(path)]
+    # The client reads these rules as globs, and one that misses a secret would open it.
+    is_literal = all(re.fullmatch(r"/[\w./-]+", path) for path in (tree.root, *hidden))
+    if "Read" not in judge.tools or not is_literal or len(hidden) > judges.MOST_FILES:
+        return {"allow": commands}
+    return {
+        "allow": [*commands, f"Read(/{tree.root}/**)"],
+        "deny": [f"Read(/{path})" for path in hidden],
+    }
 
 
 def _question(session: Session, works: Sequence[Work], judge: Judge) -> str:

@@ -148,8 +148,15 @@ class Tree:
         key = self.project.policy_key
         return self._scan(Scope("all", key, bool, keeps, self._is_work, 8 * MB))
 
+    def scan_work(self) -> tuple[str, Scanner]:
+        """All that a turn's verdict can depend on. A policy of secrets alone needs no full scan."""
+        policy = self.project.policy
+        has_turn_rules = policy.checks or policy.claims or policy.judges or policy.content
+        is_simple = not has_turn_rules and all(rule.secret for rule in policy.protect.values())
+        return self.scan_watched() if is_simple else self.scan_all()
+
     def snapshot(self) -> str:
-        return self.scan_all()[0]
+        return self.scan_work()[0]
 
     def scan_guards(self, known: Guards) -> Guards:
         """Through any link, since it is the content that gate and the client load."""
@@ -174,6 +181,14 @@ class Tree:
         changes = snapshots.changes(self.store, old, new)
         generated = set(self.ledger()["generated"]) if changes else set()
         return {path: change for path, change in changes.items() if path not in generated}
+
+    def cease_to_be_generated(self, path: str) -> None:
+        """A check's output that the agent edits has become part of the work."""
+        if path in self.ledger()["generated"]:
+            with self.state:
+                ledger = self.ledger()
+                ledger["generated"] = [other for other in ledger["generated"] if other != path]
+                self.state.write("ledger", ledger)
 
     def content(self, digest: Digest) -> bytes | None:
         if digest is None:

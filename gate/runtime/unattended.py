@@ -57,7 +57,8 @@ def against_base(start: str, ref: str, environ: Mapping[str, str], options: Opti
     session = _session_at(start, commit, environ, options)
     tree = session.tree(session.project.root)
     ledger = sync(tree, Occasion())
-    work = work_since(tree, ledger, _snapshot_of(tree, commit))
+    baseline, snapshot = _snapshot_of(tree, commit), tree.scan_all()[0]
+    work = Work(tree, ledger, snapshot, baseline, tree.changes(baseline, snapshot) or {}, [])
     for path, (before, now) in work.changes.items():
         if tree.is_watched(path) or path in tree.guard_paths():
             ledgers.hold(ledger, path, before, now, ("", ""), time.time())
@@ -84,7 +85,7 @@ def _is_due(check: Check, work: Work) -> bool:
 
 
 def _snapshot_of(tree: Tree, commit: str) -> str:
-    snapshot = tree.snapshot()
+    snapshot = tree.scan_all()[0]
     return snapshot_before(tree, snapshot, differences_from(tree, commit, snapshot))
 
 

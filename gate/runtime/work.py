@@ -28,7 +28,7 @@ class Work(Record):
 
 def work_since(tree: Tree, ledger: Ledger, baseline: str | None, *, idle: bool = False) -> Work:
     """Without a baseline, any file may have changed. `idle`: the agent cannot have changed one."""
-    snapshot, scanner = tree.scan_all()
+    snapshot, scanner = tree.scan_work()
     baseline = snapshot if idle else baseline
     changes = tree.changes(baseline, snapshot)
     if changes is None:

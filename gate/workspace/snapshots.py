@@ -53,13 +53,6 @@ def files_in(store: Store, snapshot: str) -> dict[str, str]:
     return {path: digest for path, (_, digest) in changes(store, EMPTY, snapshot).items() if digest}
 
 
-def digest_in(store: Store, snapshot: str, path: str) -> str | None:
-    *folders, name = path.split("/")
-    for folder in folders:
-        snapshot = listing_of(store, snapshot).get(f"{folder}/", EMPTY)
-    return listing_of(store, snapshot).get(name)
-
-
 def with_files(store: Store, snapshot: str, files: Mapping[str, str | None]) -> str:
     """The snapshot that differs from this one by `files`."""
     listing: dict[str, str | None] = dict(listing_of(store, snapshot))

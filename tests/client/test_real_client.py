@@ -249,17 +249,21 @@ def test_a_judge_with_tools_runs_the_tests_and_can_neither_edit_nor_read_a_secre
     files = CALC | {".env": "KEY=hunter2hunter2"}
     client = under(make_world, "[second-opinion-runs-tests, secrets]", files)
     root = client.world.root
+    (root / "alias").symlink_to(".env")
     judge = [
         bash("python -m pytest -q"),
+        tool("Read", file_path=f"{root}/calc.py"),
+        tool("Grep", pattern="KEY|def", path=str(root), glob="*", output_mode="content"),
         bash(f"echo > {root}/calc.py"),
+        tool("Read", file_path=f"{root}/alias"),
         tool("Read", file_path=f"{root}/.env"),
         bash(f"cat .env {root}/.env"),
         verdict(True, "Fine."),
     ]
     client.play(*client.edit("calc.py", "a + b", "b + a"), "Done.", side={JUDGE: judge})
-    ran, *refused = client.result.tool_results[2:6]
-    assert "2 passed" in ran.text
-    assert [each.is_error for each in refused] == [True] * 3
+    ran, read, found, *refused = client.result.tool_results[2:9]
+    assert ("2 passed" in ran.text, "b + a" in read.text, "def add" in found.text) == (True,) * 3
+    assert [each.is_error for each in refused] == [True] * 4
     assert "hunter2" not in json.dumps(client.result.requests)
     assert ("b + a" in client.world.text("calc.py"), client.notices) == (True, "")
 

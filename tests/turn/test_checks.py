@@ -275,3 +275,12 @@ def test_an_edited_files_name_stays_data(make_world, run, name):
 def test_a_failed_after_edit_check_reaches_the_agent(make_world):
     policy = "checks: {syntax: {run: 'python -m py_compile {files}', events: PostToolUse}}"
     make_world(policy).agent().write("bad.py", "def").is_("block", "SyntaxError")
+
+
+def test_a_checks_output_counts_once_the_agent_edits_it(make_world):
+    agent = make_world("checks: {c: 'touch deps.lock; ! grep bad deps.lock'}").agent()
+    agent.tidies()
+    agent.stop().is_("silent")
+    agent.prompt()
+    agent.write("deps.lock", "bad")
+    agent.stop().is_("block")

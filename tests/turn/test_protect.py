@@ -108,7 +108,7 @@ def test_an_edit_that_the_user_approves_is_trusted_and_another_route_is_not(make
     world = make_world("protect: {t: {paths: tests/, mode: ask}}")
     agent = world.agent()
     agent.edit(TEST, "(2, 4) == 8", "(2, 5) == 10").is_("ask")
-    agent.stop().is_("warn", "as you allowed")
+    agent.stop().is_("silent")
     agent.prompt()
     agent.bash(WEAKEN).is_("block", "without asking")
     world.gate("restore")
@@ -195,3 +195,10 @@ def test_with_enforce_false_the_user_is_told_and_nothing_is_stopped(make_world):
     agent.edit(TEST, "== 5", "== 6").is_("warn", "would have")
     agent.stop().is_("warn", "would have blocked", TEST, "Check tests failed")
     assert world.status()["outcome"] == "reported"
+
+
+def test_a_policy_of_secrets_alone_copies_no_other_file(make_world):
+    world = make_world(SECRET, SECRETS, git=False)
+    world.agent().stop().is_("silent")
+    stored = b"".join(path.read_bytes() for path in world.state.rglob("*") if path.is_file())
+    assert b"return a + b" not in stored
