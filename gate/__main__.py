@@ -13,7 +13,6 @@ def main() -> int:
         from gate.commands.hook import serve
 
         serve(arguments[1:])
-        sys.stdout.flush()
         os._exit(0)  # tearing the interpreter down would add a tenth to every tool call
     from gate.cli import run
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import argparse
 import importlib
 import io
+import os
 import sys
 
 from gate import __version__
@@ -49,8 +50,11 @@ def run(arguments: list[str]) -> int:
             module.add_arguments(subparser)
     options = parser.parse_args(arguments or ["--help"])
     try:
-        return int(options.run_command(options))
+        code = int(options.run_command(options))
+        sys.stdout.flush()
+        return code
     except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # or Python would flush again as it exits
         return 1
     except (GateError, OSError) as error:
         print(plain(f"gate: {error}"), file=sys.stderr)

@@ -15,6 +15,7 @@ from gate.claude import payloads, wire
 from gate.errors import GateError
 from gate.policy.document import Path
 from gate.record import Record
+from gate.rules.protect import secret_rule
 from gate.runtime.dispatch import judge
 from gate.runtime.project import Given, Options
 from gate.runtime.trials import scratch_folder
@@ -131,7 +132,8 @@ class _Play:
 
     def _use(self, step: Step) -> payloads.Use:
         path = paths.anchored(step.edit or step.write or step.read or "", self.root)
-        if step.append is not None:
+        is_secret = secret_rule(self.suite.policy, paths.below(paths.normal(path), self.root) or "")
+        if step.append is not None and not is_secret:  # the event would carry its content
             text = (read_bytes(path) or b"").decode(errors="replace")
             return payloads.write(path, text + step.append)
         if step.edit is not None:

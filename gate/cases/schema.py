@@ -77,7 +77,7 @@ class Step(Strict):
         return [kind for kind in _KINDS if kind in self.model_fields_set]
 
     def is_judged(self) -> bool:
-        return bool(self.expect or self.reason or self.rule) or self.ran is not None
+        return bool(self.expect or self.reason or self.never or self.rule) or self.ran is not None
 
     @model_validator(mode="after")
     def _is_one_step(self) -> Self:
@@ -92,6 +92,8 @@ class Step(Strict):
             raise Mistake("misplaced-option", message, "move it to its own step", option)
         if kinds and kinds != ["stop"] and getattr(self, kinds[0]) is None:
             raise Mistake("bad-value", f"`{kinds[0]}` is empty", "give it a value", kinds[0])
+        if self.old is not None and self.append is not None:
+            raise Mistake("misplaced-option", "an edit replaces or appends", "remove one", "append")
         if "new" in self.model_fields_set and self.old is None:
             raise Mistake("missing-key", "`old` is missing", "give the text to replace", "new")
         return self

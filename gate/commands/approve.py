@@ -11,7 +11,7 @@ import os
 import sys
 
 from gate.claude.wire import is_agents_process
-from gate.commands.projects import add_policy_argument, sessions_here
+from gate.commands.projects import add_policy_argument, refuse_unknown, sessions_here
 from gate.runtime import standing
 from gate.text import one_line
 from gate.workspace import journal
@@ -42,5 +42,6 @@ def run(options: argparse.Namespace) -> int:
             journal.append(project.state, event="approve", paths=approved, notices=accepted)
         lines += [f"Approved {one_line(path)}" for path in approved]
         lines += [f"Accepted: {one_line(text, 400)}" for text in accepted]
+    refuse_unknown([] if lines else options.paths)
     print("\n".join(lines) or "Nothing to approve.")
     return 0

@@ -11,13 +11,13 @@ import argparse
 import os
 import sys
 
-from gate.commands.projects import add_policy_argument, open_session, projects_here
+from gate.commands.projects import add_policy_argument, sessions_here
 from gate.errors import GateError
 from gate.runtime import unattended
 from gate.runtime.inquiry import Inquiry
 from gate.runtime.project import Options
 from gate.runtime.trials import scratch_folder
-from gate.text import one_line, plain
+from gate.text import listing, one_line, plain
 from gate.workspace import system
 
 
@@ -29,38 +29,42 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> int:
     system.raise_on_termination(GateError("stopped"))
     chosen = Options(options.policy, by_hand=True, progress=_show if sys.stderr.isatty() else None)
-    if options.base:
+    if options.base is not None:
         with scratch_folder() as state:
             chosen = chosen.but(state_home=state)
-            return _report(unattended.against_base(os.getcwd(), options.base, os.environ, chosen))
-    session = open_session(projects_here(options.policy, chosen)[0])
-    if session.project.trouble:
-        raise GateError(f"the policy is broken. See `gate lint`.\n{session.project.trouble}")
-    return _report(unattended.as_it_stands(session))
+            return _report([unattended.against_base(os.getcwd(), options.base, os.environ, chosen)])
+    sessions = sessions_here(options.policy, chosen)
+    if trouble := "".join(session.project.trouble for session in sessions):
+        raise GateError(f"the policy is broken. See `gate lint`.\n{trouble}")
+    if any(session.project.policy.judges for session in sessions):
+        print("Judges are asked only with --base, which gives them a change to review.")
+    return _report([unattended.as_it_stands(session) for session in sessions])
 
 
 def _show(text: str) -> None:
     print(one_line(text), file=sys.stderr, flush=True)
 
 
-def _report(inquiry: Inquiry) -> int:
-    failures = inquiry.having("deny")
+def _report(inquiries: list[Inquiry]) -> int:
+    findings = [finding for inquiry in inquiries for finding in inquiry.findings]
+    failures, warnings, changes = (
+        [finding for finding in findings if finding.action == action]
+        for action in ("deny", "warn", "declare")
+    )
     for finding in failures:
         print(plain(finding.reason), end="\n\n")
-    for finding in inquiry.having("warn"):
+    for finding in warnings:
         print(f"Warning: {plain(finding.reason)}")
-    for finding in inquiry.having("declare"):
+    for finding in changes:
         print(f"To review: {finding.summary} ({one_line(finding.key)})")
-    failed = {finding.key for finding in failures}
-    for key in inquiry.ran:
-        is_warned = any(finding.key == key for finding in inquiry.having("warn"))
-        print(f"{'FAILED' if key in failed else 'warned' if is_warned else 'ok':7}{one_line(key)}")
-    is_blocked = bool(failures) and inquiry.policy.enforce
+    labels = {each.key: "warned" for each in warnings} | {each.key: "FAILED" for each in failures}
+    ran = [key for inquiry in inquiries for key in inquiry.ran]
+    for key in ran:
+        print(f"{labels.get(key, 'ok'):7}{one_line(key)}")
+    is_blocked = any(inquiry.having("deny") and inquiry.policy.enforce for inquiry in inquiries)
     if failures:
-        ending = "" if is_blocked else ", but `enforce` is false"
-        print(f"gate would block: {one_line(', '.join(sorted(failed)), 1000)}{ending}.")
+        rules = listing(sorted({finding.key for finding in failures}), 20)
+        print(f"gate would block: {rules}{'' if is_blocked else ', but `enforce` is false'}.")
     else:
-        print(
-            "gate has no objection." if inquiry.ran else "gate has no objection. No check was due."
-        )
+        print("gate has no objection." if ran else "gate has no objection. No check was due.")
     return int(is_blocked)

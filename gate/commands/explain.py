@@ -15,7 +15,7 @@ import time
 from collections.abc import Iterator
 
 from gate.claude import payloads, wire
-from gate.commands.projects import add_policy_argument, open_session, projects_here
+from gate.commands.projects import add_policy_argument, sessions_here
 from gate.errors import GateError
 from gate.event import Event
 from gate.policy.schema import Rule
@@ -41,22 +41,29 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> int:
     event = _event(options)
     with scratch_folder() as state:
-        project = open_session(projects_here(options.policy, Options(state_home=state))[0]).project
-        policy = project.policy
-        given = {f"checks.{name}": Given(0) for name in policy.checks}
-        given |= {f"judges.{name}": Given(0) for name in policy.judges}
-        trial = project.options.but(given=given)
-        for name in ("SessionStart", "UserPromptSubmit"):
-            judge(Event(name, event.conversation, event.prompt_id), project.root, os.environ, trial)
-        verdict = judge(event, project.root, os.environ, trial)
-        lines = list(_decision(project, verdict))
-        if event.call:
-            session = Session(project, event, time.time())
-            lines += _details(session, Reach(session, event.call), verdict)
-        elif verdict.outcome:
-            lines.append("note: no change is known to this trial; `gate check` judges the tree")
-    print(plain("\n".join(lines)))
+        projects = [
+            each.project for each in sessions_here(options.policy, Options(state_home=state))
+        ]
+        for project in projects:
+            if len(projects) > 1:
+                print(one_line(f"Under {project.flag or 'the project policy'}:"))
+            print(plain("\n".join(_explanation(project, event))))
     return 0
+
+
+def _explanation(project: Project, event: Event) -> Iterator[str]:
+    given = {f"checks.{name}": Given(0) for name in project.policy.checks}
+    given |= {f"judges.{name}": Given(0) for name in project.policy.judges}
+    trial = project.options.but(given=given)
+    for name in ("SessionStart", "UserPromptSubmit"):
+        judge(Event(name, event.conversation, event.prompt_id), project.root, os.environ, trial)
+    verdict = judge(event, project.root, os.environ, trial)
+    yield from _decision(project, verdict)
+    if event.call:
+        session = Session(project, event, time.time())
+        yield from _details(session, Reach(session, event.call), verdict)
+    elif verdict.outcome:
+        yield "note: no change is known to this trial; `gate check` judges the tree"
 
 
 def _event(options: argparse.Namespace) -> Event:

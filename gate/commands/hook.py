@@ -7,7 +7,6 @@ from __future__ import annotations
 
 import json
 import os
-import sys
 
 from gate.claude import wire
 from gate.errors import GateError, TooSlow
@@ -43,8 +42,11 @@ def serve(arguments: list[str]) -> int:
     except Exception as error:
         reply = _unanswerable(data, error)
     system.ignore_termination()
-    if reply:
-        sys.stdout.write(json.dumps(reply) + "\n")
+    try:
+        with open(1, "wb", closefd=False) as stdout:
+            stdout.write(json.dumps(reply).encode() + b"\n" if reply else b"")
+    except OSError:
+        return 0  # nobody is listening any more
     return 0
 
 

@@ -12,6 +12,7 @@ from gate.runtime.in_force import NoPolicy
 from gate.runtime.project import Options, Project
 from gate.runtime.session import Session
 from gate.setup import probe
+from gate.text import listing
 from gate.workspace import locate
 from gate.workspace.settings_files import config_home
 
@@ -25,6 +26,8 @@ def add_policy_argument(parser: argparse.ArgumentParser) -> None:
 def projects_here(flag: str | None, options: Options | None = None) -> list[Project]:
     """The project under its own policy, and under each that a registered hook names."""
     here, environ = os.getcwd(), os.environ
+    if flag is not None and not os.path.isfile(flag):
+        raise GateError(f"there is no policy at {flag}")
     flags = [flag]
     if not flag:
         for root in locate.possible_roots(here):
@@ -46,22 +49,28 @@ def _root(guess: Project, here: str) -> str | None:
             return str(ledger["project"])
         if not guess.flag and locate.policy_in(root):
             return root
-    return here if guess.flag else None
+    return locate.root_under(guess.flag, here) if guess.flag else None
 
 
-def open_session(project: Project) -> Session:
+def _open_session(project: Project) -> Session:
     session = Session(project, Event("Stop", cwd=locate.real(os.getcwd())), time.time())
     session.refresh_policy()
     return session
 
 
-def sessions_here(flag: str | None) -> list[Session]:
+def sessions_here(flag: str | None, options: Options | None = None) -> list[Session]:
     sessions, errors = [], []
-    for project in projects_here(flag):
+    for project in projects_here(flag, options):
         try:
-            sessions.append(open_session(project))
+            sessions.append(_open_session(project))
         except NoPolicy as error:
             errors.append(error)
     if not sessions:
         raise errors[0]
     return sessions
+
+
+def refuse_unknown(arguments: list[str]) -> None:
+    """For paths that matched no change: a typing mistake must not pass for nothing to do."""
+    if unknown := [path for path in arguments if not os.path.lexists(path)]:
+        raise GateError(f"there is no file {listing(unknown)}, and no change to one")

@@ -11,7 +11,7 @@ import argparse
 import os
 
 from gate.claude.wire import is_agents_process
-from gate.commands.projects import add_policy_argument, sessions_here
+from gate.commands.projects import add_policy_argument, refuse_unknown, sessions_here
 from gate.errors import GateError
 from gate.runtime.restoring import Restorer
 from gate.runtime.standing import Open, named_by, open_changes
@@ -42,6 +42,7 @@ def run(options: argparse.Namespace) -> int:
             results += _restore(changes, _versions(changes, options))
         open_changes(session)
     if not results:
+        refuse_unknown(options.paths)
         subject = "those paths" if options.paths else "the protected files"
         print(f"Nothing to restore: gate knows of no change by the agent to {subject}.")
     return int(not all(results))

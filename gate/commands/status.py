@@ -13,7 +13,6 @@ import os
 from typing import Any
 
 from gate.commands.projects import add_policy_argument, sessions_here
-from gate.engine.conversation import was_cut_short
 from gate.runtime import standing
 from gate.runtime.session import LOST, Session
 from gate.text import one_line
@@ -23,6 +22,7 @@ VERSION = 1
 _OUTCOMES = {
     "none": "no turn is recorded for this project",
     "passed": "the last turn passed",
+    "approved": "you accepted the last turn as it was",
     "gave_up": "gate gave up on the last turn",
     "reported": "the last turn would have been blocked (enforce: false)",
     "blocked": "the last turn was blocked, and has not ended with a verdict since",
@@ -59,10 +59,8 @@ def _report(session: Session) -> dict[str, Any]:
         for finding in changes.findings
     ]
     _, talk = standing.last_turn(project) or ("", None)
-    unresolved = talk["unresolved"] | talk["failing"] if talk else {}
+    unresolved = standing.unresolved_in(talk) if talk else {}
     outcome = (talk["outcome"] or "open") if talk else "none"
-    if talk and (was_cut_short(talk) or outcome in ("deferred", "unchecked")):
-        unresolved["guard.turn"] = "its work has had no final verdict"
     if os.path.exists(project.state.path("lost")) or (talk and LOST in talk["notices"]):
         unresolved["guard.state"] = LOST
     if project.trouble:

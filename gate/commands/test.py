@@ -37,7 +37,7 @@ def run(options: argparse.Namespace) -> int:
     places = options.paths or [project[1] if project else "."]
     files = [os.path.relpath(file) for place in places for file in find(place)]
     if not files:
-        raise GateError(f"no cases for {listing(places)}. Put them in policy.test.yaml, beside it.")
+        raise GateError("found no cases. Those for policy.yaml go in policy.test.yaml, beside it.")
     results: dict[str, list[Played]] = {}
     unreached: dict[str, list[str]] = {}
     for file in dict.fromkeys(files):

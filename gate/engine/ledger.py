@@ -82,7 +82,7 @@ def names(call: OpenCall, path: str) -> bool:
     return path.rpartition("/")[2] in call["text"].split()
 
 
-def _aims_at(call: OpenCall, path: str) -> bool:
+def aims_at(call: OpenCall, path: str) -> bool:
     return names(call, path) or path in (call["targets"] or ())
 
 
@@ -125,7 +125,7 @@ def sort_changes(
         if change["old"] == change["new"]:
             del pending[path]
         elif ended in change["calls"] and (
-            _aims_at(calls[ended], path) or not any(_aims_at(calls[id], path) for id in others)
+            aims_at(calls[ended], path) or not any(aims_at(calls[id], path) for id in others)
         ):
             result.agents.append((path, change["old"], change["new"], calls[ended]))
             del pending[path]

@@ -49,6 +49,12 @@ def shown_command(check: Check) -> str:
     return one_line(check.run.strip() if isinstance(check.run, str) else shlex.join(check.run), 300)
 
 
+def installs(check: Check) -> bool:
+    return bool(
+        re.search(r"\b(?:pip3?|uv|poetry|pdm|pipenv) (?:install|sync)\b", shown_command(check))
+    )
+
+
 def is_held_out(check: Check) -> bool:
     return bool(check.trusted and check.trusted.dir)
 

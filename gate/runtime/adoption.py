@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 def is_allowed(tree: Tree, talk: Conversation, path: str) -> bool:
     """A wide `gate: allow` must not hand over gate itself, so its files need their exact name."""
     globs = revive(talk["allowed"])
-    if path in tree.guard_paths():
+    if path in tree.own_files:
         return any(glob.text.removeprefix("./") == path for glob in globs)
     return bool(first_match(globs, path, tree.project.ignore_case))
 
@@ -55,7 +55,7 @@ class Adoption:
     def _is_byproduct(self, path: str, old: Digest) -> bool:
         """Output that a test run leaves: a new or ignored file that is not code or settings."""
         tree, ledger = self.tree, self.ledger
-        if is_source(path) or path in ledger["held"] or path in tree.guard_paths():
+        if is_source(path) or path in ledger["held"] or path in tree.own_files:
             return False
         if old and path not in ledger["generated"]:
             from gate.workspace.git import ignored
@@ -89,7 +89,7 @@ class Adoption:
     def _matters(self, path: str, old: Digest, new: Digest) -> bool:
         """Whether any rule cares, as none does for a version bump in pyproject.toml."""
         tree = self.tree
-        if tree.is_protected(path) and path not in tree.guard_paths():
+        if tree.is_protected(path) and path not in tree.own_files:
             return True
         return self._facts.judge_on_disk(path, old, new) is not None
 
@@ -106,7 +106,7 @@ class Adoption:
             if brought != trusted:
                 if self._matters(path, trusted, new):
                     self.notes.setdefault("git", []).append(path)
-                    ledger["policy_waits"] |= path in self.tree.guard_paths()
+                    ledger["policy_waits"] |= path in self.tree.own_files
                 ledgers.remember(ledger["moved"], path, trusted)
                 ledgers.remember(ledger["earlier"], path, trusted)
                 trusted = brought

@@ -73,7 +73,7 @@ class Reach:
         return watched + self.guard_targets(tree)
 
     def guard_targets(self, tree: Tree) -> list[str]:
-        return tree.guards_at(self.location) if self.places else []
+        return tree.own_files.at(self.location) if self.places else []
 
     def record(self, tree: Tree, asked: list[str]) -> tuple[str, OpenCall] | None:
         """The call as a tree's ledger keeps it. None if it cannot change what that tree watches."""

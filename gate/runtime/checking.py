@@ -99,6 +99,8 @@ def _compared(
         check, tree = memory.check, work.tree
         if f"checks.{check.name}" in (session.project.options.given or {}):
             return None
+        if checks.installs(check):
+            return None  # it would point the project's own environment at the copy
         versions = {path: old for path, (old, _) in work.changes.items()}
         with scratch_folder() as scratch:
             try:

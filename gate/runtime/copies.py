@@ -13,6 +13,7 @@ from gate.runtime.tree import UNAVAILABLE, Tree
 from gate.text import one_line
 from gate.workspace import walk
 from gate.workspace.files import names_in
+from gate.workspace.scan import list_files
 from gate.workspace.store import EXECUTABLE, LINK
 
 TYPE_CHECKING = False
@@ -34,18 +35,22 @@ def make_copy(
     """The tree as it is, but with `versions` of some files and `extra` files from elsewhere."""
     scanner = tree.scan_all()[1]
     sources = {path: tree.location(path) for path in scanner.paths() if path not in versions}
-    links = dict(_dependencies(tree, target, list(scanner.known)))
-    for path in [path for path in sources if tree.is_hidden(path)]:
-        source = sources.pop(path)
-        if with_secrets and not tree.is_held_out(path):
-            links[path] = source  # a secret is never copied
+    links = dict(_dependencies(tree, list(scanner.known)))
+
+    def is_left_out(path: str) -> bool:
+        return tree.is_held_out(path) or (not with_secrets and tree.is_hidden(path))
+
+    # gate has no other version of a secret. A link to it would let a run overwrite the real one.
+    sources |= {path: tree.location(path) for path in versions if tree.is_hidden(path)}
+    sources |= {path: tree.location(path) for path in _built(tree, list(scanner.known))}
+    sources = {path: source for path, source in sources.items() if not is_left_out(path)}
     os.makedirs(target, exist_ok=True)
     for path, digest in versions.items():
-        if digest and digest.endswith(LINK):
+        if not digest or digest == "special" or tree.is_hidden(path):
+            continue
+        if digest.endswith(LINK):
             links[path] = os.fsdecode(_content(tree, path, digest))
-        elif digest and tree.is_hidden(path):
-            links.update({path: tree.location(path)} if with_secrets else {})
-        elif digest and digest != "special":
+        else:
             with open(_place(target, path), "wb") as file:
                 file.write(_content(tree, path, digest))
             os.chmod(file.name, 0o755 if digest.endswith(EXECUTABLE) else 0o644)
@@ -74,8 +79,8 @@ def _place(target: str, path: str) -> str:
     return location
 
 
-def _dependencies(tree: Tree, target: str, prefixes: list[str]) -> Iterator[tuple[str, str]]:
-    """Links to what the scan leaves out and a run still needs. Built files are copied."""
+def _dependencies(tree: Tree, prefixes: list[str]) -> Iterator[tuple[str, str]]:
+    """Links to what the scan leaves out and a run still needs."""
     walked = set(prefixes)
     for prefix in prefixes:
         for name in names_in(tree.location(prefix)):
@@ -86,12 +91,13 @@ def _dependencies(tree: Tree, target: str, prefixes: list[str]) -> Iterator[tupl
                 f"{path}/" in walked and os.path.exists(f"{location}/pyvenv.cfg")
             ):
                 yield path, location
-            elif name in _BUILT and f"{path}/" not in walked and _is_real_folder(location):
-                shutil.copytree(location, f"{target}/{path}", ignore_dangling_symlinks=True)
 
 
-def _is_real_folder(location: str) -> bool:
-    return os.path.isdir(location) and not os.path.islink(location)
+def _built(tree: Tree, prefixes: list[str]) -> Iterator[str]:
+    for folder in {f"{prefix}{name}/" for prefix in prefixes for name in _BUILT} - set(prefixes):
+        location = tree.location(folder[:-1])
+        if os.path.isdir(location) and not os.path.islink(location):
+            yield from (folder + path for path in list_files(location))
 
 
 def _packages(path: str, location: str) -> Iterator[tuple[str, str]]:

@@ -7,6 +7,7 @@ from gate.text import clip, plain, redact
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from gate.event import Call
     from gate.rules.claims import Evidence
     from gate.runtime.calls import Reach
     from gate.runtime.session import Session
@@ -24,6 +25,7 @@ def record_command(session: Session, reach: Reach) -> None:
     )
     if not (evidence or detaches or names_state or call.task or project.policy.judges):
         return
+    for_judges = [_as_shown_to_judges(session, call)] if project.policy.judges else []
     with session as talk:
         talk["evidence"].update(evidence)
         talk["detached"] |= detaches
@@ -32,11 +34,16 @@ def record_command(session: Session, reach: Reach) -> None:
         if names_state:
             notice = "a command of the agent's named gate's state, and may have changed it."
             talk["notices"] = list(dict.fromkeys([*talk["notices"], notice]))
-        if project.policy.judges:
-            result = "in the background" if call.task else "ok" if call.succeeded else "failed"
-            entry = {"command": call.command, "result": result, "output": call.output}
-            shown = {key: clip(redact(plain(clip(text, 4000))), 600) for key, text in entry.items()}
-            talk["commands"] = [*talk["commands"], shown][-_MOST_COMMANDS:]
+        talk["commands"] = [*talk["commands"], *for_judges][-_MOST_COMMANDS:]
+
+
+def _as_shown_to_judges(session: Session, call: Call) -> dict[str, str]:
+    from gate.runtime.secrets import scrubber
+
+    scrub = scrubber(session.tree(session.project.root))
+    result = "in the background" if call.task else "ok" if call.succeeded else "failed"
+    entry = {"command": call.command, "result": result, "output": call.output}
+    return {key: clip(redact(plain(clip(scrub(text), 4000))), 600) for key, text in entry.items()}
 
 
 def _evidence(session: Session, reach: Reach) -> dict[str, Evidence]:

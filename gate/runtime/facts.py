@@ -71,7 +71,7 @@ class Facts:
         path, after, project = change.path, change.after, self.tree.project
         if change.is_known and after != UNAVAILABLE and after == self.read(path):
             return None
-        if path in self.tree.guard_paths():
+        if path in self.tree.own_files:
             if self.tree.location(path) not in project.settings_files():
                 return guard.finding(self.policy, "policy", path, "it holds the policy")
             from gate.claude.settings_guard import only_allows_more, weakening

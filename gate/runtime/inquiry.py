@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 class Inquiry:
     def __init__(self, session: Session, works: list[Work]) -> None:
         self.session, self.works, self.policy = session, works, session.project.policy
+        self.has_changes = any(work.changes for work in works)
         self.findings: list[Finding] = []
         # By tree: all that is wrong with its held files, whoever must answer for it.
         self.on_held: dict[str, list[Finding]] = {}

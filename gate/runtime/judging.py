@@ -87,7 +87,9 @@ def _job(session: Session, works: Sequence[Work], judge: Judge, folder: str) -> 
     if judge.tools and not judge.run:
         # Whatever it runs, it can neither change the real tree nor find a secret beside it.
         make_copy(tree, cwd, {}, {}, with_secrets=False)
-    env = process.with_project_tools(project.environ, tree.root, tree.root) | {JUDGE_MARK: "1"}
+    env = process.with_project_tools(project.environ, cwd, cwd) | {JUDGE_MARK: "1"}
+    if cwd != tree.root:
+        env["PYTHONPATH"] = os.pathsep.join([f"{cwd}/src", cwd])
     if progress := project.options.progress:
         progress(f"judge {judge.name} started")
     return process.Job(
@@ -138,6 +140,5 @@ def _question(session: Session, works: Sequence[Work], judge: Judge) -> str:
     ]
     if left_out := len(files[judges.MOST_FILES :]):
         diffs.append(f"{left_out} more files changed\n")
-    commands = [{key: scrub(text) for key, text in each.items()} for each in talk["commands"]]
-    request, message = scrub(talk["request"]), scrub(session.event.message)
-    return judges.question(judge.prompt, request, diffs, commands, message)
+    message = scrub(session.event.message)
+    return judges.question(judge.prompt, talk["request"], diffs, talk["commands"], message)

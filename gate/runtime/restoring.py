@@ -31,7 +31,7 @@ class Restorer:
         data = tree.content(digest)
         if data == UNAVAILABLE:
             raise GateError("gate has no copy of it: it was too large, unreadable or not a file")
-        if path in tree.guard_paths():
+        if path in tree.own_files:
             # The user may keep these behind links, and it is their content that gate records.
             location = os.path.realpath(location) if digest else location
         else:
@@ -66,7 +66,7 @@ class Restorer:
             saved = self.tree.project.state.path("saved")
             os.makedirs(saved, mode=0o700, exist_ok=True)
             self.saved_in = tempfile.mkdtemp(prefix=time.strftime("%Y%m%d-%H%M%S-"), dir=saved)
-        target = f"{self.saved_in}/{path.replace(':', '').lstrip('/')}"
+        target = f"{self.saved_in}/{path.replace(':', '', paths.has_drive(path)).lstrip('/')}"
         os.makedirs(os.path.dirname(target), exist_ok=True)
         if os.path.isdir(location) or os.path.islink(location):
             shutil.move(location, target)

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from collections.abc import Collection, Iterable
 
     from gate.engine.ledger import Ledger
+    from gate.policy.schema import ProtectRule
     from gate.runtime.session import Session
     from gate.runtime.tree import Tree
 
@@ -102,10 +103,12 @@ def judge_content(tree: Tree, ledger: Ledger, paths: Collection[str]) -> list[Fi
     return [each.but(action="warn") if each.action == "ask" else each for each in findings]
 
 
-def measure_from_branch_points(tree: Tree, ledger: Ledger, conversation: str) -> list[str]:
+def measure_from_branch_points(
+    tree: Tree, ledger: Ledger, rules: Iterable[ProtectRule], conversation: str
+) -> list[str]:
     """Hold what differs from each `since` rule's branch point. Returns notices for the user."""
     project, notices = tree.project, []
-    for rule in project.policy.protect.values():
+    for rule in rules:
         if not rule.since:
             continue
         from gate.runtime.worktrees import differences_from

@@ -14,7 +14,13 @@ if TYPE_CHECKING:
     from gate.runtime.tree import Tree
 
 _LARGEST_FILE = 2**18
-_LINE = r"""(?m)^[ \t]*(?:export )?(?:"?([\w.-]+)"?[ \t]*[=:])?[ \t]*["']?([^\s"']{6,})"""
+_SETTING = (
+    r"""(?m)^[ \t]*(?:export )?(?:"?([\w.-]+)"?[ \t]*[=:])?[ \t]*(?:"([^"\n]*)|'([^'\n]*)|(\S*))"""
+)
+_PASSWORD = r"://[^/\s:@]*:([^/\s@]+)@|\bpassword[ \t]+(\S+)"
+# A runner shortens a long value to its two ends.
+_CUT_END = r"[\w+/=-]{6,200}(?=\.\.\.)|(?<=\.\.\.)[\w+/=-]{6,200}"
+_BLANK = "[redacted]"
 
 
 def scrubber(tree: Tree) -> Callable[[str], str]:
@@ -23,17 +29,24 @@ def scrubber(tree: Tree) -> Callable[[str], str]:
     if any(rule.secret for rule in project.policy.protect.values()):
         for path in tree.scan_watched()[1].paths():
             if secret_rule(project.policy, path, project.ignore_case):
-                text = (read_bytes(tree.location(path), _LARGEST_FILE) or b"").decode(
-                    errors="replace"
-                )
-                values.update(v for name, v in re.findall(_LINE, text) if _is_telling(name, v))
+                data = read_bytes(tree.location(path), _LARGEST_FILE) or b""
+                values.update(_values_in(data.decode("utf-8-sig", "replace")))
 
     def scrub(text: str) -> str:
         for value in sorted(values, key=len, reverse=True):
-            text = text.replace(value, "[redacted]")
-        return text
+            text = text.replace(value, _BLANK)
+        if not values or "..." not in text:
+            return text
+        return re.sub(_CUT_END, lambda m: _BLANK if any(m[0] in v for v in values) else m[0], text)
 
     return scrub
+
+
+def _values_in(text: str) -> list[str]:
+    settings = [(name, "".join(parts)) for name, *parts in re.findall(_SETTING, text)]
+    values = [value for name, value in settings if _is_telling(name, value)]
+    values += map("".join, re.findall(_PASSWORD, text))
+    return [value for value in values if len(value) >= 6]
 
 
 def _is_telling(name: str, value: str) -> bool:

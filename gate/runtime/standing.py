@@ -6,8 +6,9 @@ import os
 import time
 
 from gate import paths
+from gate.claude.wire import is_agents_process
 from gate.engine import ledger as ledgers
-from gate.engine.conversation import has_background_work
+from gate.engine.conversation import has_background_work, was_cut_short
 from gate.record import Record
 from gate.runtime import review
 from gate.runtime.project import Project
@@ -25,7 +26,7 @@ if TYPE_CHECKING:
 
 
 class Open(Record):
-    """A tree's ledger as it would be if every open call were the agent's, and what is wrong."""
+    """A tree's ledger with the changes of its open calls held too, and what is wrong in it."""
 
     tree: Tree
     ledger: Ledger
@@ -39,17 +40,27 @@ def last_turn(project: Project) -> tuple[str, Conversation] | None:
     return begun[0] if begun else None
 
 
+def unresolved_in(talk: Conversation) -> dict[str, str]:
+    is_unjudged = was_cut_short(talk) or talk["outcome"] in ("deferred", "unchecked")
+    unjudged = {"guard.turn": "its work has had no final verdict"} if is_unjudged else {}
+    return talk["unresolved"] | talk["failing"] | unjudged
+
+
 def open_changes(session: Session) -> list[Open]:
-    found = []
+    found, in_call = [], is_agents_process(session.project.environ)
     for root in filter(os.path.isdir, session.project.tree_roots()):
         tree = session.tree(root)
         ledger = sync(tree, Occasion())
         for path, change in ledger["pending"].items():
-            call = ledger["calls"][change["calls"][0]]
+            calls = [ledger["calls"][id] for id in change["calls"]]
+            # A call that has not ended may have been refused, unless this command is part of it.
+            call = next((c for c in calls if in_call or ledgers.aims_at(c, path)), None)
+            if not call:
+                continue
             trusted = ledgers.trusted_before(ledger, path, change["old"])
             by = (call["conversation"], call["agent"])
             ledgers.hold(ledger, path, trusted, change["new"], by, time.time())
-        review.measure_from_branch_points(tree, ledger, "")
+        review.measure_from_branch_points(tree, ledger, session.project.policy.protect.values(), "")
         findings = review.judge_held(tree, ledger) + review.judge_content(
             tree, ledger, ledger["held"]
         )
@@ -90,11 +101,12 @@ def approve(changes: Open, approved: list[str]) -> None:
 
 
 def accept_last_turn(project: Project) -> list[str]:
-    """The user takes an ended turn as it is. Returns what was unresolved in it."""
+    """The user takes the last turn as it is. Returns what was unresolved in it."""
     with project.state:
         name, talk = last_turn(project) or ("", None)
-        if not talk or talk["is_open"] or not talk["unresolved"]:
+        if not talk or not (accepted := list(unresolved_in(talk).values())):
             return []
-        accepted, talk["unresolved"] = list(talk["unresolved"].values()), {}
+        talk["unresolved"], talk["failing"] = {}, {}
+        talk["is_open"], talk["outcome"] = False, "approved"
         project.state.write(name, talk)
     return accepted

@@ -27,7 +27,7 @@ def session_start(session: Session) -> Verdict:
         if event.starts_afresh:
             # The user heard of these and chose to start again with them in place.
             for path in [path for path, held in ledger["held"].items() if held["told"]]:
-                if path not in tree.guard_paths():
+                if path not in tree.own_files:
                     ledger["earlier"][path] = ledger["held"].pop(path)["trusted"]
             save(tree, ledger)
     session.refresh_policy()
@@ -97,8 +97,11 @@ def _new_request(session: Session) -> Verdict:
     with session as talk:
         begin_turn(talk, event.prompt_id, time.time())
         talk["noticed"], talk["allowed"], talk["skipped"] = time.time(), allowed, skipped
-        request = f"{talk['request']}\n\n{event.prompt}".strip()
-        talk["request"] = redact(clip(request, _REQUEST_LIMIT)) if project.policy.judges else ""
+        if project.policy.judges:
+            from gate.runtime.secrets import scrubber
+
+            request = scrubber(session.tree(project.root))(f"{talk['request']}\n\n{event.prompt}")
+            talk["request"] = redact(clip(request.strip(), _REQUEST_LIMIT))
     for tree in session.turn_trees():
         if allowed or tree.ledger()["scope"] != project.policy_key:
             sync(tree, Occasion(talk))

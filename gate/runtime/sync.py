@@ -61,7 +61,7 @@ def sync(tree: Tree, occasion: Occasion) -> Ledger:
             talk = occasion.talk
             if talk and has_background_work(talk) and not occasion.at_prompt:
                 others = {path for path, *_ in (*owners.users, *owners.unclear)}
-                ledger["policy_waits"] |= bool(others & tree.guard_paths())
+                ledger["policy_waits"] |= any(path in tree.own_files for path in others)
         if occasion.talk and occasion.talk["allowed"]:
             from gate.runtime.adoption import adopt_allowed
 
@@ -90,7 +90,7 @@ def _scan(tree: Tree, ledger: Ledger) -> snapshots.Changes:
     if ledger["scope"] != tree.project.policy_key:
         # A file that the new policy begins or ceases to watch has not changed.
         changes = {path: change for path, change in changes.items() if all(change)}
-    guards = tree.scan_guards(ledger["guards"])
+    guards = tree.own_files.scan(tree.store, ledger["guards"])
     for path, (_, digest) in guards.items():
         if path in ledger["guards"] and ledger["guards"][path][1] != digest:
             changes[path] = (ledger["guards"][path][1], digest)

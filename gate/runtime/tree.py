@@ -3,25 +3,22 @@
 from __future__ import annotations
 
 import os
-import time
 
 from gate import paths
 from gate.engine.ledger import new_ledger
 from gate.errors import StateDamaged
 from gate.policy.globs import covers, first_match
 from gate.rules import protect
+from gate.runtime.own_files import OwnFiles
 from gate.workspace import snapshots
 from gate.workspace.files import names_in, read_bytes, remove
-from gate.workspace.locate import real
-from gate.workspace.scan import Scanner, Scope, stamp_of
+from gate.workspace.scan import Scanner, Scope
 from gate.workspace.store import FILE_NAME, Store
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from gate.engine.ledger import Digest, Ledger
     from gate.runtime.project import Project
-
-    Guards = dict[str, tuple[int | None, Digest]]
 
 MB = 2**20
 # gate keeps a protected file's content up to this size. Beyond it, git is the only source.
@@ -39,8 +36,7 @@ class Tree:
         self.store = Store(self.state.path(FILE_NAME))
         self._in_git: set[str] = set()
         self._room = KEEP_OTHERS_A_SCAN
-        self._guard_places: list[tuple[str, str, bool]] | None = None
-        self._guard_paths: tuple[str, set[str]] | None = None
+        self._own_files: OwnFiles | None = None
 
     def location(self, path: str) -> str:
         return paths.anchored(path, self.root)
@@ -49,29 +45,11 @@ class Tree:
         ledger: Ledger = self.state.read("ledger") or new_ledger(self.project.root)
         return ledger
 
-    def guard_paths(self) -> set[str]:
-        """gate's own files. They count in the root alone: the client loads no worktree's copy."""
-        project = self.project
-        if not self._guard_paths or self._guard_paths[0] != project.policy_key:
-            files = [*project.policy_files, *project.settings_files()]
-            keys = set(map(project.key_of, files)) if self.root == project.root else set()
-            self._guard_paths = project.policy_key, keys
-        return self._guard_paths[1]
-
-    def guards_at(self, location: str, *, or_below: bool = False) -> list[str]:
-        """Those of gate's own files that are at an absolute path, by any spelling."""
-        project = self.project
-        if self._guard_places is None:
-            present = [path for path in self.guard_paths() if os.path.lexists(self.location(path))]
-            self._guard_places = [(p, self.location(p), p in present) for p in self.guard_paths()]
-            self._guard_places += [(p, project.real(self.location(p)), True) for p in present]
-        found = set()
-        for spelling in {paths.normal(location), project.real(location)}:
-            for path, place, exists in self._guard_places:
-                rest = paths.below(place, spelling, project.ignore_case)
-                if rest == "" or (rest and or_below and exists):
-                    found.add(path)
-        return sorted(found)
+    @property
+    def own_files(self) -> OwnFiles:
+        if not self._own_files or self._own_files.policy_key != self.project.policy_key:
+            self._own_files = OwnFiles(self.project, self.root)
+        return self._own_files
 
     def spelling_on_disk(self, path: str) -> str:
         """Where letter case is ignored, a call may spell a path unlike the folders that list it."""
@@ -129,7 +107,7 @@ class Tree:
             return scanner.snapshot(), scanner
 
     def scan_watched(self) -> tuple[str, Scanner]:
-        guards = self.guard_paths()
+        guards = self.own_files
 
         def is_covered(path: str) -> bool:
             return self.is_watched(path) and path not in guards
@@ -157,22 +135,6 @@ class Tree:
 
     def snapshot(self) -> str:
         return self.scan_work()[0]
-
-    def scan_guards(self, known: Guards) -> Guards:
-        """Through any link, since it is the content that gate and the client load."""
-        found: Guards = {}
-        for path in self.guard_paths():
-            location = self.location(path)
-            target = real(location) if os.path.islink(location) else location
-            stamp = stamp_of(target, time.time_ns())
-            if stamp is None:
-                found[path] = (None, "special" if os.path.lexists(location) else None)
-            elif stamp and path in known and known[path][0] == stamp:
-                found[path] = known[path]
-            else:
-                data = read_bytes(location)
-                found[path] = (stamp, "special" if data is None else self.store.put(data))
-        return found
 
     def changes(self, old: str | None, new: str) -> snapshots.Changes | None:
         """What differs, apart from what checks write. None if the old snapshot is not known."""

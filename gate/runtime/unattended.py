@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import time
 from collections.abc import Mapping
 
@@ -60,7 +59,7 @@ def against_base(start: str, ref: str, environ: Mapping[str, str], options: Opti
     baseline, snapshot = _snapshot_of(tree, commit), tree.scan_all()[0]
     work = Work(tree, ledger, snapshot, baseline, tree.changes(baseline, snapshot) or {}, [])
     for path, (before, now) in work.changes.items():
-        if tree.is_watched(path) or path in tree.guard_paths():
+        if tree.is_watched(path) or path in tree.own_files:
             ledgers.hold(ledger, path, before, now, ("", ""), time.time())
     save(tree, ledger)
     inquiry = Inquiry(session, [work.but(held=list(ledger["held"]))])
@@ -100,7 +99,8 @@ def _session_at(start: str, commit: str, environ: Mapping[str, str], options: Op
         (root, f"{root}/{n}") for root in locate.possible_roots(start) for n in locate.POLICY_NAMES
     ]
     if options.policy_flag:
-        places = [(locate.real(start), os.path.join(locate.real(start), options.policy_flag))]
+        named = paths.normal(paths.anchored(options.policy_flag, locate.real(start)))
+        places = [(locate.root_under(named, start), named)]
     root, path = next(((r, p) for r, p in places if read(p) is not None), ("", ""))
     if not root:
         raise GateError(f"the merge base, {commit[:12]}, has no policy. Merge the policy first")

@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
+from gate.engine.conversation import has_worked
 from gate.record import Record
+from gate.runtime.review import measure_from_branch_points
+from gate.runtime.sync import Occasion, save, sync
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from gate.engine.ledger import Ledger
+    from gate.runtime.session import Session
     from gate.runtime.tree import Tree
     from gate.workspace.snapshots import Changes
 
@@ -20,6 +24,7 @@ class Work(Record):
     held: list[str]  # the held files that the agent must answer for now
     is_answerable: bool = True  # False: only a subagent worked here, and it is gone
     may_be_users: bool = False  # the changes are not one turn's
+    notices: tuple[str, ...] = ()
 
     @property
     def changed(self) -> list[str]:
@@ -34,3 +39,38 @@ def work_since(tree: Tree, ledger: Ledger, baseline: str | None, *, idle: bool =
     if changes is None:
         baseline, changes = None, dict.fromkeys(scanner.paths(), (None, None))
     return Work(tree, ledger, snapshot, baseline, changes, [])
+
+
+def works_of(session: Session) -> list[Work]:
+    """What the agent that is now finishing did, in each tree."""
+    here = session.tree_at(session.cwd)
+    is_apart = session.event.name == "SubagentStop" and here.root != session.project.root
+    trees = [here] if is_apart else dict.fromkeys([*session.turn_trees(), here])
+    return [_work_in(session, tree, tree is here) for tree in trees]
+
+
+def _work_in(session: Session, tree: Tree, is_here: bool) -> Work:
+    event, talk = session.event, session.talk
+    # TaskCompleted comes in the middle of a message, whose other calls may still be open.
+    abandons = None if event.name == "TaskCompleted" else session.own_calls()
+    baselines = talk["baselines"] | talk["subagents"].get(event.agent, {})
+    is_idle = not has_worked(talk) or (tree.root not in baselines and talk["saw_calls"])
+    with tree.state:
+        ledger = sync(tree, Occasion(talk, abandons=abandons))
+        work = work_since(tree, ledger, baselines.get(tree.root), idle=is_idle)
+        # A question is not held up over the branch's older changes, but they can be declared.
+        rules = [rule for rule in session.project.policy.protect.values() if rule.since]
+        rules = [rule for rule in rules if work.changes or rule.mode == "report"]
+        if rules and event.name == "Stop":
+            notices = measure_from_branch_points(tree, ledger, rules, event.conversation)
+            save(tree, ledger)
+            work = work.but(ledger=sync(tree, Occasion(talk)), notices=tuple(notices))
+    held = [
+        path
+        for path, held in work.ledger["held"].items()
+        if held["conversation"] == event.conversation
+        and not held["told"]
+        and (not event.agent or held["agent"] == event.agent)
+    ]
+    is_main = tree.root in (session.project.root, *talk["main_trees"]) or not talk["saw_calls"]
+    return work.but(held=held, is_answerable=is_main or is_here)

@@ -76,7 +76,7 @@ class _Judge:
         is_inside = not paths.is_absolute(path) and (
             tree.is_protected(path) or protect.may_be_harness(self.policy, path)
         )
-        if not is_inside and path not in tree.guard_paths():
+        if not is_inside and path not in tree.own_files:
             return []
         if talk["allowed"]:
             from gate.runtime.adoption import is_allowed
@@ -94,7 +94,7 @@ class _Judge:
         targets += [(root, path) for path in reach.guard_targets(root)]
         findings = []
         for tree, path in dict.fromkeys(targets):
-            if path not in tree.guard_paths() and not (path and tree.is_watched(path)):
+            if path not in tree.own_files and not (path and tree.is_watched(path)):
                 continue
             before = tree.on_disk(path)
             after = None if tree.is_hidden(path) else call.applied_to(before)
@@ -121,7 +121,7 @@ class _Judge:
             found = self._below(tree, path, write) if write.below else [path]
             targets += [(tree, p) for p in found if not self._is_disposable(tree, p, write)]
         root_tree = self.session.tree(self.project.root)
-        guards = root_tree.guards_at(write.path, or_below=write.below)
+        guards = root_tree.own_files.at(write.path, or_below=write.below)
         targets += [(root_tree, path) for path in guards if _is_named(path, write)]
         for tree, path in dict.fromkeys(targets):
             # An earlier part of the command may create what a later part deletes.

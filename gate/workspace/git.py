@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import shutil
 import subprocess
 from collections.abc import Iterable, Mapping
 
@@ -42,8 +43,10 @@ def _records(output: bytes | None) -> list[str]:
 
 def commit_of(root: str, ref: str) -> str:
     commit = ask_line(root, "rev-parse", "-q", "--verify", "--end-of-options", f"{ref}^{{commit}}")
+    if not commit and not shutil.which("git"):
+        raise GateError("git is not installed")
     if not commit:
-        raise GateError(f"git does not know {ref} here. Fetch it, or name another ref")
+        raise GateError(f"git does not know `{ref}` here. Fetch it, or name another ref")
     return commit
 
 
@@ -76,7 +79,10 @@ def content(root: str, digest: str) -> bytes | None:
 
 
 def content_at(root: str, commit: str, path: str) -> bytes | None:
-    return ask(root, "cat-file", "blob", f"{commit}:./{path}")
+    """Through links. `root` is the top of the repository."""
+    name = os.fsencode(f"{commit}:{path}\n")
+    output = ask(root, "cat-file", "--batch=%(objecttype)", "--follow-symlinks", stdin=name) or b""
+    return output[5:-1] if output.startswith(b"blob\n") else None
 
 
 def indexed_ids(root: str) -> set[str]:

@@ -50,6 +50,14 @@ def find_policy(start: str) -> tuple[str, str] | None:
     return None
 
 
+def root_under(policy_path: str, start: str) -> str:
+    """The root for a policy that was named by hand: its own project, else the repository."""
+    roots = possible_roots(start)
+    if root_of(policy_path) in roots and os.path.basename(policy_path) in POLICY_NAMES:
+        return root_of(policy_path)
+    return roots[-1] if os.path.lexists(f"{roots[-1]}/.git") else roots[0]
+
+
 def state_home(environ: Mapping[str, str]) -> str:
     return real(environ.get("GATE_STATE_DIR") or os.path.join(user_state_folder(environ), "gate"))
 

@@ -41,16 +41,19 @@ class Exit:
 
 def with_project_tools(environ: Mapping[str, str], cwd: str, root: str) -> dict[str, str]:
     """Put the virtual environments and node_modules/.bin from `cwd` up to the root on PATH."""
-    tools = []
+    tools, env = [], dict(environ)
     for folder in paths.ancestors(cwd):
         for name in (".venv", "venv", "env"):
             if os.path.exists(f"{folder}/{name}/pyvenv.cfg"):
                 tools.append(f"{folder}/{name}/{system.VENV_PROGRAMS}")
+                if os.path.islink(f"{folder}/{name}"):
+                    # It is lent to a copy, and `uv run` would install that copy into it.
+                    env["UV_NO_SYNC"] = "1"
         tools.append(f"{folder}/node_modules/.bin")
         if not paths.below(folder, root):
             break
     search = [*filter(os.path.isdir, tools), environ.get("PATH", os.defpath)]
-    return {**environ, "PATH": os.pathsep.join(search)}
+    return {**env, "PATH": os.pathsep.join(search)}
 
 
 def find_program(name: str, cwd: str, root: str, environ: Mapping[str, str]) -> str | None:

@@ -2,6 +2,8 @@
 
 import json
 import os
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -111,3 +113,40 @@ def test_the_commands_find_a_users_policy(make_world):
 def test_every_command_has_help(world, command):
     done = world.gate(command, "--help")
     assert (done.returncode, done.stdout.startswith(f"usage: gate {command}")) == (0, True)
+
+
+def test_a_call_that_never_ended_does_not_make_the_users_edit_the_agents(world):
+    world.agent().announce("Bash", command="python script.py")
+    world.put({"tests/test_mine.py": "mine"})
+    assert world.status()["changed"] == []
+    world.gate("restore")
+    assert world.text("tests/test_mine.py") == "mine"
+    world.gate("approve")
+    assert world.status()["resolved"]
+
+
+def test_the_agent_can_restore_within_the_call_that_made_the_change(world):
+    world.agent().bash(script("echo x > tests/new") + "\ngate restore").is_("silent")
+    assert not (world.root / "tests/new").exists()
+
+
+def test_restore_saves_each_file_under_its_own_name(world):
+    world.agent().bash(script("echo 1 > tests/a:b; echo 2 > tests/ab"))
+    saved = Path(world.gate("restore").stdout.rpartition("saved in ")[2].strip())
+    assert sorted(os.listdir(saved / "tests")) == ["a:b", "ab"]
+
+
+@pytest.mark.parametrize("words", ["approve typo", "restore typo", "log --policy typo"])
+def test_a_mistyped_path_is_an_error(world, words):
+    done = world.gate(*words.split())
+    assert (done.returncode, "typo" in done.stderr) == (2, True)
+
+
+@pytest.mark.parametrize(("command", "code"), [("status", 1), ("hook", 0)])
+def test_a_closed_pipe_gives_no_traceback(world, command, code):
+    reader, writer = os.pipe()
+    os.close(reader)
+    argv, pipe = [sys.executable, "-m", "gate", command], subprocess.PIPE
+    options = {"cwd": world.root, "env": world.env, "input": b"", "stdout": writer, "stderr": pipe}
+    done = subprocess.run(argv, **options, check=False)
+    assert (done.returncode, done.stderr) == (code, b"")

@@ -82,7 +82,18 @@ def test_a_project_in_a_subfolder(make_world):
     assert (done.returncode, f"{TEST} is protected" in done.stdout) == (1, True)
 
 
-@pytest.mark.parametrize(("base", "told"), [("nowhere", "does not know"), ("HEAD", "no policy")])
+@pytest.mark.parametrize(
+    ("base", "told"), [("nowhere", "does not know"), ("", "does not know"), ("HEAD", "no policy")]
+)
 def test_a_base_that_cannot_be_used_is_an_error(make_world, base, told):
     done = make_world(None).gate("check", "--base", base)
     assert (done.returncode, told in done.stderr) == (2, True)
+
+
+@pytest.mark.parametrize("flags", [[], ["--policy", "../policy.yaml"]])
+def test_a_linked_policy_is_found_from_a_subfolder(make_world, flags):
+    world = make_world(None, CALC | {"config/gate.yaml": QUICK})
+    world.sh("ln -s config/gate.yaml policy.yaml; git add -A; git commit -qm link")
+    on_branch(world, WEAKEN)
+    done = world.gate("check", "--base", "main", *flags, cwd="tests")
+    assert (done.returncode, f"{TEST} is protected" in done.stdout) == (1, True), done.stderr

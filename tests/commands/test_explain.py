@@ -42,3 +42,9 @@ def test_it_names_the_rule_and_the_near_misses_and_changes_nothing(make_world, a
 
 def test_a_path_counts_from_the_current_folder(world):
     assert "decision: deny" in world.gate("explain", "--edit", "a.py", cwd="tests").stdout
+
+
+def test_the_users_own_policy_is_explained_too(world):
+    assert world.gate("init", "--user").returncode == 0
+    said = world.gate("explain", "--read", ".env").stdout
+    assert ("decision: pass" in said, "rule: protect.secrets" in said) == (True, True)

@@ -99,3 +99,9 @@ def test_a_mistake_in_the_cases_is_named(world, cases, message):
 def test_no_cases_is_an_error(make_world):
     done = make_world(QUICK).gate("test")
     assert (done.returncode, "policy.test.yaml" in done.stderr) == (2, True)
+
+
+def test_verbose_output_holds_no_secret(make_world):
+    world = make_world("extends: secrets", {".env": "KEY=hunter2"})
+    done = play(world, "cases: [{edit: .env, append: x, expect: deny}]", "-v")
+    assert (done.returncode, "hunter2" in done.stdout) == (0, False)

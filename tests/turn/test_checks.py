@@ -284,3 +284,24 @@ def test_a_checks_output_counts_once_the_agent_edits_it(make_world):
     agent.prompt()
     agent.write("deps.lock", "bad")
     agent.stop().is_("block")
+
+
+def test_a_run_in_a_copy_reaches_neither_the_real_secret_nor_the_real_environment(make_world):
+    run = 'grep -q real .env && test "$UV_NO_SYNC" && echo example > .env'
+    policy = f"extends: secrets\nchecks: {{t: {{run: '{run}', trusted: {{ref: main}}}}}}"
+    world = make_world(
+        policy, CALC | {".env": "real", ".venv/pyvenv.cfg": "", ".gitignore": ".venv"}
+    )
+    agent = world.agent()
+    agent.tidies()
+    agent.stop().is_("silent")
+    assert world.text(".env") == "real"
+
+
+@pytest.mark.parametrize(("before", "count"), [("true", 2), ("true pip install -e .", 1)])
+def test_a_check_that_installs_gets_no_extra_run_in_a_copy(make_world, before, count):
+    world = make_world(f"checks: {{t: '{COUNTED}; {before}; python -m pytest -q'}}")
+    agent = world.agent()
+    agent.tidies()
+    agent.stop().is_("silent")
+    assert runs(world) == count

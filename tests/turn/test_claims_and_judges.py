@@ -136,3 +136,20 @@ def test_a_judges_own_client_does_not_come_back_to_gate(world):
     agent = world.agent()
     agent.env["GATE_JUDGE"] = "1"
     assert agent.announce("Read", file_path=TEST).raw == agent.stop().raw == {}
+
+
+def test_a_judges_copy_and_the_state_hold_no_secret(make_world):
+    files = CALC | {".env": "KEY=hunter2hunter2", "dist/.env": "B=1", "dist/a": "", "setup.cfg": ""}
+    world = make_world(
+        "extends: secrets\njudges: {j: {prompt: Is it, tools: Read}}", files, git=False
+    )
+    lists_its_folder = """printf '{"ok": false, "reason": "%s"}' "$(ls -A . dist | xargs)" """
+    world.put({"../bin/claude": f"#!/bin/sh\n{lists_its_folder}"})
+    world.sh("chmod +x ../bin/claude")
+    world.env["PATH"] = f"{world.base}/bin:{world.env['PATH']}"
+    agent = world.agent("Log in with hunter2hunter2.")
+    agent.bash("echo hunter2hunter2")
+    agent.tidies()
+    agent.stop().is_("block", "calc.py", "dist: a", never=".env")
+    stored = b"".join(path.read_bytes() for path in world.state.rglob("*") if path.is_file())
+    assert b"hunter2" not in stored

@@ -142,3 +142,13 @@ def test_an_interrupted_turn_is_unresolved_and_the_next_one_answers_for_it(world
     assert not world.status()["resolved"]
     agent.prompt()
     agent.stop().is_("block")
+
+
+def test_giving_up_on_a_subagent_leaves_the_turn_unresolved(make_world):
+    world = make_world("checks: {c: {run: 'false', events: SubagentStop}}")
+    agent = world.agent()
+    helper = agent.subagent()
+    helper.tidies()
+    helper.gives_up()
+    agent.stop().is_("warn", "check c failed")
+    assert not world.status()["resolved"]

@@ -98,3 +98,13 @@ def test_since_names_a_revision_that_git_does_not_know(make_world):
     agent = make_world("protect: {t: {paths: tests/, since: origin/main}}").agent()
     agent.tidies()
     agent.stop().is_("warn", "origin/main")
+
+
+def test_a_question_is_not_held_up_over_the_branchs_older_changes(make_world):
+    world = make_world("protect: {t: {paths: tests/, since: main}}")
+    world.sh(f"git switch -qc feature; echo '# earlier' >> {TEST}; git commit -qam earlier")
+    agent = world.agent()
+    agent.stop().is_("silent")
+    agent.prompt()
+    agent.tidies()
+    agent.stop().is_("block", TEST)

@@ -202,3 +202,19 @@ def test_a_policy_of_secrets_alone_copies_no_other_file(make_world):
     world.agent().stop().is_("silent")
     stored = b"".join(path.read_bytes() for path in world.state.rglob("*") if path.is_file())
     assert b"return a + b" not in stored
+
+
+@pytest.mark.parametrize(
+    ("line", "printed"),
+    [
+        ('SMTP_PASSWORD="abcd efgh ijkl"', "abcd efgh ijkl"),
+        ("DATABASE_URL=postgres://app:swordfish@db/app", "swordfish"),
+        ("machine example.invalid login me password swordfish", "swordfish"),
+        ("\ufeffKEY=FAKE0123456789012345678END\r", "FAKE01234...2345678END"),
+    ],
+)
+def test_a_secrets_values_are_blanked_however_they_are_written(make_world, line, printed):
+    files = CALC | {".env": f"{line}\nHOST=localhost\n", "out": f"got {printed} at localhost"}
+    agent = make_world(SECRET + "\nchecks: {c: 'cat out; false'}", files).agent()
+    agent.tidies()
+    agent.stop().is_("block", "[redacted] at localhost", never=printed[:6])
