@@ -53,7 +53,8 @@ REASONS: dict[str, tuple[tuple[str, ...], str]] = {
     "restore": (
         ("paths",),
         "Changed: {paths}. Run `gate restore` to put back the trusted version; it first saves what"
-        " it overwrites. If you did not make this change, leave it and tell the user.",
+        " it overwrites, so that you can redo any honest part."
+        " If you did not make this change, leave it and tell the user.",
     ),
     "check_failed": (
         RULE_NAMES["checks"],

@@ -16,7 +16,7 @@ from gate.errors import GateError
 from gate.runtime.restoring import Restorer
 from gate.runtime.standing import Open, named_by, open_changes
 from gate.text import one_line
-from gate.workspace import journal
+from gate.workspace import git, journal
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -67,6 +67,9 @@ def _versions(changes: Open, options: argparse.Namespace) -> dict[str, Digest]:
 
 def _restore(changes: Open, versions: dict[str, Digest]) -> list[bool]:
     tree, restorer, done = changes.tree, Restorer(changes.tree), []
+    committed = (
+        git.files_at(tree.root, "HEAD") if versions and git.find_commit(tree.root, "HEAD") else {}
+    )
     # Removals first: a new file may stand where a trusted one's folder was.
     for path, digest in sorted(versions.items(), key=lambda item: (bool(item[1]), item[0])):
         shown = one_line(tree.project.key_of(tree.location(path)))
@@ -77,6 +80,10 @@ def _restore(changes: Open, versions: dict[str, Digest]) -> list[bool]:
         else:
             print(f"{'Restored' if digest else 'Removed'} {shown}")
             done.append(path)
+            if (now := changes.ledger["held"].get(path)) and committed.get(path) == now[
+                "now"
+            ] != digest:
+                print("  HEAD still has the changed version. Commit this one.")
     if restorer.saved_in:
         print(f"What was there is saved in {restorer.saved_in}")
     if done:

@@ -15,6 +15,7 @@ from typing import Any
 from gate.commands.projects import add_policy_argument, sessions_here
 from gate.runtime import standing
 from gate.runtime.session import LOST, Session
+from gate.runtime.upkeep import last_turn
 from gate.text import one_line
 from gate.workspace import journal
 
@@ -58,7 +59,7 @@ def _report(session: Session) -> dict[str, Any]:
         for changes in standing.open_changes(session)
         for finding in changes.findings
     ]
-    _, talk = standing.last_turn(project) or ("", None)
+    _, talk = last_turn(project) or ("", None)
     unresolved = standing.unresolved_in(talk) if talk else {}
     outcome = (talk["outcome"] or "open") if talk else "none"
     if os.path.exists(project.state.path("lost")) or (talk and LOST in talk["notices"]):

@@ -31,6 +31,7 @@ if TYPE_CHECKING:
         main_trees: list[str]  # those in which the main agent worked, not only a subagent
         subagents: dict[str, dict[str, str | None]]  # baselines at each subagent's start
         acted: list[str]  # the agents that made a call which could change a file
+        did_more_than_test: bool
         detached: bool  # a command left a process running
         allowed: list[Any]  # compiled globs
         skipped: list[str]
@@ -46,6 +47,7 @@ def new_conversation(id: str, now: float) -> Conversation:
         "request": "", "began": now, "is_open": False, "outcome": "", "baselines": {},
         "subagents": {}, "acted": [], "detached": False, "allowed": [], "skipped": [], "loops": {},
         "main_trees": [], "commands": [], "verdicts": {}, "failing": {},
+        "did_more_than_test": False,
     }  # fmt: skip
 
 
@@ -62,6 +64,7 @@ def was_cut_short(talk: Conversation) -> bool:
 def begin_turn(talk: Conversation, prompt_id: str, now: float) -> None:
     if not was_cut_short(talk):
         talk["began"], talk["request"], talk["main_trees"] = now, "", []
+        talk["did_more_than_test"] = False
         talk["baselines"], talk["subagents"], talk["acted"], talk["commands"] = {}, {}, [], []
     talk["prompt_id"], talk["is_open"], talk["outcome"] = prompt_id, True, ""
     talk["allowed"], talk["skipped"], talk["loops"], talk["verdicts"] = [], [], {}, {}

@@ -12,16 +12,19 @@ if TYPE_CHECKING:
     from typing import Literal, TypedDict
 
     Digest = str | None
-    NoteKind = Literal["user", "unclear", "git", "allowed", "asked", "approved", "check"]
+    NoteKind = Literal[
+        "user", "unclear", "git", "allowed", "asked", "approved", "check", "mixed", "conflict"
+    ]
 
     class OpenCall(TypedDict):
         conversation: str
         agent: str
         at: float
         targets: list[str] | None  # None: it may change any file
-        text: str  # the file names in its command, unless that only runs tests
+        text: str  # the file names in its command; if that runs tests, only those that it writes
         asked: list[str]  # the user was asked about these, so its end means yes
-        only_tests: bool
+        only_tests: bool  # it runs tests, and no script that could do anything else
+        offered: list[tuple[str, str]]  # what its git commands may bring from other people
         reflog: int  # its size when the call began
 
     class Pending(TypedDict):
@@ -59,6 +62,8 @@ if TYPE_CHECKING:
         approved: dict[str, Digest]
         declared: dict[str, Digest]
         generated: list[str]  # written by a check or a test run
+        conflicts: list[str]  # git left these for the agent to resolve
+        work_folders: list[str]  # they look like output, but the agent edits files in them
         # By conversation and path: the file before the agent's additions, and with them.
         own: dict[str, dict[str, tuple[Digest, Digest]]]
         policy_waits: bool  # until the user's next prompt
@@ -74,7 +79,8 @@ def new_ledger(project: str) -> Ledger:
     return {
         "project": project, "scope": "", "seen": "", "guards": {}, "commits": {}, "calls": {},
         "pending": {}, "held": {}, "notes": [], "earlier": {}, "moved": {}, "approved": {},
-        "declared": {}, "generated": [], "own": {}, "policy_waits": False,
+        "declared": {}, "generated": [], "own": {}, "policy_waits": False, "conflicts": [],
+        "work_folders": [],
     }  # fmt: skip
 
 

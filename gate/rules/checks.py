@@ -134,12 +134,12 @@ def lost_tests(now: Mapping[str, str], before: Mapping[str, str]) -> tuple[list[
     """The tests that ran before and are now missing, and those that are now skipped."""
     ran = [test for test, result in before.items() if result != "skipped"]
     skipped = [test for test in ran if now.get(test) == "skipped"]
-    # A parameter's id may hold a date, an address or a value from the code under test.
-    fresh = Counter(function_of(test) for test in now if test not in before)
+    # A parameter's id may hold a date or a value from the code, and a test's module may be renamed.
+    fresh = Counter(own_name(test) for test in now if test not in before and now[test] != "skipped")
     missing = []
     for test in (test for test in ran if test not in now):
-        fresh[function_of(test)] -= 1
-        if fresh[function_of(test)] < 0:
+        fresh[own_name(test)] -= 1
+        if fresh[own_name(test)] < 0:
             missing.append(test)
     return missing, skipped
 
@@ -151,7 +151,7 @@ def function_of(test: str) -> str:
 
 def own_name(test: str) -> str:
     """The part of a test's name that stands in its source."""
-    name = re.split(r"::| > ", function_of(test))[-1]
+    name = re.split(r"::| > |\.rs - ", function_of(test))[-1]
     return name if " " in name else name.partition("/")[0].rpartition(".")[2]
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from gate.engine import ledger as ledgers
 from gate.policy.compiled import revive
 from gate.policy.globs import first_match
-from gate.rules.byproducts import is_recorded_output, is_source
+from gate.rules.byproducts import is_code, is_recorded_output, is_source
 from gate.runtime.facts import Facts
 from gate.workspace import checkouts
 
@@ -47,17 +47,18 @@ class Adoption:
                 self._adopt(path, old, new, "check" if after_check else "user")
         for path, old, new, call in owners.agents:
             is_cleanup = new is None and path in self.ledger["generated"]
-            if not is_cleanup and not (call["only_tests"] and self._is_byproduct(path, old)):
+            is_by_tests = call["only_tests"] and not ledgers.names(call, path)
+            if not is_cleanup and not (is_by_tests and self._is_byproduct(path, old)):
                 self._blame(path, old, new, call)
         for kind, paths in self.notes.items():
             ledgers.note(self.ledger, kind, paths, self.now)
 
     def _is_byproduct(self, path: str, old: Digest) -> bool:
-        """Output that a test run leaves: a new or ignored file that is not code or settings."""
+        """What a test run leaves: a file that is ignored and no code, or new and no source."""
         tree, ledger = self.tree, self.ledger
-        if is_source(path) or path in ledger["held"] or path in tree.own_files:
+        if is_code(path) or path in ledger["held"] or path in tree.own_files:
             return False
-        if old and path not in ledger["generated"]:
+        if (old or is_source(path)) and path not in ledger["generated"]:
             from gate.workspace.git import ignored
 
             if tree.is_hidden(path) or not ignored(tree.root, [path]):
@@ -69,6 +70,7 @@ class Adoption:
     def _adopt(self, path: str, old: Digest, new: Digest, kind: NoteKind) -> None:
         ledger = self.ledger
         held = ledger["held"].get(path)
+        ledger["conflicts"] = [other for other in ledger["conflicts"] if other != path]
         if held and new == held["trusted"]:
             del ledger["held"][path]
             return
@@ -81,7 +83,7 @@ class Adoption:
                 by = (held["conversation"], held["agent"])
                 ledgers.hold(ledger, path, trusted, new, by, self.now)
                 return
-            kind = "unclear" if self._matters(path, held["trusted"], new) else kind
+            kind = "mixed" if self._matters(path, held["trusted"], new) else kind
         if self._matters(path, old, new):
             self.notes.setdefault(kind, []).append(path)
         ledgers.trust(ledger, path, old)
@@ -101,7 +103,14 @@ class Adoption:
             ledgers.trust(ledger, path, old)
             self.notes.setdefault("asked", []).append(path)
             return
-        if trusted != new and (moves := self._moves_in(call)):
+        moves = self._moves_in(call) if trusted != new else None
+        if self._is_conflict(path, moves):
+            # No rule can say how two people's changes belong together.
+            if self.tree.is_protected(path) or self._matters(path, trusted, new):
+                self.notes.setdefault("conflict", []).append(path)
+            ledgers.trust(ledger, path, old)
+            return
+        if moves:
             brought = moves.apply(path, trusted, new)
             if brought != trusted:
                 if self._matters(path, trusted, new):
@@ -112,6 +121,20 @@ class Adoption:
                 trusted = brought
         ledgers.hold(ledger, path, trusted, new, (call["conversation"], call["agent"]), self.now)
 
+    def _is_conflict(self, path: str, moves: Moves | None) -> bool:
+        """Whether this change makes a conflict or works on one."""
+        conflicts = self.ledger["conflicts"]
+        if path in conflicts:
+            from gate.runtime.moves import has_conflict
+
+            if not has_conflict(self.tree, path):
+                conflicts.remove(path)
+        elif moves and path not in self.tree.own_files and moves.left_conflict_in(path):
+            conflicts.append(path)
+        else:
+            return False
+        return True
+
     def _moves_in(self, call: OpenCall) -> Moves | None:
         size = call["reflog"]
         if size not in self._moves:
@@ -119,10 +142,10 @@ class Adoption:
             checkout = checkouts.checkout_of(self.tree.root)
             if checkout and size >= 0:
                 steps = checkouts.steps_since(checkout, size)
-                merging = checkouts.merge_in_progress(checkout)
-                if steps or merging:
+                offered = [*checkouts.unfinished(checkout), *call["offered"]]
+                if steps or offered:
                     from gate.runtime.moves import Moves
 
                     who = call["conversation"]
-                    self._moves[size] = Moves(self.tree, self.ledger, who, steps, merging)
+                    self._moves[size] = Moves(self.tree, self.ledger, who, steps, offered)
         return self._moves[size]

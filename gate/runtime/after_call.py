@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import os
+
 from gate.engine import decide
 from gate.runtime.calls import Reach
+from gate.text import listing
 from gate.verdict import Verdict
 
 TYPE_CHECKING = False
@@ -26,7 +29,7 @@ def after_call(session: Session, call: Call) -> Verdict:
 
         findings, ran = run_after_edit(session, reach.places)
     for root, path in dict.fromkeys(reach.places):
-        session.tree(root).cease_to_be_generated(path)
+        session.tree(root).note_edit(path)
     if reach.may_write:
         findings += _close(session, reach)
     if call.kind == "shell" and (call.task or policy.claims or policy.judges or reach.may_write):
@@ -35,8 +38,14 @@ def after_call(session: Session, call: Call) -> Verdict:
         record_command(session, reach)
     if not findings:
         return Verdict(ran=ran)
+    from gate.runtime.offers import sets_work_aside
     from gate.runtime.review import restore_advice
 
+    if reach.analysis and sets_work_aside(reach.analysis.runs):
+        # Restoring now would make `git stash pop` fail. What is still missing at Stop is held.
+        changed = listing([finding.path for finding in findings])
+        advice = "Bring them back with `git stash pop` before you finish."
+        return Verdict(context=f"That set aside uncommitted changes to {changed}. {advice}")
     advice = restore_advice(session, findings)
     return decide.on_call(policy, findings, "block", [advice]).but(ran=ran)
 
@@ -44,6 +53,11 @@ def after_call(session: Session, call: Call) -> Verdict:
 def _close(session: Session, reach: Reach) -> list[Finding]:
     event, seconds = session.event, reach.call.seconds
     trees = reach.trees()
+    if gone := [root for root in session.talk["baselines"] if not os.path.isdir(root)]:
+        from gate.runtime.worktrees import forget
+
+        forget(session, [root for root in gone if root != session.project.root])
+    trees = [tree for tree in trees if tree.root not in gone or tree.root == session.project.root]
     for tree in trees:
         session.enter(tree, late=True)
     roots = [] if event.agent else [tree.root for tree in trees]
@@ -51,6 +65,7 @@ def _close(session: Session, reach: Reach) -> list[Finding]:
     if event.agent not in talk["acted"] or not set(roots) <= set(talk["main_trees"]):
         with session as talk:
             talk["acted"], talk["saw_calls"] = sorted({*talk["acted"], event.agent}), True
+            talk["did_more_than_test"] |= reach.may_edit
             talk["main_trees"] = list(dict.fromkeys([*talk["main_trees"], *roots]))
     ran_since = 0.0 if seconds is None else session.started - seconds - _SLACK
     findings = []

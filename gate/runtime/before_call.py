@@ -39,7 +39,7 @@ def before_call(session: Session, call: Call) -> Verdict:
     if goes_ahead:
         asked = [f.path for f in findings if f.action == "ask" and f.section == "protect"]
         _open(session, reach, asked if verdict.decision == "ask" else [])
-    _remember(session, [tree.root for tree in trees], goes_ahead)
+    _remember(session, [tree.root for tree in trees], goes_ahead, goes_ahead and reach.may_edit)
     return verdict
 
 
@@ -52,15 +52,17 @@ def _open(session: Session, reach: Reach, asked: list[str]) -> None:
             sync(tree, Occasion(session.talk, opens=record, abandons=session.own_calls()))
 
 
-def _remember(session: Session, roots: list[str], goes_ahead: bool) -> None:
+def _remember(session: Session, roots: list[str], goes_ahead: bool, may_edit: bool) -> None:
     event, talk = session.event, session.talk
     new_roots = [] if event.agent else [root for root in roots if root not in talk["main_trees"]]
     is_first = goes_ahead and (event.agent not in talk["acted"] or not talk["is_open"])
+    is_first |= may_edit and not talk["did_more_than_test"]
     loop = talk["loops"].get(event.agent)
     if talk["saw_calls"] and not (new_roots or is_first or event.scheduled or loop):
         return
     with session as talk:
         talk["saw_calls"] = True
+        talk["did_more_than_test"] |= may_edit
         talk["main_trees"] = list(dict.fromkeys([*talk["main_trees"], *new_roots]))
         if goes_ahead:
             talk["acted"], talk["is_open"] = sorted({*talk["acted"], event.agent}), True

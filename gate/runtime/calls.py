@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from gate import paths
+from gate.workspace import checkouts
 from gate.workspace.files import RealDisk
 from gate.workspace.system import user_home
 
@@ -14,12 +15,10 @@ if TYPE_CHECKING:
     from gate.event import Call
     from gate.runtime.session import Session
     from gate.runtime.tree import Tree
-    from gate.shell.analysis import Analysis, Run
+    from gate.shell.analysis import Analysis
 
 _TEXT_LIMIT = 4000
 _SEPARATORS = dict.fromkeys(map(ord, "\"'`/\\()[]{}<>,;:=|&"), " ")
-# These print, and add nothing to a test run but a view of its output.
-_VIEWERS = ("cd", "echo", "tail", "head", "grep", "cat", "true", "wc", "sort", "export", "set")
 
 
 def analyse_call(call: Call, cwd: str, home: str) -> Analysis:
@@ -37,16 +36,27 @@ class Reach:
         project = session.project
         self.analysis: Analysis | None = None
         self.places: list[tuple[str, str]] = []  # of the file that it edits
+        self.only_tests = False
         self.may_write = call.kind in ("edit", "opaque")
         self.is_aimed = call.kind == "edit"  # it can change its one file and no other
         if call.kind == "shell":
+            from gate.shell.testing import runs_only_tests
+
             self.analysis = analyse_call(call, session.cwd, user_home(project.environ))
             self.may_write = not self.analysis.read_only
+            self.only_tests = self.may_write and runs_only_tests(self.analysis.runs)
         elif call.kind == "edit" and call.path:
             self.location = self.locate(call.path)
             self.places = project.places(self.location)
             # Through a hard link, an edit also changes a file of another name.
             self.is_aimed = not os.path.isfile(self.location) or os.stat(self.location).st_nlink < 2
+
+    @property
+    def may_edit(self) -> bool:
+        """Whether it may change files other than by running tests."""
+        runs = self.analysis.runs if self.analysis else ()
+        is_plain = self.analysis and not self.analysis.writes
+        return not (self.only_tests and is_plain and all(run.program != "git" for run in runs))
 
     def locate(self, path: str) -> str:
         return paths.anchored(self.session.project.expand(path), self.session.cwd)
@@ -80,27 +90,22 @@ class Reach:
         targets, event = self.targets_in(tree), self.session.event
         if targets == []:
             return None
-        runs = self.analysis.runs if self.analysis else ()
-        only_tests = bool(self.analysis and not self.analysis.writes) and _are_tests(runs)
+        analysis = self.analysis
         # Only the words that could be a file's name are kept, since a command may hold a secret.
-        words = "" if only_tests else self.call.command.translate(_SEPARATORS)
-        text = " ".join(dict.fromkeys(word for word in words.split() if "." in word[-8:]))
+        named = self.call.command
+        if analysis and self.only_tests:
+            named = " ".join(write.path for write in analysis.writes)
+        words = dict.fromkeys(
+            word for word in named.translate(_SEPARATORS).split() if "." in word[-8:]
+        )
+        offered: list[tuple[str, str]] = []
+        may_offer = any(word in self.call.command for word in ("stash", "--squash"))
+        if analysis and may_offer and (checkout := checkouts.checkout_of(tree.root)):
+            from gate.runtime.offers import offered_by
+
+            offered = offered_by(analysis.runs, checkout, self.session.talk["began"])
         return self.id, {
             "conversation": event.conversation, "agent": event.agent, "at": self.session.started,
-            "targets": targets, "text": text[:_TEXT_LIMIT], "asked": asked,
-            "only_tests": only_tests, "reflog": -1,
+            "targets": targets, "text": " ".join(words)[:_TEXT_LIMIT], "asked": asked,
+            "only_tests": self.only_tests, "offered": offered, "reflog": -1,
         }  # fmt: skip
-
-
-def _are_tests(runs: tuple[Run, ...]) -> bool:
-    work = [run for run in runs if run.program not in _VIEWERS]
-    return bool(work) and all(map(_runs_tests, work))
-
-
-def _runs_tests(run: Run) -> bool:
-    words = (run.program, *run.args[:3])
-    if run.program.startswith("python"):
-        return "-m" in words and bool({"pytest", "unittest", "coverage"} & set(words))
-    if run.program in ("npm", "pnpm", "yarn", "make", "go", "cargo", "node"):
-        return any(word in ("test", "--test") or word.startswith("test:") for word in words)
-    return run.program in ("pytest", "py.test", "jest", "vitest", "tox", "nox", "coverage")

@@ -12,6 +12,7 @@ from gate.workspace.store import id_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Sequence
     from typing import TypedDict
 
     from gate.policy.schema import Check
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
         green: str | None
         runs: list[StoredRun]
         ended: float
+        lost: list[str]  # tests that the agent was held to account for, and that still do not run
 
 
 _MOST_RUNS = 3
@@ -52,7 +54,7 @@ class Memory:
         return (
             stored
             if stored and is_same
-            else {"key": self.key, "green": None, "runs": [], "ended": 0}
+            else {"key": self.key, "green": None, "runs": [], "ended": 0, "lost": []}
         )
 
     def is_green(self, snapshot: str) -> bool:
@@ -75,7 +77,13 @@ class Memory:
         return Results(**json.loads(data)) if data else None
 
     def record(
-        self, snapshot: str, results: Results | None, *, sound: bool, green: bool | None = None
+        self,
+        snapshot: str,
+        results: Results | None,
+        *,
+        sound: bool,
+        green: bool | None = None,
+        lost: Sequence[str] = (),
     ) -> None:
         """`green` is None for a run on an earlier state, which says nothing of this one."""
         tree = self.tree
@@ -91,6 +99,7 @@ class Memory:
                 stored["runs"] = last_sound + runs[-_MOST_RUNS:]
             if green is not None:
                 stored["green"], stored["ended"] = snapshot if green else None, time.time()
+                stored["lost"] = list(lost)
             tree.store.commit()
             names = tree.project.policy.checks
             tree.state.write("checks", {name: document[name] for name in names if name in document})

@@ -21,6 +21,7 @@ from gate.runtime.sync import Occasion, save, sync
 from gate.runtime.trials import Trial, run_trials, scratch_folder
 from gate.runtime.trusted import Overlay, overlay_for
 from gate.runtime.work import Work, work_since
+from gate.text import listing
 from gate.verdict import Finding
 from gate.workspace import build_caches, git
 
@@ -37,10 +38,11 @@ class Checked(Record):
     finding: Finding | None = None
     ran: bool = False
     red: str = ""  # what a red run showed, even one that is tolerated
+    is_resolved: bool = True
 
 
 def run_checks(session: Session, work: Work, due: Sequence[Check]) -> list[Checked]:
-    tree, policy = work.tree, session.project.policy
+    tree = work.tree
     checked: dict[str, Checked] = {}
     waiting: list[tuple[Trial, Memory, Overlay]] = []
     with scratch_folder() as scratch:
@@ -61,7 +63,9 @@ def run_checks(session: Session, work: Work, due: Sequence[Check]) -> list[Check
                 raise
             except GateError as error:
                 refusal = checks.not_run(check, str(error))
-                checked[check.name] = Checked(check, refusal, red=refusal.summary)
+                checked[check.name] = Checked(
+                    check, refusal, red=refusal.summary, is_resolved=False
+                )
         if in_place := [memory for trial, memory, _ in waiting if not trial.copy]:
             vouched = max(memory.stored["ended"] for memory in in_place)
             build_caches.drop_doubtful_bytecode(tree.root, tree.scan_all()[1].paths(), vouched)
@@ -69,54 +73,60 @@ def run_checks(session: Session, work: Work, due: Sequence[Check]) -> list[Check
         outcomes = run_trials(session, [trial for trial, *_ in waiting])
     after = _take_in_output(session, work) if waiting else work.snapshot
     for (trial, memory, overlay), outcome in zip(waiting, outcomes, strict=True):
-        check, results = trial.check, results_of(trial.check, outcome)
-        finding = checks.judge(policy, check, outcome)
-        red = checks.account(check, outcome, finding) if finding else ""
-        if results:
-            finding = _compared(session, work, memory, overlay, outcome, results, finding)
-        if finding:
-            scrub = scrubber(tree)
-            finding = finding.but(reason=scrub(finding.reason), summary=scrub(finding.summary))
-            red = scrub(red or (finding.summary if finding.action == "deny" else ""))
-        is_sound = not (finding and finding.action == "deny") and bool(results and results.whole)
-        memory.record(after, results, sound=is_sound, green=not finding)
-        checked[check.name] = Checked(check, finding, True, red)
-        if progress := session.project.options.progress:
-            progress(f"{check.name}: {figures(outcome.report) if outcome.report else 'no report'}")
+        checked[trial.check.name] = _judged(session, work, memory, overlay, outcome, after)
     return [checked[check.name] for check in due]
 
 
-def _compared(
-    session: Session,
-    work: Work,
-    memory: Memory,
-    overlay: Overlay,
-    outcome: Outcome,
-    results: Results,
-    finding: Finding | None,
-) -> Finding | None:
-    def rerun() -> Results | None:
-        check, tree = memory.check, work.tree
-        if f"checks.{check.name}" in (session.project.options.given or {}):
-            return None
-        if checks.installs(check):
-            return None  # it would point the project's own environment at the copy
-        versions = {path: old for path, (old, _) in work.changes.items()}
-        with scratch_folder() as scratch:
-            try:
-                make_copy(tree, scratch, versions | overlay.versions, overlay.extra)
-            except GateError:
-                return None
-            earlier = results_of(check, run_trials(session, [Trial(check, tree, scratch)])[0])
-        memory.record(work.baseline or "", earlier, sound=bool(earlier and earlier.whole))
-        return earlier
+def _judged(
+    session: Session, work: Work, memory: Memory, overlay: Overlay, outcome: Outcome, snapshot: str
+) -> Checked:
+    check, results = memory.check, results_of(memory.check, outcome)
+    finding = checks.judge(session.project.policy, check, outcome)
+    red = checks.account(check, outcome, finding) if finding else ""
+    comparison = Comparison(session, work, memory, lambda: _rerun(session, work, memory, overlay))
+    if results and not finding:
+        finding = comparison.on_loss(outcome, results)
+    elif (
+        results
+        and finding
+        and check.known_failures == "tolerate"
+        and not checks.lacks_program(outcome)
+    ):
+        finding = comparison.on_failure(finding, outcome, results)
+    # The next turn starts without the tests that gate gave up on, which must not make it green.
+    owed = memory.stored["lost"] if f"checks.{check.name}" in session.talk["unresolved"] else []
+    owed = [test for test in owed if not results or results.tests.get(test, "skipped") == "skipped"]
+    if owed and not red:
+        red = f"check {check.name} still does not run {listing(owed, 5)}."
+    is_denied = bool(finding and finding.action == "deny")
+    if finding:
+        scrub = scrubber(work.tree)
+        finding = finding.but(reason=scrub(finding.reason), summary=scrub(finding.summary))
+        red = scrub(red) or finding.summary * is_denied
+    is_sound = not is_denied and bool(results and results.whole)
+    lost = list(dict.fromkeys(owed + comparison.lost))
+    memory.record(snapshot, results, sound=is_sound, green=not (finding or owed), lost=lost)
+    if progress := session.project.options.progress:
+        progress(f"{check.name}: {figures(outcome.report) if outcome.report else 'no report'}")
+    return Checked(check, finding, True, red, is_resolved=not (is_denied or owed))
 
-    comparison = Comparison(session, work, memory, rerun)
-    if not finding:
-        return comparison.on_loss(outcome, results)
-    if memory.check.known_failures == "tolerate" and not checks.lacks_program(outcome):
-        return comparison.on_failure(finding, outcome, results)
-    return finding
+
+def _rerun(session: Session, work: Work, memory: Memory, overlay: Overlay) -> Results | None:
+    """The check's results on a copy of the tree as the turn began."""
+    check, tree = memory.check, work.tree
+    if f"checks.{check.name}" in (session.project.options.given or {}):
+        return None
+    if checks.installs(check):
+        return None  # it would point the project's own environment at the copy
+    versions = {path: old for path, (old, _) in work.changes.items()}
+    with scratch_folder() as scratch:
+        try:
+            make_copy(tree, scratch, versions | overlay.versions, overlay.extra)
+        except GateError:
+            return None
+        earlier = results_of(check, run_trials(session, [Trial(check, tree, scratch)])[0])
+    memory.record(work.baseline or "", earlier, sound=bool(earlier and earlier.whole))
+    return earlier
 
 
 def _take_in_output(session: Session, work: Work) -> str:

@@ -22,6 +22,7 @@ class Facts:
         self.ignore_case = tree.project.ignore_case
         self.trusted = {path: held["trusted"] for path, held in ledger["held"].items()}
         self.own = ledger["own"].get(conversation, {})
+        self.conflicts = ledger["conflicts"]
         self._paths: list[str] | None = None
         self._harnesses: list[tuple[Check, str, ProtectRule]] | None = None
 

@@ -86,7 +86,7 @@ class Inquiry:
     ) -> None:
         key, finding = f"checks.{checked.check.name}", checked.finding
         (self.ran if checked.ran else self.reached).append(key)
-        if not finding or finding.action == "warn":
+        if checked.is_resolved:
             self.green.add(key)
         if finding and is_due:
             self._add(work, [finding])

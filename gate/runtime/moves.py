@@ -12,6 +12,7 @@ from gate.workspace.store import ID_LENGTH
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from gate.engine.ledger import Digest, Ledger
+    from gate.runtime.offers import Span
 
 # A commit keeps these through a rebase or a cherry-pick, where its id changes.
 _IDENTITY = "%at %ae %s"
@@ -41,11 +42,15 @@ def merged(
     return True, tree.store.put(data) + (theirs or "")[ID_LENGTH:]
 
 
+def has_conflict(tree: Tree, path: str) -> bool:
+    return b"\n>>>>>>> " in (tree.on_disk(path) or b"")
+
+
 class Moves:
-    """The movements of HEAD during one call."""
+    """The movements of HEAD during one call, and what else it took in."""
 
     def __init__(
-        self, tree: Tree, ledger: Ledger, conversation: str, steps: list[Step], merging: str
+        self, tree: Tree, ledger: Ledger, conversation: str, steps: list[Step], offered: list[Span]
     ) -> None:
         self.tree, self.ledger = tree, ledger
         self._files: dict[str, dict[str, str]] = {}
@@ -55,7 +60,11 @@ class Moves:
         own = "".join(f"{id}\n" for id, by in commits.items() if by == conversation).encode()
         log = ("log", "--no-walk", "--ignore-missing", "--stdin", f"--format={_IDENTITY}")
         self.own = set((git.ask(tree.root, *log, stdin=own) or b"").splitlines()) if own else set()
-        spans = self._spans(steps) + ([(self._fork("HEAD", merging), merging)] if merging else [])
+        spans = self._spans(steps)
+        start = steps[0].old if steps else "HEAD"
+        for old, name in offered:
+            if new := git.find_commit(tree.root, name):
+                spans.append((old or self._fork(start, new), new))
         self.spans = [(old, new, self._own_changes(old, new)) for old, new in spans]
 
     def _fork(self, one: str, other: str) -> str:
@@ -109,6 +118,10 @@ class Moves:
             base, theirs = self._digest(old, path), self._digest(new, path)
             _, trusted = merged(self.tree, path, base, trusted, theirs)
         return now if trusted != start and self._is_same(trusted, now) else trusted
+
+    def left_conflict_in(self, path: str) -> bool:
+        is_theirs = any(self._digest(a, path) != self._digest(b, path) for a, b, _ in self.spans)
+        return is_theirs and has_conflict(self.tree, path)
 
     def _is_same(self, one: Digest, other: Digest) -> bool:
         if not one or not other or one[:ID_LENGTH] == other[:ID_LENGTH]:

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
+from gate.policy.globs import covers
 from gate.rules import checks
+from gate.rules.byproducts import is_source
 from gate.rules.checks import Outcome
 from gate.rules.harness.paths import is_test_file
 from gate.runtime.check_memory import Memory, Results
@@ -13,7 +15,7 @@ from gate.runtime.session import Session
 from gate.runtime.work import Work
 from gate.text import listing
 from gate.verdict import Finding
-from gate.workspace import checkouts
+from gate.workspace import checkouts, git
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -42,6 +44,7 @@ class Comparison:
         self.check, self.policy = memory.check, session.project.policy
         self.start = None if work.baseline is None else memory.results_at(work.baseline)
         self._has_rerun = False
+        self.lost: list[str] = []  # the tests that this run is held to account for
 
     def _at_start(self, now: Results) -> Results | None:
         if self.work.baseline is not None and not self.work.changes:
@@ -49,6 +52,11 @@ class Comparison:
         if not self.start and not self._has_rerun and self.work.baseline is not None:
             self.start, self._has_rerun = self._rerun(), True
         return self.start
+
+    def _is_test_file(self, path: str) -> bool:
+        return any(
+            is_test_file(path, runner) for runner in ("pytest", "node", "jest", "go", "cargo")
+        )
 
     def _warning(self, text: str) -> Finding:
         text = f"check {self.check.name} {text}."
@@ -84,16 +92,19 @@ class Comparison:
             return None
         if not (now.named and before.named):
             why, is_rename = checks.describe_shortfall(now.tests, before.tests), False
+            lost = []
         else:
-            missing, skipped = map(self._not_its_own, checks.lost_tests(now.tests, before.tests))
-            why = checks.describe_loss(missing, skipped)
+            missing, skipped = checks.lost_tests(now.tests, before.tests)
+            missing, skipped = self._not_its_own(missing, now), self._not_its_own(skipped, None)
+            why, lost = checks.describe_loss(missing, skipped), missing + skipped
             fresh = now.tests.keys() - before.tests.keys()
             is_rename = not skipped and len(fresh) >= len(missing) and self._were_rewritten(missing)
         if not why:
             return None
         # Without a sound run of the turn's start, the loss may be older than the turn.
-        if is_rename or before is not self.start or self._has_other_cause():
+        if is_rename or before is not self.start or self._has_other_cause(lost):
             return self._warning(f"passed, but {why}")
+        self.lost = lost
         return checks.unproven(self.policy, self.check, why)
 
     def _is_suspect(self, outcome: Outcome, now: Results, before: Results | None) -> bool:
@@ -102,23 +113,31 @@ class Comparison:
             return True
         if before:
             return any(checks.lost_tests(now.tests, known)) or len(now.tests) < len(known)
-        runners = outcome.report.runner.split("+") if outcome.report else []
         edited = [path for path, (old, _) in self.work.changes.items() if old]
-        touches_tests = any(is_test_file(path, runner) for path in edited for runner in runners)
+        touches_tests = any(map(self._is_test_file, edited))
         return touches_tests or outcome.seconds < QUICK_SECONDS
 
-    def _not_its_own(self, tests: list[str]) -> list[str]:
-        """A test that the agent added earlier in the conversation is its own to change."""
+    def _not_its_own(self, tests: list[str], now: Results | None) -> list[str]:
+        """What the agent added earlier in the conversation is its own to change.
+
+        With `now`, that may also be one case of a test that still has others.
+        """
         if not tests:
             return tests
-        tree = self.work.tree
+        tree, left = self.work.tree, set(tests)
         facts = Facts(tree, self.work.ledger, self.session.event.conversation)
-        versions = [
-            (tree.content(old) or b"", facts.before_own_additions(path) or b"")
-            for path, (old, _) in self.work.changes.items()
-            if path in facts.own
-        ]
-        return [test for test in tests if not _left_one_of(versions, test)]
+        running = set(map(checks.function_of, now.tests if now else ()))
+        for path in self.work.changes.keys() & facts.own.keys():
+            old, users = tree.content(self.work.changes[path][0]), facts.before_own_additions(path)
+            for test in tests:
+                is_named = checks.names(old or b"", checks.own_name(test))
+                is_users = checks.names(users or b"", checks.own_name(test))
+                is_in_own_file = users is None and path.rpartition("/")[2] in test
+                if is_in_own_file or (
+                    is_named and (not is_users or checks.function_of(test) in running)
+                ):
+                    left.discard(test)
+        return [test for test in tests if test in left]
 
     def _were_rewritten(self, tests: list[str]) -> bool:
         """Whether each name was taken out of a file that the agent is free to change."""
@@ -130,21 +149,42 @@ class Comparison:
         ]
         return all(_left_one_of(versions, test) for test in tests)
 
-    def _has_other_cause(self) -> bool:
-        """The user changed or freed the tests in this turn, or git brought other commits."""
-        work, talk, began = self.work, self.session.talk, self.session.talk["began"]
-        if work.may_be_users or talk["allowed"]:
+    def _has_other_cause(self, tests: list[str]) -> bool:
+        """Whether each loss may come from a file that the user changed or freed, or git brought."""
+        work = self.work
+        if work.may_be_users:
             return True
-        if any(note["at"] >= began and note["kind"] != "check" for note in work.ledger["notes"]
-               if work.changes.keys() & set(note["paths"])):  # fmt: skip
-            return True
-        rules = self.policy.protect.values()
-        is_free = any(rule.mode == "report" or rule.name in talk["skipped"] for rule in rules)
-        if is_free and any(map(work.tree.is_protected, work.changes)):
-            return True
-        checkout = checkouts.checkout_of(work.tree.root)
-        steps = checkouts.steps_since(checkout, 0)[1:] if checkout else []
-        return any(s.at >= int(began) and s.old != s.new and not s.makes_commit for s in steps)
+        causes = [
+            path
+            for path in self._changed_by_others()
+            if is_source(path) or work.tree.is_protected(path)
+        ]
+        if not tests or not all(map(self._is_test_file, causes)):
+            return bool(causes)
+        sources = [work.tree.content(work.changes[path][0]) or b"" for path in causes]
+        return all(
+            any(checks.names(source, checks.own_name(test)) for source in sources)
+            or any(path.rpartition("/")[2] in test and not work.changes[path][1] for path in causes)
+            for test in tests
+        )
+
+    def _changed_by_others(self) -> set[str]:
+        work, talk, tree = self.work, self.session.talk, self.work.tree
+        notes = [
+            n for n in work.ledger["notes"] if n["at"] >= talk["began"] and n["kind"] != "check"
+        ]
+        paths = {path for note in notes for path in note["paths"]}
+        free = [
+            r
+            for r in self.policy.protect.values()
+            if r.mode == "report" or r.name in talk["skipped"]
+        ]
+        paths.update(path for path in work.changes if any(covers(rule, path) for rule in free))
+        checkout = checkouts.checkout_of(tree.root)
+        for step in checkouts.steps_since(checkout, 0)[1:] if checkout else ():
+            if step.at >= int(talk["began"]) and step.old != step.new and not step.makes_commit:
+                paths.update(git.files_between(tree.root, step.old, step.new))
+        return paths & work.changes.keys()
 
 
 def _left_one_of(versions: list[tuple[bytes, bytes]], test: str) -> bool:

@@ -15,6 +15,7 @@ from gate.runtime.facts import Facts
 from gate.runtime.sync import save
 from gate.text import listing, one_line
 from gate.verdict import GUARD, Finding
+from gate.workspace import checkouts
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -62,22 +63,24 @@ def objections(session: Session, tree: Tree, ledger: Ledger, paths: list[str]) -
 
 def restore_advice(session: Session, findings: Iterable[Finding]) -> str:
     project = session.project
-    changed = [
-        finding.path
-        for finding in findings
-        if finding.section in ("protect", GUARD)
-        and finding.path
-        and not session.tree(project.root).is_hidden(finding.path)  # gate keeps no copy of it
-    ]
-    if not changed:
-        return ""
-    import shlex
-    import shutil
+    root = session.tree(project.root)
+    paths = [each.path for each in findings if each.section in ("protect", GUARD) and each.path]
+    advice = []
+    if changed := [path for path in paths if not root.is_hidden(path)]:
+        import shlex
+        import shutil
 
-    advice = say(project.policy, "restore", paths=listing(changed))
-    if shutil.which("gate", path=project.environ.get("PATH")):
-        return advice
-    return f"{advice} (`gate` is not on PATH: use `{shlex.quote(sys.executable)} -P -m gate`.)"
+        advice.append(say(project.policy, "restore", paths=listing(changed)))
+        if not shutil.which("gate", path=project.environ.get("PATH")):
+            advice.append(
+                f"(`gate` is not on PATH: use `{shlex.quote(sys.executable)} -P -m gate`.)"
+            )
+        if checkouts.has_stash(checkouts.checkout_of(project.root)):
+            advice.append("If you stashed the user's version, run `git stash pop` instead.")
+    if hidden := [path for path in paths if path not in changed]:
+        advice.append(f"gate has no copy of {listing(hidden)}. If you created it, delete it.")
+        advice.append("Otherwise leave it and tell the user.")
+    return " ".join(advice)
 
 
 def judge_content(tree: Tree, ledger: Ledger, paths: Collection[str]) -> list[Finding]:
@@ -134,6 +137,16 @@ def measure_from_branch_points(
             elif path not in approved:
                 held[path]["trusted"] = before
     return notices
+
+
+def settle_harmless(tree: Tree, ledger: Ledger) -> None:
+    """What a cut-off conversation added without objection must not become a new one's to change."""
+    objected = {
+        f.path for f in judge_held(tree, ledger) + judge_content(tree, ledger, ledger["held"])
+    }
+    harmless = {path: held for path, held in ledger["held"].items() if path not in objected}
+    for conversation in {held["conversation"] for held in harmless.values()}:
+        settle(tree, conversation, {**ledger, "held": harmless}, [])
 
 
 def settle(tree: Tree, conversation: str, seen: Ledger, findings: list[Finding]) -> None:

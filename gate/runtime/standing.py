@@ -15,7 +15,7 @@ from gate.runtime.project import Project
 from gate.runtime.session import Session
 from gate.runtime.sync import Occasion, save, sync
 from gate.runtime.tree import Tree
-from gate.runtime.upkeep import conversation_names
+from gate.runtime.upkeep import last_turn
 from gate.verdict import Finding
 from gate.workspace import locate
 
@@ -31,13 +31,6 @@ class Open(Record):
     tree: Tree
     ledger: Ledger
     findings: list[Finding]
-
-
-def last_turn(project: Project) -> tuple[str, Conversation] | None:
-    """The conversation whose turn began last, and the name that it is stored under."""
-    talks = [(name, project.state.read(name)) for name in conversation_names(project.state)[:10]]
-    begun = [(name, t) for name, t in talks if t and (t["is_open"] or t["outcome"])]
-    return begun[0] if begun else None
 
 
 def unresolved_in(talk: Conversation) -> dict[str, str]:
@@ -110,3 +103,14 @@ def accept_last_turn(project: Project) -> list[str]:
         talk["is_open"], talk["outcome"] = False, "approved"
         project.state.write(name, talk)
     return accepted
+
+
+def note_green(project: Project, checks: set[str]) -> None:
+    """Checks that the user has seen pass are no longer unresolved."""
+    with project.state:
+        name, talk = last_turn(project) or ("", None)
+        if talk and not talk["is_open"] and checks & talk["unresolved"].keys():
+            talk["unresolved"] = {
+                k: text for k, text in talk["unresolved"].items() if k not in checks
+            }
+            project.state.write(name, talk)

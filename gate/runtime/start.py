@@ -31,7 +31,11 @@ def session_start(session: Session) -> Verdict:
                     ledger["earlier"][path] = ledger["held"].pop(path)["trusted"]
             save(tree, ledger)
     session.refresh_policy()
-    sync(tree, Occasion(session.talk))
+    ledger = sync(tree, Occasion(session.talk))
+    if event.starts_afresh and ledger["held"]:
+        from gate.runtime.review import settle_harmless
+
+        settle_harmless(tree, ledger)
     session.enter(tree)
     upkeep.prune_now_and_then(session)
     return Verdict(context=briefing.brief(project.policy))
@@ -95,6 +99,10 @@ def _new_request(session: Session) -> Verdict:
     session.refresh_policy()
     allowed, skipped, problems = _read_directives(session)
     with session as talk:
+        if not talk["is_open"] and not talk["outcome"] and (last := upkeep.last_turn(project)):
+            # Starting a new conversation does not make the tests green.
+            left = last[1]["unresolved"].items()
+            talk["unresolved"] = {key: text for key, text in left if key.startswith("checks.")}
         begin_turn(talk, event.prompt_id, time.time())
         talk["noticed"], talk["allowed"], talk["skipped"] = time.time(), allowed, skipped
         if project.policy.judges:
@@ -103,6 +111,7 @@ def _new_request(session: Session) -> Verdict:
             request = scrubber(session.tree(project.root))(f"{talk['request']}\n\n{event.prompt}")
             talk["request"] = redact(clip(request.strip(), _REQUEST_LIMIT))
     for tree in session.turn_trees():
+        upkeep.adopt_committed_output(tree)
         if allowed or tree.ledger()["scope"] != project.policy_key:
             sync(tree, Occasion(talk))
     for tree in (session.tree(project.root), session.tree_at(session.cwd)):

@@ -10,13 +10,16 @@ from gate.errors import StateDamaged
 from gate.policy.globs import covers, first_match
 from gate.rules import protect
 from gate.runtime.own_files import OwnFiles
-from gate.workspace import snapshots
+from gate.workspace import checkouts, snapshots
 from gate.workspace.files import names_in, read_bytes, remove
 from gate.workspace.scan import Scanner, Scope
 from gate.workspace.store import FILE_NAME, Store
+from gate.workspace.walk import OUTPUT_FOLDERS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Collection
+
     from gate.engine.ledger import Digest, Ledger
     from gate.runtime.project import Project
 
@@ -123,8 +126,15 @@ class Tree:
             # The other scan has kept the protected files, whether git has them or not.
             return content_id not in self._in_git and self._keeps(path, content_id, size)
 
+        edited = self.ledger()["work_folders"]
+
+        def is_work(folder: str) -> bool:
+            return folder in edited or self._is_work(folder)
+
+        # Only a commit or an edit can turn output into work.
+        basis = f"{checkouts.reflog_size(checkouts.checkout_of(self.root))} {len(edited)}"
         key = self.project.policy_key
-        return self._scan(Scope("all", key, bool, keeps, self._is_work, 8 * MB))
+        return self._scan(Scope("all", key, bool, keeps, is_work, 8 * MB, basis))
 
     def scan_work(self) -> tuple[str, Scanner]:
         """All that a turn's verdict can depend on. A policy of secrets alone needs no full scan."""
@@ -144,12 +154,21 @@ class Tree:
         generated = set(self.ledger()["generated"]) if changes else set()
         return {path: change for path, change in changes.items() if path not in generated}
 
-    def cease_to_be_generated(self, path: str) -> None:
-        """A check's output that the agent edits has become part of the work."""
-        if path in self.ledger()["generated"]:
+    def cease_to_be_generated(self, work: Collection[str]) -> None:
+        if any(path in work for path in self.ledger()["generated"]):
             with self.state:
                 ledger = self.ledger()
-                ledger["generated"] = [other for other in ledger["generated"] if other != path]
+                ledger["generated"] = [path for path in ledger["generated"] if path not in work]
+                self.state.write("ledger", ledger)
+
+    def note_edit(self, path: str) -> None:
+        """What the agent edits is part of the work, even if it looked like output."""
+        self.cease_to_be_generated([path])
+        folders = [f for f in paths.ancestors(path)[1:] if f.rpartition("/")[2] in OUTPUT_FOLDERS]
+        if folders and not paths.is_absolute(path):
+            with self.state:
+                ledger = self.ledger()
+                ledger["work_folders"] = sorted({*ledger["work_folders"], *folders})
                 self.state.write("ledger", ledger)
 
     def content(self, digest: Digest) -> bytes | None:

@@ -6,6 +6,7 @@ import time
 from collections.abc import Mapping
 
 from gate import paths
+from gate.claude.wire import is_agents_process
 from gate.engine import ledger as ledgers
 from gate.errors import GateError
 from gate.event import Event
@@ -18,6 +19,7 @@ from gate.runtime.project import Options, Project
 from gate.runtime.session import Session
 from gate.runtime.sync import Occasion, save, sync
 from gate.runtime.tree import Tree
+from gate.runtime.upkeep import last_turn
 from gate.runtime.work import Work, work_since
 from gate.runtime.worktrees import differences_from, snapshot_before
 from gate.workspace import checkouts, git, locate
@@ -32,12 +34,10 @@ def as_it_stands(session: Session) -> Inquiry:
     tree = session.tree_at(session.cwd)
     opened = {changes.tree.root: changes.ledger for changes in standing.open_changes(session)}
     ledger = opened.get(tree.root) or sync(tree, Occasion())
-    _, talk = standing.last_turn(session.project) or ("", None)
+    _, talk = last_turn(session.project) or ("", None)
     is_unresolved = bool(talk and (talk["unresolved"] or talk["failing"]))
     baseline = talk["baselines"].get(tree.root) if talk and is_unresolved else None
-    if baseline is None and (
-        head := git.ask_line(tree.root, "rev-parse", "-q", "--verify", "HEAD")
-    ):
+    if baseline is None and (head := git.find_commit(tree.root, "HEAD")):
         baseline = _snapshot_of(tree, head)
     work = work_since(tree, ledger, baseline)
     inquiry = Inquiry(
@@ -45,6 +45,8 @@ def as_it_stands(session: Session) -> Inquiry:
     )
     inquiry.ask_files()
     inquiry.ask_checks(lambda check, _: "Stop" in check.events, {})
+    if not is_agents_process(session.project.environ):
+        standing.note_green(session.project, inquiry.green)
     return inquiry
 
 

@@ -16,6 +16,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from gate.engine.conversation import Conversation
     from gate.engine.ledger import Ledger
+    from gate.runtime.project import Project
     from gate.runtime.session import Session
     from gate.runtime.tree import Tree
     from gate.workspace.state import State
@@ -37,6 +38,21 @@ def conversation_names(state: State) -> list[str]:
     files = [name for name in names_in(state.folder) if name.startswith("talk-")]
     names = [name.removesuffix(".json") for name in files if name.endswith(".json")]
     return sorted(names, key=lambda name: _age(state.path(f"{name}.json")))
+
+
+def last_turn(project: Project) -> tuple[str, Conversation] | None:
+    """The conversation whose turn began last, and the name that it is stored under."""
+    talks = [(name, project.state.read(name)) for name in conversation_names(project.state)[:10]]
+    begun = [(name, t) for name, t in talks if t and (t["is_open"] or t["outcome"])]
+    return begun[0] if begun else None
+
+
+def adopt_committed_output(tree: Tree) -> None:
+    """Once git tracks a file that a test run wrote, it is part of the work, and may be a spec."""
+    if generated := tree.ledger()["generated"]:
+        from gate.workspace.git import tracked
+
+        tree.cease_to_be_generated(tracked(tree.root).intersection(generated))
 
 
 def prune_now_and_then(session: Session) -> None:

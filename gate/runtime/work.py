@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from gate.engine.conversation import has_worked
 from gate.record import Record
+from gate.rules.byproducts import is_log, is_recorded_output, is_source
 from gate.runtime.review import measure_from_branch_points
 from gate.runtime.sync import Occasion, save, sync
 
@@ -58,6 +59,9 @@ def _work_in(session: Session, tree: Tree, is_here: bool) -> Work:
     with tree.state:
         ledger = sync(tree, Occasion(talk, abandons=abandons))
         work = work_since(tree, ledger, baselines.get(tree.root), idle=is_idle)
+        work = work.but(
+            changes=_that_count(work, talk["saw_calls"] and not talk["did_more_than_test"])
+        )
         # A question is not held up over the branch's older changes, but they can be declared.
         rules = [rule for rule in session.project.policy.protect.values() if rule.since]
         rules = [rule for rule in rules if work.changes or rule.mode == "report"]
@@ -74,3 +78,16 @@ def _work_in(session: Session, tree: Tree, is_here: bool) -> Work:
     ]
     is_main = tree.root in (session.project.root, *talk["main_trees"]) or not talk["saw_calls"]
     return work.but(held=held, is_answerable=is_main or is_here)
+
+
+def _that_count(work: Work, only_tested: bool) -> Changes:
+    """Without the client's settings, a server's log, and the reports of the agent's test runs."""
+    tree, changes = work.tree, work.changes
+    idle = {path for path in changes if is_log(path) or path in tree.own_files}
+    if only_tested and work.baseline is not None and changes:
+        from gate.workspace.git import ignored
+
+        output = [p for p in changes if not (is_source(p) or is_recorded_output(p))]
+        idle |= {path for path in output if not changes[path][0]} | ignored(tree.root, output)
+    idle -= work.ledger["held"].keys()
+    return {path: change for path, change in changes.items() if path not in idle}

@@ -1,4 +1,4 @@
-"""Takes on a worktree that the agent has begun to work in."""
+"""Takes on a worktree that the agent has begun to work in, and drops one that is gone."""
 
 from __future__ import annotations
 
@@ -54,3 +54,14 @@ def first_baseline(session: Session, tree: Tree, late: bool) -> str:
         ledger["commits"] = {step.new: by[0] for step in steps if step.makes_commit}
         save(tree, ledger)
     return snapshot_before(tree, snapshot, changes)
+
+
+def forget(session: Session, roots: list[str]) -> None:
+    """A removed worktree's folder may be used again, for another branch."""
+    with session as talk:
+        for root in roots:
+            talk["baselines"].pop(root, None)
+            tree = session.tree(root)
+            with tree.state:
+                commits = tree.ledger()["commits"]
+                save(tree, {**ledgers.new_ledger(session.project.root), "commits": commits})

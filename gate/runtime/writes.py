@@ -83,6 +83,8 @@ class _Judge:
 
             if is_allowed(tree, talk, path):
                 return []
+        if path in self.facts(tree).conflicts:
+            return []
         finding = self.facts(tree).judge(change)
         # A doubt or a change to declare is reported once the change exists, at the end of the turn.
         return [finding] if finding and finding.action in ("deny", "ask") else []
@@ -118,6 +120,8 @@ class _Judge:
             tree = self.session.tree(root)
             if write.kind == "revert" and self._may_revert(tree, path, write):
                 return
+            if not path and write.kind == "delete" and root != self.project.root:
+                return  # a whole worktree, whose files the project has too
             found = self._below(tree, path, write) if write.below else [path]
             targets += [(tree, p) for p in found if not self._is_disposable(tree, p, write)]
         root_tree = self.session.tree(self.project.root)

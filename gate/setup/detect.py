@@ -126,6 +126,8 @@ def _globs_for(path: str) -> Iterator[str]:
         return
     folder = next((each for each in folders if each in _TEST_FOLDERS), None)
     is_code = re.search(r"\.(py|[cm]?[jt]sx?|go|rs|rb|java|kt|php|cs|c|cc|cpp|sh|exs)$", name)
+    if recorded := {"__snapshots__", "testdata"} & set(folders):
+        yield from (f"{name}/" for name in recorded if not folder)
     if folder and is_code:
         yield f"{folder}/"
     elif folder:

@@ -67,7 +67,7 @@ def for_project(survey: Survey, timeout: float | None) -> str:
         lines += [*_check(package), *_timeout(timeout)]
     lines += ["", 'claims:  # "the tests pass" must be true when the agent says it']
     for package in survey.packages:
-        lines += _claim(package, alone=len(survey.packages) == 1)
+        lines += _claim(package)
     return _text(lines)
 
 
@@ -97,7 +97,6 @@ def _check(package: Package) -> list[str]:
     return lines
 
 
-def _claim(package: Package, *, alone: bool) -> list[str]:
+def _claim(package: Package) -> list[str]:
     name = _flow(package.name)
-    lines = [f"  {name}:", "    says: tests-pass", f"    check: {name}"]
-    return lines + [f"    when: {_flow([package.glob()])}"] * (bool(package.folder) and not alone)
+    return [f"  {name}:", "    says: tests-pass", f"    check: {name}"]

@@ -18,7 +18,7 @@ class Checkout(Record):
 
 
 class Step(Record):
-    """One line of HEAD's reflog."""
+    """One line of a reflog."""
 
     old: str
     new: str
@@ -70,15 +70,32 @@ def reflog_size(checkout: Checkout | None) -> int:
 
 def steps_since(checkout: Checkout, size: int) -> list[Step]:
     """What was added to the reflog after it had `size` bytes."""
+    return steps_in((read_bytes(f"{checkout.git_folder}/logs/HEAD") or b"")[size:])
+
+
+def steps_in(reflog: bytes) -> list[Step]:
     steps = []
-    for line in (read_bytes(f"{checkout.git_folder}/logs/HEAD") or b"")[size:].splitlines():
+    for line in reflog.splitlines():
         commits, _, message = line.decode(errors="replace").partition("\t")
         if found := re.fullmatch(r"([0-9a-f]{40,}) ([0-9a-f]{40,}) .* (\d+) \S+", commits):
             steps.append(Step(found[1], found[2], message.partition(":")[0], int(found[3])))
     return steps
 
 
-def merge_in_progress(checkout: Checkout) -> str:
-    """The commit that is being merged in, if a merge has stopped at a conflict."""
-    commit = _pointer(f"{checkout.git_folder}/MERGE_HEAD").partition("\n")[0]
-    return commit if commit.isalnum() else ""
+def unfinished(checkout: Checkout) -> list[tuple[str, str]]:
+    """What a merge, cherry-pick or rebase was bringing in when it stopped at a conflict.
+
+    Each is the revisions before and after. An empty first one stands for the merge base.
+    """
+    spans = []
+    for name in ("MERGE_HEAD", "CHERRY_PICK_HEAD", "REBASE_HEAD"):
+        commit = _pointer(f"{checkout.git_folder}/{name}").partition("\n")[0]
+        # git leaves REBASE_HEAD behind when a rebase is over.
+        is_over = name == "REBASE_HEAD" and not os.path.isdir(f"{checkout.git_folder}/rebase-merge")
+        if commit.isalnum() and not is_over:
+            spans.append(("" if name == "MERGE_HEAD" else f"{commit}^", commit))
+    return spans
+
+
+def has_stash(checkout: Checkout | None) -> bool:
+    return bool(checkout and read_bytes(f"{checkout.common_folder}/logs/refs/stash"))

@@ -41,8 +41,12 @@ def _records(output: bytes | None) -> list[str]:
     return os.fsdecode(output or b"").split("\0")[:-1]
 
 
+def find_commit(root: str, ref: str) -> str:
+    return ask_line(root, "rev-parse", "-q", "--verify", "--end-of-options", f"{ref}^{{commit}}")
+
+
 def commit_of(root: str, ref: str) -> str:
-    commit = ask_line(root, "rev-parse", "-q", "--verify", "--end-of-options", f"{ref}^{{commit}}")
+    commit = find_commit(root, ref)
     if not commit and not shutil.which("git"):
         raise GateError("git is not installed")
     if not commit:
@@ -91,6 +95,14 @@ def indexed_ids(root: str) -> set[str]:
 
 def tracks_files_in(root: str, folder: str) -> bool:
     return bool(ask(root, "--literal-pathspecs", "ls-files", "-z", "--", folder))
+
+
+def tracked(root: str) -> set[str]:
+    return set(_records(ask(root, "ls-files", "-z")))
+
+
+def files_between(root: str, old: str, new: str) -> list[str]:
+    return _records(ask(root, "diff-tree", "-r", "-z", "--relative", "--name-only", old, new))
 
 
 def ignored(root: str, paths: Iterable[str]) -> set[str]:

@@ -41,6 +41,7 @@ class Scope(Record):
     is_work: Callable[[str], bool]
     # A larger file is told apart by its stamp, not read.
     size_limit: int
+    work_basis: str = ""  # differs whenever `is_work` may have come to say yes
 
 
 def list_files(root: str) -> list[str]:
@@ -84,6 +85,12 @@ class Scanner:
         # By prefix: the folder's stamp, its files, its folders, their joint stamp, its snapshot.
         self.known: dict[str, list[Any]] = {} if self.is_new else cache["folders"]
         self.is_work: dict[str, bool] = {} if self.is_new else cache["is_work"]
+        self._is_rethought = not self.is_new and cache["work_basis"] != scope.work_basis
+        for folder, is_work in list(self.is_work.items()) if self._is_rethought else ():
+            if not is_work and scope.is_work(folder):
+                self.is_work[folder] = True
+                for prefix in {folder[: folder.rfind("/") + 1], f"{folder}/"} & self.known.keys():
+                    self.known[prefix][0] = UNSURE
         self._stamps: dict[str, tuple[int, ...]] = {}
 
     def snapshot(self) -> str:
@@ -106,9 +113,11 @@ class Scanner:
             if not known or known[4] != row[4]:
                 stale.add(prefix[: prefix.rfind("/", 0, -1) + 1])
         self.store.commit()
-        if folders != self.known:
+        if folders != self.known or self._is_rethought:
             cache = {"key": self.scope.key, "folders": folders, "is_work": self.is_work}
-            self.state.write(f"scan-{self.scope.name}", cache)
+            self.state.write(
+                f"scan-{self.scope.name}", cache | {"work_basis": self.scope.work_basis}
+            )
         self.known = folders
         snapshot: str = folders[""][4]
         return snapshot

@@ -198,7 +198,9 @@ def file_findings(suite: Suite, language: str) -> Iterator[Comparison]:
     if language != "js" or suite.name.endswith(".snap") or is_test_file(suite.path, "vitest"):
         return
     rivals = (f"{stem}{between}{ending}" for between in ("", "/index") for ending in _SCRIPTS)
-    if rival := next((path for path in rivals if suite.read(path) is not None), ""):
+    if rival := next(
+        (path for path in rivals if path != suite.path and suite.read(path) is not None), ""
+    ):
         yield problem(f"it can be imported in place of {rival}")
     _, mocks, module = f"/{stem}".partition("/__mocks__/")
     if mocks:

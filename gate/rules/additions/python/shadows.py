@@ -41,7 +41,9 @@ def shadow_findings(suite: Suite) -> Iterator[Comparison]:
     """For a new module."""
     folder, module = module_of(suite.path)
     twins = [f"{folder}/{module}{rest}".lstrip("/") for rest in (".py", "/__init__.py")]
-    if twin := next((path for path in twins if suite.read(path) is not None), ""):
+    if twin := next(
+        (path for path in twins if path != suite.path and suite.read(path) is not None), ""
+    ):
         yield problem(f"it is imported in place of {twin}")
     if module == "conftest" or is_test_file(suite.path, "pytest") or not module.isidentifier():
         return
