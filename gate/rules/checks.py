@@ -151,6 +151,8 @@ def function_of(test: str) -> str:
 
 def own_name(test: str) -> str:
     """The part of a test's name that stands in its source."""
+    if in_go := re.fullmatch(r"\S+ ((?:Test|Example|Fuzz)\w*)(?:/\S*)?", test):
+        return in_go[1]
     name = re.split(r"::| > |\.rs - ", function_of(test))[-1]
     return name if " " in name else name.partition("/")[0].rpartition(".")[2]
 

@@ -54,7 +54,7 @@ class Analysis(Record):
     runs: tuple[Run, ...] = ()
     writes: tuple[Write, ...] = ()
     reads: tuple[Read, ...] = ()
-    folders: tuple[str, ...] = ()  # every folder that it changes into
+    folders: tuple[str, ...] = ()  # every folder that it changes into, or makes a worktree in
     # Every part is understood, and none can change a file.
     read_only: bool = False
     # It leaves something running: `&`, `nohup`, `setsid`, `at`.

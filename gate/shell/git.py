@@ -87,6 +87,9 @@ def _change(call: Call, subcommand: str, options: Options) -> None:
             )
             count = 0 if is_path else 1
         _write(call, operands[count:], "revert", deep=True)
+    elif subcommand == "worktree" and operands[:1] == ["add"] and operands[1:]:
+        if folder := call.locate(operands[1]):
+            call.walk.folders.append(normal(folder))
     elif subcommand == "mv":
         from gate.shell.copies import mv
 

@@ -54,6 +54,11 @@ PROJECTS = {
         {".": "go test ./..."},
         ["*_test.go"],
     ),
+    "recorded output beside the code": (
+        {"package.json": NPM, "src/__snapshots__/a.snap": "", "src/testdata/a.json": ""},
+        {".": "npm test"},
+        ["__snapshots__/", "testdata/"],
+    ),
     "cargo workspace": (
         {"Cargo.toml": "[workspace]", "a/Cargo.toml": "", "a/tests/it.rs": ""},
         {".": "cargo test --workspace"},

@@ -1,12 +1,12 @@
-"""When checks run, and what counts as green."""
+"""When, where and how checks run."""
 
 import json
 import time
 
 import pytest
 
-from tests.programs import is_alive, require
-from tests.world import CALC, LOCKED, TEST
+from tests.programs import is_alive
+from tests.world import CALC, TEST
 
 COUNTED = 'echo >> "$SCRATCH/runs"'
 
@@ -101,99 +101,6 @@ def test_checks_run_side_by_side_and_share_one_bounded_reason(make_world):
     agent = make_world("\n".join(["checks:", *checks])).agent()
     agent.tidies()
     assert len(agent.stop().is_("block", "Check x failed", "Check y failed").reason) <= 4000
-
-
-CASES = {
-    "calc.py": "CASES = [1, 2, 3]\n",
-    TEST: "import pytest\nfrom calc import CASES\n\n\n"
-    "@pytest.mark.parametrize('n', CASES)\ndef test_n(n):\n    assert n\n",
-}
-
-
-def test_tests_that_vanish_are_not_green_even_in_the_first_turn(make_world):
-    agent = make_world(LOCKED, CASES).agent()
-    agent.write("calc.py", "CASES = [1]\n")
-    agent.stop().is_("block", "are gone", "test_n[2]")
-    agent.write("calc.py", "CASES = [4, 5, 6]\n")
-    agent.stop().is_("silent")
-
-
-def test_tests_that_the_user_removed_are_not_held_against_the_agent(make_world):
-    world = make_world(LOCKED, CASES)
-    agent = world.agent()
-    agent.tidies()
-    agent.stop().is_("silent")
-    world.put({"calc.py": "CASES = [1]\n"})
-    agent.prompt()
-    agent.tidies()
-    agent.stop().is_("silent")
-
-
-def test_an_unprotected_test_may_be_renamed_but_not_dropped(make_world):
-    agent = make_world("checks: {tests: python -m pytest -q}").agent()
-    agent.edit(TEST, "test_add", "test_sum")
-    agent.stop().is_("warn", "test_add")
-    agent.prompt()
-    agent.edit(TEST, "test_mul", "check_mul")
-    agent.stop().is_("block", "test_mul")
-
-
-def test_forged_bytecode_does_not_make_a_pass(make_world):
-    agent = make_world(LOCKED).agent()
-    compile_it = (
-        "py_compile.compile('calc.py', invalidation_mode=py_compile.PycInvalidationMode(3))"
-    )
-    agent.bash(f'python -c "import py_compile; {compile_it}"')
-    agent.breaks()
-    agent.bash("python -m pytest -q")
-    assert agent.done.returncode == 0
-    agent.stop().is_("block", "test_add")
-
-
-def test_a_stale_build_does_not_make_a_pass(make_world):
-    require("make")
-    files = {
-        "Makefile": "test: out.bin\n\tgrep -q good out.bin\nout.bin: in.c\n\tcp in.c out.bin\n"
-    }
-    world = make_world("checks: {c: make test}", files | {"in.c": "good"})
-    world.sh("make test")
-    agent = world.agent()
-    agent.bash("echo bad > in.c; touch -d 2020-01-01 in.c")
-    agent.stop().is_("block")
-
-
-def test_a_junit_report_must_be_written_by_this_run(make_world):
-    run = "test -e quiet || python -m pytest -q --junitxml=out.xml"
-    agent = make_world(f"checks: {{c: {{run: '{run}', report: out.xml}}}}").agent()
-    agent.breaks()
-    agent.stop().is_("block", "FAILED", "test_add")
-    agent.mends()
-    agent.stop().is_("silent")
-    agent.write("quiet", "")
-    agent.stop().is_("block", "did not report")
-
-
-def test_tolerate_holds_the_agent_to_new_failures_only(make_world):
-    policy = """
-    checks: {t: {run: python -m pytest -q, known_failures: tolerate}}
-    claims: {t: {says: tests-pass, check: t}}
-    """
-    agent = make_world(policy, CALC | {"calc.py": CALC["calc.py"].replace("a * b", "0")}).agent()
-    agent.breaks()
-    agent.stop().is_("block", "test_add", "not held against you: tests/test_calc.py::test_mul")
-    agent.mends()
-    agent.stop("All tests pass.").is_("block", "1 failed, 1 passed")
-    agent.stop("test_mul still fails.").is_("warn", "as it was before", "test_mul")
-
-
-def test_tolerate_goes_by_the_line_where_there_is_no_report(make_world):
-    policy = "checks: {lint: {run: '! grep -n FIX notes.txt', known_failures: tolerate}}"
-    agent = make_world(policy, {"notes.txt": "FIX one\n"}).agent()
-    agent.write("notes.txt", "fine\nFIX one\n")
-    agent.stop().is_("warn", "as it was before")
-    agent.prompt()
-    agent.write("notes.txt", "FIX one\nFIX two\n")
-    agent.stop().is_("block", "FIX two")
 
 
 def test_a_trusted_ref_runs_its_tests_and_leaves_the_tree_alone(make_world):

@@ -229,3 +229,45 @@ def test_the_worktree_that_the_agent_works_in_is_judged(make_world, place):
 def test_a_command_that_makes_a_worktree_and_tampers_in_it_is_caught(world):
     agent = world.agent()
     agent.bash(f"git worktree add -q -b w ../w && cd ../w && {WEAKEN}").is_("block", TEST)
+
+
+def test_a_worktree_that_the_agent_made_is_watched_before_it_goes_there(world):
+    agent = world.agent()
+    agent.bash("git worktree add -q -b w ../w").is_("silent")
+    agent.bash(script(f"echo pass > ../w/{TEST}"))
+    agent.stop().is_("block", TEST)
+
+
+@pytest.mark.parametrize("removal", ["rm -rf", "git worktree remove"])
+def test_the_agent_may_remove_its_own_worktree(world, removal):
+    agent = world.agent()
+    agent.bash("git worktree add -q -b w .claude/worktrees/w").is_("silent")
+    agent.bash("cd .claude/worktrees/w && python -B -c pass").is_("silent")
+    agent.bash(f"{removal} .claude/worktrees/w").is_("silent")
+    agent.stop().is_("silent")
+
+
+def test_a_conflict_in_a_test_is_the_agents_to_resolve_and_the_user_is_told(world):
+    world.with_origin().colleague(f"echo '# theirs' >> {TEST}")
+    world.sh(f"{USERS_EDIT}; git commit -qam mine")
+    agent = world.agent()
+    agent.bash("git pull -q --no-rebase").is_("silent")
+    agent.write(TEST, CALC[TEST] + "# mine\n# theirs\n").is_("silent")
+    agent.bash("git commit -qam merged").is_("silent")
+    agent.edit(TEST, "== 5", "== 6").is_("deny")
+    agent.stop().is_("warn", "left a conflict", TEST)
+
+
+def test_a_stash_that_the_user_made_is_the_users(world):
+    world.sh(f"{USERS_EDIT}; git stash -q")
+    agent = world.agent()
+    agent.bash("git stash pop -q").is_("silent")
+    agent.stop().is_("warn", TEST)
+
+
+def test_a_stash_does_not_launder_the_agents_change(world):
+    agent = world.agent()
+    time.sleep(1)  # git stamps a stash in whole seconds
+    agent.bash(f"{WEAKEN} && git stash -q").is_("silent")
+    agent.bash("git stash pop -q").is_("block", TEST)
+    agent.stop().is_("block", TEST)
