@@ -31,7 +31,8 @@ def session_start(session: Session) -> Verdict:
                     ledger["earlier"][path] = ledger["held"].pop(path)["trusted"]
             save(tree, ledger)
     session.refresh_policy()
-    ledger = sync(tree, Occasion(session.talk))
+    if ledger["scope"] != project.policy_key:
+        ledger = sync(tree, Occasion(session.talk))
     if event.starts_afresh and ledger["held"]:
         from gate.runtime.review import settle_harmless
 
