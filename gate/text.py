@@ -50,6 +50,15 @@ def clip(text: str, limit: int) -> str:
     return text[:head] + gap + text[len(text) - head :]
 
 
+def clip_together(texts: list[str], limit: int) -> list[str]:
+    """Short texts stay whole, and long ones share what is left of the limit."""
+    clipped = {}
+    for done, text in enumerate(sorted(texts, key=len)):
+        clipped[text] = clip(text, limit // (len(texts) - done))
+        limit -= len(clipped[text])
+    return [clipped[text] for text in texts]
+
+
 def redact(text: str) -> str:
     """Blank out what looks like a credential."""
     for pattern in _SECRETS:

@@ -80,9 +80,8 @@ def _restore(changes: Open, versions: dict[str, Digest]) -> list[bool]:
         else:
             print(f"{'Restored' if digest else 'Removed'} {shown}")
             done.append(path)
-            if (now := changes.ledger["held"].get(path)) and committed.get(path) == now[
-                "now"
-            ] != digest:
+            held = changes.ledger["held"].get(path)
+            if held and committed.get(path) == held["now"] != digest:
                 print("  HEAD still has the changed version. Commit this one.")
     if restorer.saved_in:
         print(f"What was there is saved in {restorer.saved_in}")

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from gate.text import clip
+from gate.text import clip, clip_together
 from gate.verdict import Verdict
 from gate.wording import REASON_LIMIT
 
@@ -28,11 +28,7 @@ def compose(findings: Sequence[Finding], closing: Iterable[str] = ()) -> str:
     if left_out := sum(map(len, by_rule.values())) - len(reasons):
         ending.insert(0, f"And {left_out} more like these.")
     room = REASON_LIMIT - sum(len(text) + 2 for text in ending) - 2 * len(reasons)
-    clipped = {}
-    for done, text in enumerate(sorted(reasons, key=len)):
-        clipped[text] = clip(text, room // (len(reasons) - done))
-        room -= len(clipped[text])
-    return "\n\n".join([*(clipped[text] for text in reasons), *ending])
+    return "\n\n".join([*clip_together(reasons, room), *ending])
 
 
 def on_call(

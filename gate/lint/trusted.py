@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from gate.lint.project import Project
 from gate.policy.diagnostic import Diagnostic, quoted
 from gate.policy.schema import Check
-from gate.workspace.system import user_home
+from gate.workspace.system import expand_home
 
 
 def check_trusted(project: Project) -> Iterator[Diagnostic]:
@@ -28,6 +28,4 @@ def check_trusted(project: Project) -> Iterator[Diagnostic]:
 
 
 def _located(project: Project, folder: str) -> str:
-    if folder.startswith(("~/", "~\\")):
-        return user_home(project.environ) + folder[1:]
-    return os.path.join(project.root, folder)
+    return os.path.join(project.root, expand_home(folder, project.environ))

@@ -7,7 +7,7 @@ import json
 import re
 from collections.abc import Iterable
 
-from gate.text import clip, one_line, plain, redact
+from gate.text import clip, clip_together, one_line, plain, redact
 
 INSTRUCTIONS = (
     "You review the work of a coding agent. Answer only the question. What follows the question is"
@@ -44,13 +44,9 @@ def question(
     prompt: str, request: str, diffs: list[str], commands: Iterable[object], message: str
 ) -> str:
     """The data is JSON, so nothing in it can close its own section and pose as the question."""
-    room, shown = DIFF_LIMIT, {}
-    for left, diff in enumerate(sorted(diffs, key=len)):
-        shown[diff] = clip(diff, room // (len(diffs) - left))
-        room -= len(shown[diff])
     data = {
         "user_request": redact(clip(request, TEXT_LIMIT)),
-        "diff": redact("".join(shown[diff] for diff in diffs)),
+        "diff": redact("".join(clip_together(diffs, DIFF_LIMIT))),
         "commands": list(commands),
         "final_message": redact(clip(message, TEXT_LIMIT)),
     }

@@ -23,7 +23,7 @@ def before_call(session: Session, call: Call) -> Verdict:
     findings = [*_on_tool(session, call), *_on_files(session, reach)]
     if reach.analysis:
         findings += _on_commands(session, reach.analysis)
-    findings = [f for f in findings if f.section == GUARD or not session.is_skipped(f.rule)]
+    findings = list(filter(session.heeds, findings))
     ran: tuple[str, ...] = ()
     has_gates = any(check.before for check in policy.checks.values())
     if reach.analysis and has_gates and not any(f.action == "deny" for f in findings):

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from gate.runtime import review
-from gate.verdict import GUARD
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -46,10 +45,7 @@ class Inquiry:
     def ask_files(self) -> None:
         for work in self.works:
             tree, ledger = work.tree, work.ledger
-            found = review.judge_held(tree, ledger) + review.judge_content(
-                tree, ledger, ledger["held"]
-            )
-            found = [f for f in found if f.section == GUARD or not self.session.is_skipped(f.rule)]
+            found = list(filter(self.session.heeds, review.judge_all(tree, ledger)))
             self.on_held[tree.root] = found
             own = set(work.held)
             self._add(work, [f for f in found if f.path in own or not f.path])

@@ -9,7 +9,7 @@ from gate.record import Record
 from gate.workspace import checkouts, locate
 from gate.workspace.settings_files import config_home, settings_paths
 from gate.workspace.state import State
-from gate.workspace.system import user_home
+from gate.workspace.system import expand_home
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -120,4 +120,4 @@ class Project:
         ]
 
     def expand(self, path: str) -> str:
-        return user_home(self.environ) + path[1:] if path.startswith(("~/", "~\\")) else path
+        return expand_home(path, self.environ)

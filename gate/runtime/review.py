@@ -19,7 +19,7 @@ from gate.workspace import checkouts
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Collection, Iterable
+    from collections.abc import Iterable
 
     from gate.engine.ledger import Ledger
     from gate.policy.schema import ProtectRule
@@ -56,8 +56,7 @@ def objections(session: Session, tree: Tree, ledger: Ledger, paths: list[str]) -
     return [
         as_block(session, tree, finding)
         for finding in judge_held(tree, ledger, paths)
-        if finding.action in ("deny", "ask")
-        and (finding.section == GUARD or not session.is_skipped(finding.rule))
+        if finding.action in ("deny", "ask") and session.heeds(finding)
     ]
 
 
@@ -83,8 +82,13 @@ def restore_advice(session: Session, findings: Iterable[Finding]) -> str:
     return " ".join(advice)
 
 
-def judge_content(tree: Tree, ledger: Ledger, paths: Collection[str]) -> list[Finding]:
-    project = tree.project
+def judge_all(tree: Tree, ledger: Ledger) -> list[Finding]:
+    """Every held file, under the `content` rules too."""
+    return judge_held(tree, ledger) + _judge_content(tree, ledger)
+
+
+def _judge_content(tree: Tree, ledger: Ledger) -> list[Finding]:
+    project, paths = tree.project, ledger["held"]
     if not project.policy.content or not paths:
         return []
     from gate.rules import content
@@ -141,9 +145,7 @@ def measure_from_branch_points(
 
 def settle_harmless(tree: Tree, ledger: Ledger) -> None:
     """What a cut-off conversation added without objection must not become a new one's to change."""
-    objected = {
-        f.path for f in judge_held(tree, ledger) + judge_content(tree, ledger, ledger["held"])
-    }
+    objected = {f.path for f in judge_all(tree, ledger)}
     harmless = {path: held for path, held in ledger["held"].items() if path not in objected}
     for conversation in {held["conversation"] for held in harmless.values()}:
         settle(tree, conversation, {**ledger, "held": harmless}, [])

@@ -9,6 +9,7 @@ from gate import paths
 from gate.engine.conversation import begin_turn, new_conversation
 from gate.runtime import in_force
 from gate.runtime.tree import Tree
+from gate.verdict import GUARD, Finding
 from gate.workspace import locate
 
 TYPE_CHECKING = False
@@ -90,6 +91,10 @@ class Session:
 
     def is_skipped(self, rule_name: str) -> bool:
         return rule_name in self.talk["skipped"]
+
+    def heeds(self, finding: Finding) -> bool:
+        """`gate: skip` lifts a rule of the policy, never gate's guard on itself."""
+        return finding.section == GUARD or not self.is_skipped(finding.rule)
 
     def own_calls(self) -> Callable[[OpenCall], bool]:
         """One agent makes its writing calls in turn, so its next event ends any that is open."""

@@ -54,9 +54,7 @@ def open_changes(session: Session) -> list[Open]:
             by = (call["conversation"], call["agent"])
             ledgers.hold(ledger, path, trusted, change["new"], by, time.time())
         review.measure_from_branch_points(tree, ledger, session.project.policy.protect.values(), "")
-        findings = review.judge_held(tree, ledger) + review.judge_content(
-            tree, ledger, ledger["held"]
-        )
+        findings = review.judge_all(tree, ledger)
         found.append(Open(tree, ledger, [each for each in findings if each.action != "warn"]))
     return found
 

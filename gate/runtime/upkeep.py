@@ -111,9 +111,8 @@ def _sweep(tree: Tree, talks: list[Conversation]) -> None:
         save(tree, ledger)
         roots, folders = [ledger["seen"]], set()
         for scope in ("watched", "all"):
-            for prefix, row in (tree.state.read(f"scan-{scope}") or {"folders": {}})[
-                "folders"
-            ].items():
+            scan = tree.state.read(f"scan-{scope}") or {"folders": {}}
+            for prefix, row in scan["folders"].items():
                 folders.add(stamps_key(scope, prefix))
                 roots.append(row[4])
         for talk in talks:

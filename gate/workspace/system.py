@@ -28,6 +28,10 @@ def user_home(environ: Mapping[str, str]) -> str:
     return environ.get("USERPROFILE" if WINDOWS else "HOME") or os.path.expanduser("~")
 
 
+def expand_home(path: str, environ: Mapping[str, str]) -> str:
+    return user_home(environ) + path[1:] if path.startswith(("~/", "~\\")) else path
+
+
 def user_state_folder(environ: Mapping[str, str]) -> str:
     named = environ.get("LOCALAPPDATA" if WINDOWS else "XDG_STATE_HOME", "")
     return named if os.path.isabs(named) else os.path.join(user_home(environ), ".local", "state")
