@@ -45,13 +45,17 @@ def is_due(check: Check, changed: list[str]) -> bool:
     return check.when == "always" or any(first_match(check.when, path) for path in changed)
 
 
+def command_line(check: Check) -> str:
+    return check.run.strip() if isinstance(check.run, str) else shlex.join(check.run)
+
+
 def shown_command(check: Check) -> str:
-    return one_line(check.run.strip() if isinstance(check.run, str) else shlex.join(check.run), 300)
+    return one_line(command_line(check), 300)
 
 
 def installs(check: Check) -> bool:
     return bool(
-        re.search(r"\b(?:pip3?|uv|poetry|pdm|pipenv) (?:install|sync)\b", shown_command(check))
+        re.search(r"\b(?:pip3?|uv|poetry|pdm|pipenv) (?:install|sync)\b", command_line(check))
     )
 
 

@@ -7,7 +7,7 @@ import os
 from gate import paths
 from gate.errors import GateError
 from gate.record import Record
-from gate.rules.checks import shown_command
+from gate.rules.checks import command_line
 from gate.runtime.facts import Facts
 from gate.runtime.tree import Tree
 from gate.runtime.worktrees import differences_from
@@ -56,7 +56,7 @@ def _from_folder(tree: Tree, check: Check, folder: str) -> Overlay:
 
 def _place_for(tree: Tree, check: Check, folder: str, names: list[str]) -> str:
     """The folder mirrors the project, unless it is plainly the inside of a test folder."""
-    inside, words = paths.below(folder, tree.project.root), shown_command(check).split()
+    inside, words = paths.below(folder, tree.project.root), command_line(check).split()
     if inside and any(paths.below(word.removeprefix("./"), inside) is not None for word in words):
         return f"{inside}/"
     tops = {name.partition("/")[0] for name in names}

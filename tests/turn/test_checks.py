@@ -142,6 +142,14 @@ def test_held_out_tests_are_run_and_never_shown(make_world, place):
     agent.stop().is_("silent")
 
 
+def test_held_out_tests_go_where_a_long_command_names_them(make_world):
+    run = f"true {'x' * 200} && python -m pytest -q extra && true {'x' * 200}"
+    policy = f"protect: [tests/]\nchecks: {{t: {{run: {run}, trusted: {{dir: ../held}}}}}}"
+    agent = make_world(policy, CALC | {"../held/extra/test_more.py": CALC[TEST]}).agent()
+    agent.tidies()
+    agent.stop().is_("silent")
+
+
 def test_a_check_can_gate_a_command(make_world):
     run = f'{COUNTED}; grep -q "a + b" calc.py'
     world = make_world(f"checks: {{t: {{run: '{run}', before: git commit}}}}")
@@ -205,7 +213,15 @@ def test_a_run_in_a_copy_reaches_neither_the_real_secret_nor_the_real_environmen
     assert world.text(".env") == "real"
 
 
-@pytest.mark.parametrize(("before", "count"), [("true", 2), ("true pip install -e .", 1)])
+@pytest.mark.parametrize(
+    ("before", "count"),
+    [
+        ("true", 2),
+        ("true pip install -e .", 1),
+        pytest.param(f"true {'x' * 200} pip install -e . {'x' * 200}", 1, id="in a long command"),
+        pytest.param("true\n\n    true\n\n    pip install --help", 1, id="on a line of its own"),
+    ],
+)
 def test_a_check_that_installs_gets_no_extra_run_in_a_copy(make_world, before, count):
     world = make_world(f"checks: {{t: '{COUNTED}; {before}; python -m pytest -q'}}")
     agent = world.agent()
