@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 NODE_MODULES = os.environ.get("GATE_TEST_NODE_MODULES", "")
-FROM_NPM = ("jest", "vitest", "mocha", "ava", "bun", "pnpm", "yarn", "c8")
+FROM_NPM = ("jest", "vitest", "mocha", "ava", "bun", "pnpm", "yarn", "c8", "prettier")
 # Every test has a home of its own, and Go would build its standard library again in each.
 GO_CACHE = str(Path(__file__).parents[1] / ".pytest_cache" / "go-build")
 
