@@ -21,10 +21,11 @@ _UNPRINTABLE = {
 _SECRET_NAME = (
     r"(?:secret|token|passw(?:or)?d|api[_-]?key|access[_-]?key|private[_-]?key|credentials?)"
 )
+_NAMED = rf"""{_SECRET_NAME}(?:[_-]?key)?["']?(?:=(?!=)| = |: ?(?!:))"""
 _VALUE = r"""(?:"[^"\n]*"|'[^'\n]*'|[^\s"'&;,]+)"""
 _SECRET_NAME_SIGNS = "secret token passw key credential"
 # Compiling these takes a fifth of a Python start, so each has words of which any match holds one.
-_SECRETS = (
+_CREDENTIALS = (
     (
         "-----begin",
         r"()-----BEGIN [A-Z ]{0,30}PRIVATE KEY-----[^-]*(?:-----END [A-Z ]{0,30}PRIVATE KEY-----)?",
@@ -33,19 +34,20 @@ _SECRETS = (
         "bearer authorization:",
         r"(?i)(\b(?:bearer|authorization: ?(?:basic|token))\s+)[\w.~+/=-]{6,}",
     ),
-    (
-        _SECRET_NAME_SIGNS,
-        rf"""(?i)({_SECRET_NAME}(?:[_-]?key)?["']?(?:=(?!=)| = |: ?(?!:))){_VALUE}""",
-    ),
-    (_SECRET_NAME_SIGNS, rf"(?i)(--[a-z-]{{0,20}}{_SECRET_NAME} )(?!-){_VALUE}"),
+    (_SECRET_NAME_SIGNS, rf"""(?i)({_NAMED}["']?)(?=[\w+/=-]*\d)[\w+/=-]{{16,}}(?![\w(.\[])"""),
     ("://", r"(://[^/\s:@]{0,100}:)[^/\s@]{1,200}(?=@)"),
-    ("-u", r"((?:\s-u|--user)[ =][^\s:]{1,100}:)\S+"),
     (
         "sk- sk_live_ ghp_ gho_ ghu_ ghs_ ghr_ github_pat_ glpat- xox npm_ pypi- aiza",
         r"()\b(?:sk-|sk_live_|gh[pousr]_|github_pat_|glpat-|xox[abprs]-|npm_|pypi-|AIza)[\w-]{16,}",
     ),
     ("akia asia", r"()\b(?:AKIA|ASIA)[A-Z0-9]{16}\b"),
     ("eyj", r"()\beyJ[\w-]{8,2000}\.[\w-]{8,4000}\.[\w-]+"),
+)
+# These also match source code, such as `token = lexer.next()`.
+_POSSIBLE_CREDENTIALS = (
+    (_SECRET_NAME_SIGNS, rf"(?i)({_NAMED}){_VALUE}"),
+    (_SECRET_NAME_SIGNS, rf"(?i)(--[a-z-]{{0,20}}{_SECRET_NAME} )(?!-){_VALUE}"),
+    ("-u", r"((?:\s-u|--user)[ =][^\s:]{1,100}:)\S+"),
 )
 
 
@@ -91,9 +93,18 @@ def clip_together(texts: list[str], limit: int) -> list[str]:
 
 
 def redact(text: str) -> str:
-    """Blank out what looks like a credential."""
+    """Blank out whatever may be a credential."""
+    return _blanked(redact_surely(text), _POSSIBLE_CREDENTIALS)
+
+
+def redact_surely(text: str) -> str:
+    """Blank out only what can be nothing but a credential, so that a failure stays readable."""
+    return _blanked(text, _CREDENTIALS)
+
+
+def _blanked(text: str, patterns: tuple[tuple[str, str], ...]) -> str:
     lowered = text.lower()
-    for signs, pattern in _SECRETS:
+    for signs, pattern in patterns:
         if not text.isascii() or any(sign in lowered for sign in signs.split()):
             text = re.sub(pattern, r"\1[redacted]", text)
     return text

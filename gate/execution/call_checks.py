@@ -13,7 +13,6 @@ from gate.rules import checks
 from gate.rules.commands import invokes
 from gate.rules.due import concerns
 from gate.tracking.baselines import take_baseline
-from gate.tracking.redaction import scrubber
 from gate.tracking.session import Session
 from gate.tracking.sync import Occasion, sync
 from gate.tracking.turn_changes import work_since
@@ -68,7 +67,6 @@ def run_after_edit(session: Session, edited: list[tuple[str, str]]) -> Reported:
         for check in (each for each in _active(session) if "PostToolUse" in each.events):
             if files := tuple(path for path in there if concerns(check, path)):
                 outcome = run_requests(session, [RunRequest(check, tree, edited=files)])[0]
-                if finding := checks.judge(session.project.policy, check, outcome):
-                    finding = finding.but(reason=scrubber(tree)(finding.reason), detail="")
+                finding = checks.judge(session.project.policy, check, outcome)
                 checked.append(Checked(check.name, finding, True))
     return _reported(checked)

@@ -18,6 +18,7 @@ from gate.runners.plan import Plan, keep_on_python_path
 from gate.runners.results.read import has_started, read_report
 from gate.runners.results.report import Report
 from gate.tracking.facts import Facts
+from gate.tracking.redaction import scrubbed_report, scrubber
 from gate.tracking.session import Session
 from gate.tracking.settings_files import seconds_allowed
 from gate.tracking.tree import Tree
@@ -178,6 +179,9 @@ class _Run:
             report = self._report() if self.runners or has_own_report else None
         except GateError as error:
             report, tail = None, f"{tail}\ngate cannot read the report: {error}"
+        # Whatever gate stores or prints of a run comes from here.
+        scrub = scrubber(self.request.tree)
+        tail, report = scrub(tail), report and scrubbed_report(report, scrub)
         left = names_in(self.reports)
         expects_report = bool(report or has_own_report) or any(
             name not in self.route.optional_runners or has_started(name, left)

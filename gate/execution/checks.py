@@ -25,7 +25,6 @@ from gate.rules.due import concerns
 from gate.runners.results.digest import figures
 from gate.text import listing
 from gate.tracking.command_log import as_kept
-from gate.tracking.redaction import scrubber
 from gate.tracking.session import Session
 from gate.tracking.sync import Occasion, sync
 from gate.tracking.turn_changes import Work
@@ -183,11 +182,8 @@ class _CheckRun:
         if owed and not red:
             red = f"check {check.name} still does not run {listing(owed, 5)}."
         is_denied = bool(finding and finding.action == "deny")
-        if finding:
-            scrub = scrubber(self.work.tree)
-            texts = {n: scrub(getattr(finding, n)) for n in ("reason", "summary", "detail")}
-            finding = finding.but(**texts)
-            red = scrub(red) or finding.summary * is_denied
+        if finding and is_denied:
+            red = red or finding.summary
         checked = Checked(
             check.name, finding, True, red, is_resolved=not (is_denied or owed),
             passed=len(report.having("passed")) if report else 0,

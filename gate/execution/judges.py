@@ -57,7 +57,8 @@ def _ask(session: Session, works: Sequence[Work], due: Sequence[Judge]) -> dict[
     with ScratchFolder(session.project.environ) as scratch:
         jobs = [_job(session, works, judge, f"{scratch}/{i}") for i, judge in enumerate(waiting)]
         for index, ended in process.run_all(jobs):
-            answers[waiting[index].name] = _answer(jobs[index], ended)
+            accepts, why = _answer(jobs[index], ended)
+            answers[waiting[index].name] = accepts, scrubber(works[-1].tree)(why)
     return answers
 
 

@@ -46,12 +46,13 @@ def make_copy(
     scanner, coverage = tree.scan_all()[1], tree.coverage
     prefixes = list(scanner.known)
     data = _ignored_data(tree, [*scanner.paths(), *versions])
-    # gate may keep no other version of a secret or an ignored file. The one on disk then serves.
+    # gate keeps no other version of a secret or an ignored file. The one on disk then serves,
+    # unless it is code, which would bring the turn's faults into a copy of the turn's start.
     versions = {
         path: digest
         for path, digest in versions.items()
         if path not in data and not coverage.is_hidden(path)
-        if not (tree.ignored_as(path) and tree.content(digest) == UNAVAILABLE)
+        if is_code(path) or not (tree.ignored_as(path) and tree.content(digest) == UNAVAILABLE)
     }
     on_disk = [path for path in scanner.paths() if path not in versions and path not in data]
     packages, links = _dependencies(tree, prefixes)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import time
 
+from gate import __version__
 from gate.errors import StateDamaged
 from gate.tracking.active_policy import NoPolicy
 from gate.tracking.deliveries import Deliveries
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
     from gate.event import Event
     from gate.tracking.project import Options
 
+_PRUNED_BY_THIS_RELEASE = f"pruned-by-{__version__}"
 _HANDLERS = {
     "SessionStart": ("start", "session_start"),
     "UserPromptSubmit": ("start", "prompt"),
@@ -74,6 +76,11 @@ def _handle(session: Session) -> Verdict:
     remove_leftovers(project.state_home)
     session.refresh_policy()
     project.state.mark(f"fired-{event.name}")
+    if not os.path.exists(project.state.path(_PRUNED_BY_THIS_RELEASE)):
+        from gate.tracking.prune import prune_after_upgrade
+
+        prune_after_upgrade(session)
+        project.state.mark(_PRUNED_BY_THIS_RELEASE)
     # Each event pays for the import of its own handler alone.
     module, name = _HANDLERS[event.name]
     handler = getattr(__import__(f"gate.handlers.{module}", fromlist=[name]), name)

@@ -77,8 +77,13 @@ def _finding(policy: Policy, rule: ContentRule, path: str, number: int, line: st
 def on_files(policy: Policy, facts: FileFacts) -> list[Finding]:
     files = {each.path: (each.before, each.after) for each in facts.held_changes()}
     findings = judge(policy, files, facts.ignore_case)
-    # The user was asked before an edit. They are told of a line that came another way.
-    return [each.but(action="warn") if each.action == "ask" else each for each in findings]
+    # The user was asked before an edit. They are told of a line that came another way, and of one
+    # that may be old, in a file whose earlier text gate does not have.
+    unread = {path for path, (before, _) in files.items() if b"\0" in (before or b"")}
+    return [
+        each.but(action="warn") if each.action == "ask" or each.path in unread else each
+        for each in findings
+    ]
 
 
 def explain(

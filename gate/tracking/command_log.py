@@ -71,10 +71,11 @@ def _failure(session: Session, reach: Reach) -> FailedRun | None:
     if call.succeeded and (has_status or not ("fail" in ending or "error" in ending)):
         return None
     from gate.runners.results.output import report_from_output
+    from gate.tracking.redaction import scrubbed_report, scrubber
 
     tree = session.tree_at(session.cwd)
     report = report_from_output((), call.output, tree.root)
-    tests = report.having("failed")[:200] if report else []
+    tests = scrubbed_report(report, scrubber(tree)).having("failed")[:200] if report else []
     if call.succeeded and report and report.tests and not tests:
         return None
     command = as_kept(tree, call.command.strip().partition("\n")[0], 300)

@@ -58,9 +58,12 @@ class Facts:
         return self._paths
 
     def read(self, path: str) -> bytes | None:
-        if path in self.trusted:
-            return self.tree.content(self.trusted[path])
-        return self.tree.on_disk(path)
+        if path not in self.trusted:
+            return self.tree.on_disk(path)
+        content = self.tree.content(self.trusted[path])
+        is_harness = may_be_harness(self.policy, path) and not self.tree.coverage.is_protected(path)
+        # gate keeps no copy of an ignored `.npmrc`, so all of its settings are judged as new.
+        return None if content == UNAVAILABLE and is_harness else content
 
     def read_now(self, path: str) -> bytes | None:
         return self.tree.own_content(path)

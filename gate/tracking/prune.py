@@ -7,15 +7,18 @@ import time
 
 from gate.engine.ledger import trust
 from gate.engine.turn import load_turn
-from gate.tracking.turn_store import age_of, conversation_names, read_record
+from gate.tracking.redaction import scrubber
+from gate.tracking.turn_store import age_of, conversation_names, read_record, rewrite_turn
 from gate.workspace import snapshots
 from gate.workspace.files import names_in, remove, remove_folder
 from gate.workspace.scan import stamps_key
-from gate.workspace.store import ID_LENGTH
+from gate.workspace.store import FILE_NAME, ID_LENGTH
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from gate.engine.ledger import Ledger
+    from collections.abc import Iterator
+
+    from gate.engine.ledger import Digest, Ledger
     from gate.engine.turn import Turn
     from gate.tracking.session import Session
     from gate.tracking.tree import Tree
@@ -34,8 +37,26 @@ def prune_now_and_then(session: Session) -> None:
         prune(session)
 
 
-def prune(session: Session) -> None:
+def prune_after_upgrade(session: Session) -> None:
+    """An earlier release may have stored files and output that this one would not."""
+    if os.path.exists(session.project.state.path(FILE_NAME)):
+        prune(session)
+        _blank_secrets_in_turns(session)
 
+
+def _blank_secrets_in_turns(session: Session) -> None:
+    state, scrub = session.project.state, scrubber(session.tree(session.project.root))
+    with state:
+        for name in conversation_names(state):
+            if not (turn := read_record(state, name, load_turn)):
+                continue
+            turn.red_checks, turn.last_reason = {}, scrub(turn.last_reason)
+            for run in turn.failed_runs:
+                run.output = scrub(run.output)
+            rewrite_turn(state, turn)
+
+
+def prune(session: Session) -> None:
     project, state = session.project, session.project.state
     turns: list[Turn] = []
     with state:
@@ -46,12 +67,14 @@ def prune(session: Session) -> None:
             elif turn := read_record(state, name, load_turn):
                 turns.append(turn)
         roots = list(filter(os.path.isdir, project.tree_roots()))
+        removed = set(project.tree_roots()[1:]) - set(roots)
         state.write("worktrees", roots[1:])
     for root in roots:
         _sweep(session.tree(root), turns)
     saved = state.path("saved")
     old = [f"{saved}/{name}" for name in names_in(saved)]
     old = [folder for folder in old if age_of(folder) > KEEP_DAYS * DAY]
+    old += [project.state_of(root).folder for root in removed]
     for folder in (f"{project.state_home}/{name}" for name in names_in(project.state_home)):
         # GATE_STATE_DIR may name a shared folder, so only what is plainly gate's is deleted.
         if age_of(f"{folder}/ledger.json") > KEEP_DAYS * DAY and os.path.exists(f"{folder}/lock"):
@@ -79,24 +102,39 @@ def _sweep(tree: Tree, turns: list[Turn]) -> None:
         ledger = tree.ledger()
         _forget(ledger, {turn.id for turn in turns})
         tree.save(ledger)
-        roots, folders = [ledger.seen], set()
+        roots, folders = [ledger.seen], set[bytes]()
         for scope in ("watched", "all"):
             scan = tree.state.read(f"scan-{scope}") or {"folders": {}}
-            for prefix, row in scan["folders"].items():
-                folders.add(stamps_key(scope, prefix))
-                roots.append(row[4])
+            folders.update(stamps_key(scope, prefix) for prefix in scan["folders"])
+            roots += [row[4] for prefix, row in scan["folders"].items() if not prefix]
         for turn in turns:
             kept = [turn.baselines, *turn.subagents.values()]
             kept += [{**evidence.snapshots} for evidence in turn.evidence.values()]
             kept += [{run.root: run.snapshot} for run in turn.failed_runs]
             roots += [by_tree.get(tree.root) or "" for by_tree in kept]
-        digests = [digest for _, digest in ledger.guards.values()]
-        digests += [*ledger.earlier.values(), *ledger.moved.values()]
-        digests += [d for held in ledger.held.values() for d in (held.trusted, held.now)]
-        digests += [d for change in ledger.pending.values() for d in (change.old, change.new)]
-        digests += [d for own in ledger.own.values() for pair in own.values() for d in pair]
+        results = set[str]()
         for memory in (tree.state.read("checks") or {}).values():
             roots += [memory["green"] or "", *(run["snapshot"] for run in memory["runs"])]
-            digests += [run["tests"] for run in memory["runs"]]
-        ids = snapshots.reachable(tree.store, roots)
-        tree.store.keep_only(ids | {digest[:ID_LENGTH] for digest in digests if digest}, folders)
+            results.update(run["tests"] for run in memory["runs"])
+        listings, files = snapshots.reachable(tree.store, roots)
+        contents = _contents_to_keep(tree, [*files, *_versions_in(ledger)])
+        tree.store.keep_only(listings | results | contents, folders)
+
+
+def _versions_in(ledger: Ledger) -> Iterator[tuple[str, Digest]]:
+    yield from ((path, digest) for path, (_, digest) in ledger.guards.items())
+    yield from (*ledger.earlier.items(), *ledger.moved.items())
+    for path, held in ledger.held.items():
+        yield from ((path, held.trusted), (path, held.now))
+    for path, change in ledger.pending.items():
+        yield from ((path, change.old), (path, change.new))
+    for own in ledger.own.values():
+        yield from ((path, digest) for path, pair in own.items() for digest in pair)
+
+
+def _contents_to_keep(tree: Tree, versions: list[tuple[str, Digest]]) -> set[str]:
+    """A file may have become a secret, or been added to .gitignore, since it was stored."""
+    stored = tree.store.ids()
+    kept = [(path, d[:ID_LENGTH]) for path, d in versions if d and d[:ID_LENGTH] in stored]
+    private = tree.private_among({path for path, _ in kept})
+    return {content_id for path, content_id in kept if path not in private}

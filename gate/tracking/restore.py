@@ -34,7 +34,8 @@ class Restorer:
             raise GateError("it is secret, so gate keeps no copy of it and leaves it as it is")
         data = tree.content(digest)
         if data == UNAVAILABLE:
-            raise GateError("gate has no copy of it: it was too large, unreadable or not a file")
+            why = "git ignores it, or it was too large, unreadable or not a file"
+            raise GateError(f"gate has no copy of it: {why}")
         if path in tree.own_files:
             # The user may keep these behind links, and it is their content that gate records.
             location = os.path.realpath(location) if digest else location

@@ -17,7 +17,7 @@ from gate.workspace.store import FILE_NAME, ID_LENGTH, Store
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Collection, Sequence
 
     from gate.engine.ledger import Digest
     from gate.tracking.project import Project
@@ -30,8 +30,6 @@ MB = 2**20
 KEEP_PROTECTED = 32 * MB
 # Other files are kept only to show a diff or to rerun a check as the turn began.
 KEEP_OTHER, KEEP_OTHERS_A_SCAN = 1 * MB, 100 * MB
-# A scan that keeps less than this does not start git to ask which of the files are ignored.
-_KEEP_UNASKED = 16 * 1024
 # This stands for content that gate does not have. It looks binary, so no rule reads it as text.
 UNAVAILABLE = b"\0unavailable"
 
@@ -43,7 +41,7 @@ class Tree:
         self.store = Store(self.state.path(FILE_NAME))
         self._in_git: set[str] = set()
         self._ignored: set[str] | None = None
-        self._room = KEEP_OTHERS_A_SCAN
+        self._to_keep: list[str] = []  # unless git ignores them
         self._own_files: OwnFiles | None = None
         self._coverage: Coverage | None = None
         self._head_log: HeadLog | None = None
@@ -106,25 +104,44 @@ class Tree:
         names = [*(f"{folder}/" for folder in reversed(paths.ancestors(path)[1:])), path]
         return next((name for name in names if name in self._ignored), "")
 
+    def private_among(self, files: Collection[str]) -> set[str]:
+        """Pick the files of which gate may keep only a hash.
+
+        People put credentials in files that git ignores. A rule that protects such a file needs a
+        copy to restore it from, and so does gate's guard on its own files.
+        """
+        from gate.workspace.git import ignored
+
+        coverage = self.coverage
+        files = [path for path in files if path not in self.own_files]
+        unprotected = [path for path in files if not coverage.is_protected(path)]
+        inside = [path for path in unprotected if not paths.is_absolute(path)]
+        return {path for path in files if coverage.is_hidden(path)} | ignored(self.root, inside)
+
     def _keeps(self, path: str, content_id: str, data: bytes) -> bool:
-        if self.coverage.is_hidden(path):
-            return False
-        if self.coverage.is_protected(path) or may_be_harness(self.project.policy, path):
-            return True
-        if content_id in self._in_git or len(data) > min(KEEP_OTHER, self._room):
-            return False
-        is_worth_asking = KEEP_OTHERS_A_SCAN - self._room + len(data) > _KEEP_UNASKED
-        if is_worth_asking and self._is_ignored_data(path, data):
-            return False
-        self._room -= len(data)
-        return True
+        """Keep a protected file at once. Others wait, so that git is asked once about them all."""
+        if self.coverage.is_protected(path):
+            return not self.coverage.is_hidden(path)
+        is_worth_keeping = content_id not in self._in_git and len(data) <= KEEP_OTHER
+        if is_worth_keeping or may_be_harness(self.project.policy, path):
+            self._to_keep.append(path)
+        return False
 
-    def _is_ignored_data(self, path: str, data: bytes) -> bool:
-        from gate.rules.byproducts import is_source
+    def _keep_unprotected(self) -> None:
+        import contextlib
 
-        # A `content` rule needs the old text of a file to tell which lines are new.
-        is_compared = is_source(path) or (self.coverage.is_watched(path) and b"\0" not in data)
-        return not is_compared and bool(self.ignored_as(path))
+        waiting, self._to_keep = self._to_keep, []
+        private, room = self.private_among(waiting), KEEP_OTHERS_A_SCAN
+        for path in waiting:
+            is_needed = room > 0 or may_be_harness(self.project.policy, path)
+            if path in private or not is_needed:
+                continue
+            location = self.location(path)
+            with contextlib.suppress(OSError):
+                if (data := read_bytes(location)) is not None:
+                    self.store.put_file(path, data, os.stat(location).st_mode)
+                    room -= len(data)
+        self.store.commit()
 
     def _is_work(self, folder: str) -> bool:
         from gate.workspace.git import tracks_files_in
@@ -147,7 +164,10 @@ class Tree:
                 self._in_git = indexed_ids(self.root)
             elif not scanner.is_new and scanner.known[""][4] and self.store.is_blank():
                 raise StateDamaged(f"{self.store.path} is gone")
-            return scanner.snapshot(), scanner
+            snapshot = scanner.snapshot()
+            if self._to_keep:
+                self._keep_unprotected()
+            return snapshot, scanner
 
     def scan_watched(self) -> tuple[str, Scanner]:
         from gate.workspace.scan import Scope

@@ -37,12 +37,28 @@ def read_record(state: State, name: str, load: Callable[[Any], Loaded]) -> Loade
         raise GateError(f"{cause}. {advice}") from error
 
 
+def _name_of(conversation: str) -> str:
+    return f"talk-{locate.folder_name(conversation)}"
+
+
+def stored_turn(state: State, conversation: str) -> Turn | None:
+    return read_record(state, _name_of(conversation), load_turn)
+
+
+def rewrite_turn(state: State, turn: Turn) -> None:
+    """Save another conversation's turn. Its file's time still says when it was last at work."""
+    name = _name_of(turn.id)
+    status = os.stat(state.path(f"{name}.json"))
+    state.write(name, turn.stored())
+    os.utime(state.path(f"{name}.json"), ns=(status.st_atime_ns, status.st_mtime_ns))
+
+
 class TurnStore:
     """`with store as turn:` edits the turn under the lock. `store.turn` is its last reading."""
 
     def __init__(self, state: State, root: str, event: Event, now: float) -> None:
         self._state, self._root, self._event, self._now = state, root, event, now
-        self._name = f"talk-{locate.folder_name(event.conversation)}"
+        self._name = _name_of(event.conversation)
         self.turn = self._read()
 
     def _read(self) -> Turn:

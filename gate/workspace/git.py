@@ -215,7 +215,9 @@ def ignored(root: str, paths: Iterable[str]) -> set[str]:
     for folder, listed in by_checkout.items():
         prefix = f"{folder}/" if folder else ""
         names = _lines((f"./{path[len(prefix) :]}" for path in listed), "\0")
-        output = ask(f"{root}/{folder}", "check-ignore", "-z", "--stdin", stdin=names)
+        # This runs nothing that a repository's settings name, so another user may own it.
+        command = ("-c", "safe.directory=*", "check-ignore", "-z", "--stdin")
+        output = ask(f"{root}/{folder}", *command, stdin=names)
         found.update(prefix + name.removeprefix("./") for name in _records(output))
         if folder and ignored(root, [folder]):
             found.update(listed)

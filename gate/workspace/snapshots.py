@@ -9,7 +9,6 @@ from __future__ import annotations
 import json
 
 from gate.errors import StateDamaged
-from gate.workspace.store import ID_LENGTH
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -72,18 +71,21 @@ def with_files(store: Store, snapshot: str, files: Mapping[str, str | None]) -> 
     return save(store, {name: digest for name, digest in listing.items() if digest})
 
 
-def reachable(store: Store, roots: Iterable[str]) -> set[str]:
-    """Return the ids of these snapshots and of all that they hold, skipping any that is missing."""
-    seen: set[str] = set()
-    contents: set[str] = set()
-    waiting = list(roots)
+def reachable(store: Store, roots: Iterable[str]) -> tuple[set[str], set[tuple[str, str]]]:
+    """Return the listings that make up these snapshots, and each file with each of its digests.
+
+    A listing that is missing is skipped.
+    """
+    seen: set[tuple[str, str]] = set()
+    files: set[tuple[str, str]] = set()
+    waiting = [("", root) for root in roots]
     while waiting:
-        snapshot = waiting.pop()
-        if snapshot and snapshot not in seen:
-            seen.add(snapshot)
+        prefix, snapshot = waiting.pop()
+        if snapshot and (prefix, snapshot) not in seen:
+            seen.add((prefix, snapshot))
             for name, digest in json.loads(store.get(snapshot) or b"{}").items():
                 if name.endswith("/"):
-                    waiting.append(digest)
+                    waiting.append((prefix + name, digest))
                 else:
-                    contents.add(digest[:ID_LENGTH])
-    return seen | contents
+                    files.add((prefix + name, digest))
+    return {snapshot for _, snapshot in seen}, files

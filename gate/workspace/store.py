@@ -124,6 +124,9 @@ class Store:
     def put_stamps(self, folder: bytes, data: bytes) -> None:
         self._run("INSERT OR REPLACE INTO stamps VALUES (?, ?)", (folder, data))
 
+    def ids(self) -> set[str]:
+        return {content_id for (content_id,) in self._run("SELECT id FROM objects")}
+
     def keep_only(self, ids: Collection[str], folders: Collection[bytes]) -> None:
         tables = (("objects", "id", ids), ("facts", "id", ids), ("stamps", "folder", folders))
         for table, key, kept in tables:
@@ -131,3 +134,5 @@ class Store:
                 if name not in kept:
                     self._run(f"DELETE FROM {table} WHERE {key} = ?", (name,))
         self.commit()
+        # Until the file is rebuilt, what was deleted can still be read in its unused space.
+        self._run("VACUUM")

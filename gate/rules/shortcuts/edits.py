@@ -95,6 +95,7 @@ class Work:
             and not re.search(_OTHER_PEOPLES_CODE, change.path)
             # Without the old text, every line would seem to be new.
             and max(len(change.before or b""), len(change.after or b"")) <= MAX_BYTES
+            and b"\0" not in (change.before or b"")
         }
         self.searches = 0  # how often the tests were searched for examples
         self._unchanged: dict[str, str] = {}
