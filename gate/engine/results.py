@@ -57,6 +57,7 @@ class Checked(Record):
     red: str = ""  # what a red run showed, even one that is tolerated
     is_resolved: bool = True
     passed: int = 0  # how many tests passed
+    had_no_files: bool = False  # `{files}` stood for nothing, so it did not run
     only_new_tests_fail: bool = False  # the turn added them, and changed no code
     warnings: tuple[Finding, ...] = ()
 

@@ -168,9 +168,20 @@ class _Checks:
                 for claim in self._proofs(checked.name, tree) if checked.red else ():
                     is_shown = finding is not None and finding.action == "deny"
                     findings.append(self._contradiction(claim, checked.red, not is_shown))
+                for claim in self._proofs(checked.name, tree) if checked.had_no_files else ():
+                    findings += self._untested(claim, "had no changed file to run on")
                 found.findings += [_in_tree(tree, each) for each in findings]
+        for claim in self.claims:
+            if claim.check and is_skipped(self.turn, "checks", claim.check):
+                found.findings += self._untested(claim, "was skipped")
         if not found.having("deny"):
             found.findings += filter(None, map(self._unproven, self.claims))
+
+    def _untested(self, claim: Claim, why: str) -> list[Finding]:
+        from gate.rules import claims
+
+        # Without `says`, the agent has claimed nothing.
+        return [claims.untested(claim, why)] if claim.says else []
 
     def _contradiction(self, claim: Claim, red: str, with_output: bool) -> Finding:
         from gate.rules import claims

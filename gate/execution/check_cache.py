@@ -6,10 +6,12 @@ import json
 import time
 
 from gate.engine.regressions import TestResults
+from gate.execution.own_code import environment_of
 from gate.policy import compiled
 from gate.record import Record
 from gate.rules.due import is_due
 from gate.tracking.turn_store import read_record
+from gate.workspace import installed
 from gate.workspace.store import id_of
 
 TYPE_CHECKING = False
@@ -37,6 +39,7 @@ class Stored(Record):
     key: str = ""
     green: str | None = None  # This is the snapshot on which the check last passed.
     passed: int = 0  # This many tests passed then.
+    packages: str = ""  # This stands for the packages that were installed then.
     runs: list[StoredRun] = []
     ended: float = 0.0
     # gate blocked the agent for losing these tests, and they still do not run.
@@ -49,6 +52,14 @@ def _load(document: dict[str, Any]) -> dict[str, Stored]:
         name: Stored(**fields | {"runs": [StoredRun(**run) for run in fields.get("runs", ())]})
         for name, fields in document.items()
     }
+
+
+def forget_passes(tree: Tree) -> None:
+    """Something that no snapshot shows may have turned a check red."""
+    with tree.state:
+        if document := read_record(tree.state, "checks", _load):
+            forgotten = {name: each.but(green=None).stored() for name, each in document.items()}
+            tree.state.write("checks", forgotten)
 
 
 class CheckCache:
@@ -73,7 +84,13 @@ class CheckCache:
         if not (check.when != "always" if check.remember is None else check.remember):
             return False
         changes = self.tree.changes(self.stored.green, snapshot)
-        return changes is not None and not (changes and is_due(check, changes))
+        if changes is None or (changes and is_due(check, changes)):
+            return False
+        return self.stored.packages in ("", self._packages())
+
+    def _packages(self) -> str:
+        env = environment_of(self.tree, self.check, self.tree.root)
+        return installed.stamp_of_packages(installed.package_folders(env.get("PATH", "")))
 
     def results_at(self, snapshot: str) -> TestResults | None:
         """Find a run on the same files, or on files that differ in nothing that it depends on."""
@@ -118,6 +135,7 @@ class CheckCache:
             if green is not None:
                 stored.green, stored.ended = snapshot if green else None, time.time()
                 stored.passed, stored.lost, stored.red_files = passed, list(lost), list(red_files)
+                stored.packages = self._packages()
             tree.store.commit()
             names = filter(document.__contains__, tree.project.policy.checks)
             tree.state.write("checks", {name: document[name].stored() for name in names})

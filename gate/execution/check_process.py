@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 from gate import paths
 from gate.errors import GateError
-from gate.execution.project_copy import IMPORT_PROBE_FOLDER, importing_from
+from gate.execution import own_code
 from gate.hook_events import MARGIN
 from gate.record import Record
 from gate.rules import edited_file
@@ -96,7 +96,7 @@ class _Run:
             self.route = facts.route(check)
         self.runners = self.route.runners if check.report == "auto" else ()
         self.earlier_reports = self._junit_files()
-        env, command = self._environment(), check.run
+        env, command = own_code.environment_of(tree, check, request.root), check.run
         if request.edited:
             locations = (paths.anchored(path, request.root) for path in request.edited)
             names = edited_file.as_variables(
@@ -107,28 +107,17 @@ class _Run:
                 command = edited_file.with_files_for_cmd(command, names)
             else:
                 command = edited_file.with_files(command, names)
-        if request.root != tree.project.root:
-            command = keep_on_python_path(command, IMPORT_PROBE_FOLDER)
+        if request.root != tree.project.root or own_code.may_import_from_elsewhere(tree, env):
+            env = own_code.importing_from(request.root, tree, self.cwd, env)
+            command = keep_on_python_path(command, own_code.IMPORT_PROBE_FOLDER)
+        if request.copy:
+            env["PYTHONDONTWRITEBYTECODE"] = "1"
         plan = instrument(command, self.runners, self.reports, env)
         write_probes(plan)
         limit = min(check.timeout, seconds)
         self.job = process.Job(plan.command, self.cwd, plan.env, limit, f"{scratch}/output")
         if progress := tree.project.options.progress:
             progress(f"{check.name} started{' in a copy' if request.copy else ''}")
-
-    def _environment(self) -> dict[str, str]:
-        request, project = self.request, self.request.tree.project
-        env = dict(project.environ)
-        # A worktree or a copy seldom has tools of its own, so the root's come next.
-        for root in dict.fromkeys((project.root, request.tree.root, request.root)):
-            cwd = paths.normal(paths.anchored(self.check.cwd, root))
-            env = process.with_project_tools(env, cwd, root)
-        env |= self.check.env
-        if request.root != project.root:
-            env = importing_from(request.root, project.root, self.cwd, env)
-        if request.copy:
-            env["PYTHONDONTWRITEBYTECODE"] = "1"
-        return env
 
     def _junit_files(self) -> dict[str, int]:
         """Map each JUnit file to its change time, looking from the check's folder and the root."""

@@ -17,14 +17,17 @@ from gate.execution.attempts import Attempted, attempt_all
 from gate.execution.check_cache import CheckCache
 from gate.execution.check_process import RunRequest, run_requests
 from gate.execution.comparison import Comparison, results_of
+from gate.execution.own_code import borrowed_node_package
 from gate.execution.project_copy import make_copy
 from gate.execution.trusted_files import Overlay, overlay_for
 from gate.rules import checks, edited_file
 from gate.rules.byproducts import is_recorded_output, is_source
 from gate.rules.due import concerns
 from gate.runners.results.digest import figures
+from gate.runners.table import RUNNERS
 from gate.text import listing
 from gate.tracking.command_log import as_kept
+from gate.tracking.facts import Facts
 from gate.tracking.session import Session
 from gate.tracking.sync import Occasion, sync
 from gate.tracking.turn_changes import Work
@@ -99,6 +102,10 @@ def failed_on_same_files(session: Session, cache: CheckCache, snapshot: str) -> 
     ]
 
 
+def _not_run(refusal: Finding) -> Checked:
+    return Checked(refusal.rule, refusal, red=refusal.summary, is_resolved=False)
+
+
 class _CheckRun:
     """Prepares one check in one tree, and judges its result."""
 
@@ -118,18 +125,17 @@ class _CheckRun:
             is_trusted = check.trusted and not self.is_given
             self.overlay = overlay_for(tree, check, work.snapshot) if is_trusted else _NO_OVERLAY
             self.cache = CheckCache(tree, check, self.overlay.identity)
-            if not self.options.by_hand and (known := self._remembered()):
-                return known
             self.request = RunRequest(check, tree, folder if is_trusted else "", self._files())
             if edited_file.takes_files(check.run) and not self.request.edited:
-                return Checked(check.name)
+                return self._without_files()
+            if known := self._remembered() or self._refused():
+                return known
             if self.request.copy:
                 make_copy(tree, folder, self.overlay.versions, self.overlay.extra)
         except StateDamaged:
             raise
         except GateError as error:
-            refusal = checks.not_run(check, str(error))
-            return Checked(check.name, refusal, red=refusal.summary, is_resolved=False)
+            return _not_run(checks.not_run(check, str(error)))
         return None
 
     def _files(self) -> tuple[str, ...]:
@@ -148,8 +154,25 @@ class _CheckRun:
             if os.path.isfile(tree.location(path))
         )
 
+    def _without_files(self) -> Checked:
+        """A pass on the files of an earlier turn says nothing about this turn's changes."""
+        is_known = not self.work.changes and self._remembered()
+        return is_known or Checked(self.check.name, had_no_files=True)
+
+    def _refused(self) -> Checked | None:
+        work, check = self.work, self.check
+        changed = (path for path in work.changes if concerns(check, path))
+        if self.is_given or not (borrowed := borrowed_node_package(work.tree, changed)):
+            return None
+        runners = Facts(work.tree, work.ledger).runners(check)
+        if not any(RUNNERS[name].language == "javascript" for name in runners):
+            return None
+        return _not_run(checks.tests_other_checkout(check, *borrowed))
+
     def _remembered(self) -> Checked | None:
         work, cache = self.work, self.cache
+        if self.options.by_hand:
+            return None
         if cache.is_green(work.snapshot):
             return Checked(self.check.name, passed=cache.stored.passed)
         red = self.session.turn.red_checks.get(self.red_key)

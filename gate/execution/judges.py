@@ -9,7 +9,8 @@ from collections.abc import Sequence
 
 from gate.clients import table
 from gate.execution.check_process import seconds_left
-from gate.execution.project_copy import importing_from, make_copy
+from gate.execution.own_code import importing_from
+from gate.execution.project_copy import make_copy
 from gate.policy.globs import first_match
 from gate.rules import judges
 from gate.tracking.redaction import scrubber
@@ -87,7 +88,7 @@ def _job(session: Session, works: Sequence[Work], judge: Judge, folder: str) -> 
         make_copy(tree, cwd, {}, {}, with_secrets=False)
     env = process.with_project_tools(project.environ, cwd, cwd) | {JUDGE_MARK: "1"}
     if cwd != tree.root:
-        env = importing_from(cwd, project.root, cwd, env)
+        env = importing_from(cwd, tree, cwd, env)
     if progress := project.options.progress:
         progress(f"judge {judge.name} started")
     return process.Job(

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from gate.engine import regressions
 from gate.engine.regressions import TestResults
+from gate.execution import own_code
 from gate.execution.check_cache import CheckCache
 from gate.execution.checks import failed_on_same_files, note_check_output
 from gate.execution.comparison import Comparison
 from gate.runners.results.output import proves_full_green, report_from_output
-from gate.tracking.turn_changes import work_since
+from gate.runners.table import RUNNERS
+from gate.tracking.turn_changes import Work, work_since
 from gate.workspace import build_caches
 
 TYPE_CHECKING = False
@@ -36,8 +38,17 @@ def count_if_proven(session: Session, tree: Tree, check: Check, ran_on: str, out
         or failed_on_same_files(session, cache, ran_on)
         or any(map(regressions.may_forge_output, comparison.facts.turn_files.changes()))
         or build_caches.may_be_stale(tree.root, work.changed)
+        or _may_have_run_other_code(work, check, route.runners)
     ):
         return
     snapshot, passed = note_check_output(session, tree, ran_on), len(report.having("passed"))
     # Totals would be a poorer measure for later runs than a run that names its tests.
     cache.record(snapshot, None if before else now, sound=True, green=True, passed=passed)
+
+
+def _may_have_run_other_code(work: Work, check: Check, runners: tuple[str, ...]) -> bool:
+    tree, languages = work.tree, {RUNNERS[name].language for name in runners}
+    if "javascript" in languages and own_code.borrowed_node_package(tree, work.changes):
+        return True
+    env = own_code.environment_of(tree, check, tree.root)
+    return "python" in languages and own_code.may_import_from_elsewhere(tree, env)

@@ -28,7 +28,6 @@ _MOST_IGNORED_BYTES = 1 * MB
 # A larger node_modules would take too long to copy for each run, so its packages are linked.
 MOST_PACKAGE_FILES, MOST_PACKAGE_BYTES = 10_000, 100 * MB
 _PACKAGE_CACHES = (".cache", ".vite")
-IMPORT_PROBE_FOLDER = os.path.join(os.path.dirname(os.path.abspath(__file__)), "probes")
 
 
 def make_copy(
@@ -83,17 +82,6 @@ def make_copy(
         with contextlib.suppress(FileExistsError):
             system.make_link(source, _place(target, path))
     return set(data.values())
-
-
-def importing_from(root: str, real_root: str, cwd: str, env: Mapping[str, str]) -> dict[str, str]:
-    """Return the environment in which Python imports the code in `root`, not in `real_root`."""
-    search = [IMPORT_PROBE_FOLDER, f"{cwd}/src", cwd, env.get("PYTHONPATH", "")]
-    return {
-        **env,
-        "PYTHONPATH": os.pathsep.join(filter(None, search)),
-        "GATE_IMPORTS_FROM": real_root,
-        "GATE_IMPORTS_TO": root,
-    }
 
 
 def _ignored_data(tree: Tree, files: list[str]) -> dict[str, str]:

@@ -13,12 +13,14 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from gate.engine.ledger import Ledger
     from gate.event import Call
+    from gate.evidence import FailedRun
     from gate.tracking.session import Session
     from gate.tracking.tree import Tree
     from gate.verdict import Finding
 
 # Seconds between a call's end and this hook's start, on a busy machine.
 _SLACK = 5
+_PACKAGE_FOLDERS = ("site-packages", "dist-packages", "node_modules")
 
 
 def after_call(session: Session, call: Call) -> Verdict:
@@ -34,10 +36,16 @@ def after_call(session: Session, call: Call) -> Verdict:
     if reach.may_write:
         _note_agents_files(session, reach)
         findings += _close(session, reach)
+    failure = None
     if call.kind == "shell" and (call.task or policy.claims or policy.judges or reach.may_write):
         from gate.tracking.command_log import record_command
 
-        record_command(session, reach)
+        failure = record_command(session, reach)
+    if policy.checks and _casts_doubt_on_passes(reach, failure):
+        from gate.execution.check_cache import forget_passes
+
+        for tree in session.turn_trees():
+            forget_passes(tree)
     if session.turn.own_run[:1] == [reach.id]:
         from gate.execution.own_run import note_end
 
@@ -56,6 +64,19 @@ def after_call(session: Session, call: Call) -> Verdict:
         return Verdict(context=f"That set aside uncommitted changes to {changed}. {advice}")
     advice = restore_advice(session, findings)
     return decide.on_call(policy, findings, "block", [advice]).but(ran=ran)
+
+
+def _casts_doubt_on_passes(reach: Reach, failure: FailedRun | None) -> bool:
+    """Say whether the call changed an installed package, or showed that tests fail."""
+    writes = reach.analysis.writes if reach.analysis else ()
+    locations = [*(location for _, location, _ in reach.edits), *(each.path for each in writes)]
+    if any(f"/{name}/" in location for location in locations for name in _PACKAGE_FOLDERS):
+        return True
+    if not reach.runs or (reach.call.succeeded and not failure):
+        return False
+    from gate.runners.testing import runs_tests
+
+    return bool(failure and failure.tests) or runs_tests(reach.runs) or reach.may_run_a_check()
 
 
 def _close(session: Session, reach: Reach) -> list[Finding]:

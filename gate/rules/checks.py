@@ -99,6 +99,15 @@ def not_run(check: Check, why: str) -> Finding:
     return Finding("checks", check.name, "deny", reason, summary)
 
 
+def tests_other_checkout(check: Check, package: str, place: str) -> Finding:
+    cause = f"Node loads {one_line(package)} from {one_line(place)}, and not from this worktree"
+    reason = (
+        f"Check {check.name} would not test your changes, since {cause}. Install the project's"
+        " packages here, as with `npm install`, and finish again."
+    )
+    return Finding("checks", check.name, "deny", reason, f"check {check.name} did not run: {cause}")
+
+
 def lacks_program(outcome: Outcome) -> bool:
     return not outcome.failing and missing_program(outcome.code or 0, outcome.tail)
 

@@ -94,6 +94,12 @@ def contradiction(account: str, *, with_output: bool) -> str:
     return f"{shown}\nMake it true, or say what is really so."
 
 
+def untested(rule: Claim, why: str) -> Finding:
+    said = "that the tests pass" if rule.says == BUILT_IN else f"(rule {rule.name})"
+    text = f"the agent's claim {said} is not proved, as check {rule.check} {why}."
+    return Finding("claims", rule.name, "warn", text, text)
+
+
 def finding(policy: Policy, rule: Claim, claim: str, detail: str) -> Finding:
     command = rule.command[0] if rule.command else rule.check
     reason = say(policy, "claim", rule, claim=claim, command=command, detail=detail)

@@ -24,12 +24,18 @@ _LINTING = ("lint", "typecheck", "check", "build", "vet", "clippy", "fmt", "form
 _KNOWN = ("cd", "export", "set", "git", "mkdir", "rm", *LINTERS, *_LINTING)
 
 
+def runs_tests(runs: tuple[Run, ...]) -> bool:
+    return any(_job_of(run) in _TESTING for run in runs)
+
+
 def runs_only_tests(runs: tuple[Run, ...]) -> bool:
-    others = [job for job in map(_job_of, runs) if job not in _TESTING]
-    if len(others) == len(runs):
-        return False
-    plain = {*_KNOWN, *INERT.split(), *KEEPING.split(), *PROGRAMS} - {"perl", "ruby"}
-    return plain.issuperset(others)
+    return runs_tests(runs) and not runs_a_script(runs)
+
+
+def runs_a_script(runs: tuple[Run, ...]) -> bool:
+    """Whether some program is neither a test runner nor a tool whose job gate knows."""
+    plain = {*_TESTING, *_KNOWN, *INERT.split(), *KEEPING.split(), *PROGRAMS} - {"perl", "ruby"}
+    return not plain.issuperset(map(_job_of, runs))
 
 
 def _job_of(run: Run) -> str:

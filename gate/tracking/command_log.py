@@ -24,7 +24,8 @@ def as_kept(tree: Tree, text: str, limit: int = _OUTPUT_LIMIT) -> str:
     return clip(redact(plain(clip(scrubber(tree)(text), 4 * _OUTPUT_LIMIT))), limit)
 
 
-def record_command(session: Session, reach: Reach) -> None:
+def record_command(session: Session, reach: Reach) -> FailedRun | None:
+    """Returns the failure that the command showed, if any."""
     call, project = reach.call, session.project
     evidence, failure = _evidence(session, reach), _failure(session, reach)
     detaches = bool(reach.analysis and reach.analysis.detaches)
@@ -33,7 +34,7 @@ def record_command(session: Session, reach: Reach) -> None:
         text in call.command for text in (state_path, "GATE_STATE_DIR")
     )
     if not (evidence or failure or detaches or names_state or call.task or project.policy.judges):
-        return
+        return None
     for_judges = [_as_shown_to_judges(session, call)] if project.policy.judges else []
     with session.turns as turn:
         turn.evidence.update(evidence)
@@ -48,6 +49,7 @@ def record_command(session: Session, reach: Reach) -> None:
             notice = "a command of the agent's named gate's state, and may have changed it."
             turn.notices = list(dict.fromkeys([*turn.notices, notice]))
         turn.commands = [*turn.commands, *for_judges][-_MOST_COMMANDS:]
+    return failure
 
 
 def _as_shown_to_judges(session: Session, call: Call) -> dict[str, str]:

@@ -6,7 +6,7 @@ import os
 
 from gate import paths
 from gate.record import Record
-from gate.workspace.files import read_bytes
+from gate.workspace.files import names_in, read_bytes
 from gate.workspace.locate import real
 
 
@@ -45,6 +45,25 @@ def tree_holding(path: str, root: str) -> str:
         if home and checkout.common_folder == home.common_folder:
             return paths.normal(f"{checkout.top}/{paths.below(root, home.top)}")
     return root
+
+
+def is_worktree(root: str) -> bool:
+    """Say whether the folder is in a worktree other than its repository's first."""
+    checkout = checkout_of(root)
+    return checkout is not None and checkout.git_folder != checkout.common_folder
+
+
+def in_other_checkouts(root: str) -> list[str]:
+    """Return the place of `root` in each of the other checkouts of its repository."""
+    home = checkout_of(root)
+    if not home:
+        return []
+    listed = f"{home.common_folder}/worktrees"
+    dot_gits = [home.common_folder]
+    for folder in (f"{listed}/{name}" for name in names_in(listed)):
+        dot_gits.append(real(paths.anchored(_pointer(f"{folder}/gitdir"), folder)))
+    tops = [path.removesuffix("/.git") for path in dot_gits if path.endswith("/.git")]
+    return [paths.normal(f"{top}/{paths.below(root, home.top)}") for top in tops if top != home.top]
 
 
 def nested_checkout(root: str, path: str) -> str:

@@ -14,22 +14,29 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-FROM, TO = (os.environ.get(name, "") for name in ("GATE_IMPORTS_FROM", "GATE_IMPORTS_TO"))
+FROM = list(filter(None, os.environ.get("GATE_IMPORTS_FROM", "").split(os.pathsep)))
+TO = os.environ.get("GATE_IMPORTS_TO", "")
 
 
 def is_in(path: str, folder: str) -> bool:
     return normcase(path + os.sep).startswith(normcase(os.path.join(abspath(folder), "")))
 
 
+def checkout_of(path: str) -> str:
+    """One worktree may lie inside another, so the longest name wins."""
+    return max((each for each in (*FROM, TO) if is_in(path, each)), key=len, default="")
+
+
 def moved(path: str) -> str:
     """Return the same place in the copy, unless the path is not one of the project's own."""
-    if not os.path.isabs(path) or "-packages" in path or is_in(abspath(path), TO):
+    if not os.path.isabs(path) or "-packages" in path or checkout_of(abspath(path)) == TO:
         return path
     real = realpath(path)
-    pythons = [each for each in (sys.prefix, sys.base_prefix) if not is_in(abspath(FROM), each)]
-    if not is_in(real, FROM) or any(is_in(real, each) for each in (TO, *map(realpath, pythons))):
+    source = checkout_of(real)
+    pythons = [each for each in (sys.prefix, sys.base_prefix) if not is_in(abspath(source), each)]
+    if source in ("", TO) or any(is_in(real, each) for each in map(realpath, pythons)):
         return path
-    return abspath(TO) + real[len(FROM) :]
+    return abspath(TO) + real[len(source) :]
 
 
 class Redirector:
