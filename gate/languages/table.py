@@ -28,6 +28,7 @@ LANGUAGES = (
 _BY_ENDING = {ending: language for language in LANGUAGES for ending in language.endings}
 
 _SUPPORT_FOLDERS = frozenset({"__mocks__", "__snapshots__", "__fixtures__", "testdata"})
+_KIND_OF_TESTS = r"\w+[-_]tests?"  # a folder such as `integration_test`
 _OTHER_TESTS = (
     r"conftest\.py|(?:jest|vitest|test)[.-]setup\.\w+|setup-?[tT]ests\.\w+|.*\.(?:snap|ambr|bats)"
     r"|.*(?:Tests?|Spec)\.(?:java|kt|scala|groovy|cs|fs|swift|php)"
@@ -55,7 +56,7 @@ def is_test_path(path: str) -> bool:
         return True
     if not _SUPPORT_FOLDERS.isdisjoint(folders):
         return True
-    if any(re.fullmatch(r"\w+[-_]tests?", each) for each in folders) and language_of(path):
+    if any(re.fullmatch(_KIND_OF_TESTS, each) for each in folders) and language_of(path):
         return True
     if name.lower().startswith("readme") or name in (".gitignore", ".gitkeep"):
         return False
@@ -65,6 +66,13 @@ def is_test_path(path: str) -> bool:
     )
     return bool(
         named - {"spec", "specs"} or (named and (language_of(path) or name.endswith(".rb")))
+    )
+
+
+def is_test_folder(name: str) -> bool:
+    """Whether a folder of this name often holds tests, or what they need."""
+    return (
+        name in TEST_FOLDERS or name in _SUPPORT_FOLDERS or bool(re.fullmatch(_KIND_OF_TESTS, name))
     )
 
 

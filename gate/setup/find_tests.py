@@ -47,6 +47,7 @@ class FoundCheck:
 class Survey:
     checks: list[FoundCheck]
     tests: list[str]  # globs
+    look_alikes: list[str]  # globs of the production files that `tests` would take in
     scripts: list[str]  # globs of the files that define a check, if gate would not guard them
     prose: list[str]  # globs
     notes: list[str]  # for the user
@@ -78,12 +79,15 @@ def survey(root: str, environ: Mapping[str, str]) -> Survey:
         )
         for name, each in zip(_check_names(chosen), chosen, strict=True)
     ]
-    tests = globs_for_tests(whole.files, (each.language for each in chosen))
+    languages = (each.language for each in chosen)
+    tests, look_alikes = globs_for_tests(whole.files, languages, whole.text)
     compiled = compile_globs(tests)
     protected = [path for path in whole.files if first_match(compiled, path)]
     scripts = (path for each in chosen for path in _unguarded_scripts(each, source, protected))
     prose = unread_prose(whole.files, whole.text)
-    return Survey(checks, tests, list(dict.fromkeys(map(literal, scripts))), prose, notes)
+    return Survey(
+        checks, tests, look_alikes, list(dict.fromkeys(map(literal, scripts))), prose, notes
+    )
 
 
 def _own_files(root: str) -> list[str]:

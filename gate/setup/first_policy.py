@@ -79,6 +79,8 @@ def _protect(survey: Survey) -> list[str]:
         f"    paths: {flow(survey.tests)}",
         "    mode: review  # you are told what changed tests now say; a weaker test needs your yes",
     ]
+    if survey.look_alikes:
+        lines.append(f"    except: {flow(survey.look_alikes)}  # named like tests, and hold none")
     if survey.scripts:
         lines += [
             "  test-script:  # it decides what the check runs",

@@ -9,6 +9,7 @@ from collections.abc import Callable, Sequence
 from gate.languages.table import is_test_path, language_of
 from gate.policy.globs import first_match
 from gate.policy.typed_globs import compile_globs
+from gate.rules.byproducts import is_code
 from gate.runners.table import may_steer
 from gate.setup.protected_globs import literal
 
@@ -84,7 +85,9 @@ def _is_read(path: str, names: set[str]) -> bool:
     name, ending = posixpath.basename(path), posixpath.splitext(path)[1]
     spellings = {name, path.partition("/")[0], *([ending, f"*{ending}"] if ending else [])}
     is_package = name == "__init__.py" or ending in (".go", ".rs")
-    return is_package or is_test_path(path) or not spellings.isdisjoint(names)
+    # A manual has scripts of its own. Code in a folder such as `license` is the product's.
+    is_product = is_code(path) and not path.startswith(("docs/", "doc/"))
+    return is_package or is_product or is_test_path(path) or not spellings.isdisjoint(names)
 
 
 def _is_covered(path: str, globs: list[str]) -> bool:

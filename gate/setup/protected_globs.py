@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+import posixpath
+from collections.abc import Callable, Iterable, Iterator
 
-from gate.languages.table import is_test_path, language_of
+from gate.languages.table import language_of
 from gate.policy.globs import first_match
 from gate.policy.typed_globs import compile_globs
+from gate.setup.own_tests import OwnTests
 
 TEST_FOLDERS = ("tests", "test", "__tests__", "spec")
 # Where each language's runners look for tests and keep what they record.
@@ -19,23 +21,38 @@ _USUAL = {
     "go": ("*_test.go", "testdata/"),
     "rust": ("tests/", "tests.rs", "*.snap"),
 }
-USUAL_GLOBS = frozenset(glob for globs in _USUAL.values() for glob in globs)
-_OTHER_FOLDERS = (*TEST_FOLDERS, "testing", "specs", "e2e", "__snapshots__", "testdata")
+_ANY_LANGUAGE = [glob for globs in _USUAL.values() for glob in globs]
+USUAL_GLOBS = frozenset((*_ANY_LANGUAGE, *(f"/{glob}" for glob in _ANY_LANGUAGE)))
+_PLAIN_FOLDERS = ("tests", "test", "__tests__", "__snapshots__", "testdata")
+_MARKS = ("_test.", "_spec.", "-test.", ".test-d.", ".cy.", "Test.", "Tests.", "Spec.")
 
 
-def globs_for_tests(files: Iterable[str], languages: Iterable[str]) -> list[str]:
-    """Return the usual globs of the project's languages, and more for tests that those miss."""
+def globs_for_tests(
+    files: Iterable[str], languages: Iterable[str], text_of: Callable[[str], str]
+) -> tuple[list[str], list[str]]:
+    """Return a rule's `paths` and `except`, which together cover no production code.
+
+    The paths are the usual globs of the project's languages, and more for tests that those miss.
+    """
     files = [path for path in files if {"vendor", "third_party"}.isdisjoint(path.split("/"))]
-    tests = [path for path in files if is_test_path(path)]
+    own = OwnTests(files, text_of)
+    tests = [path for path in files if own.is_test(path)]
+    production = [path for path in files if own.is_production(path)]
     used = {*languages, *_languages_of(tests)} or set(_languages_of(files))
-    globs = dict.fromkeys(glob for name in _USUAL if name in used for glob in _USUAL[name])
+    usual = [glob for name in _USUAL if name in used for glob in _USUAL[name]] or ["tests/"]
+    # A usual name stays whole, since a new test of that name may come to stand in any folder.
+    globs = [
+        f"/{glob}" if glob.endswith("/") and _matched(glob, production) else glob
+        for glob in dict.fromkeys(usual)
+    ]
     compiled = compile_globs(globs)
     for path in tests:
         if not first_match(compiled, path):
-            glob = _glob_for(path)
-            globs[glob] = None
+            choices = _globs_for(path, own.folder_of(path))
+            glob = next((each for each in choices if not _matched(each, production)), literal(path))
+            globs.append(glob)
             compiled += compile_globs([glob])
-    return list(globs) or ["tests/"]
+    return globs, [literal(path) for path in production if first_match(compiled, path)]
 
 
 def literal(path: str) -> str:
@@ -47,14 +64,25 @@ def _languages_of(paths: list[str]) -> Iterator[str]:
     return (language.name for language in map(language_of, paths) if language)
 
 
-def _glob_for(path: str) -> str:
-    *folders, name = path.split("/")
-    for depth, folder in enumerate(folders, 1):
-        # Folders such as `testing` and `spec` hold other things elsewhere in a project.
-        if folder in _OTHER_FOLDERS:
-            is_plain = folder.strip("_") in ("tests", "test", "snapshots", "testdata")
-            return f"{folder}/" if is_plain else literal("/".join(folders[:depth])) + "/"
-    for mark in ("_test.", "_spec.", "-test.", ".test-d.", ".cy.", "Test.", "Tests.", "Spec."):
-        if mark in name:
-            return f"*{mark}{literal(name.rpartition('.')[2])[1:]}"
-    return f"*{name[-5:]}" if name.endswith((".snap", ".ambr", ".bats")) else literal(name)[1:]
+def _matched(glob: str, paths: list[str]) -> bool:
+    compiled = compile_globs([glob])
+    return any(first_match(compiled, path) for path in paths)
+
+
+def _globs_for(test: str, folder: str) -> Iterator[str]:
+    """Yield globs that cover the test and its like, the widest first."""
+    if folder:
+        if (name := posixpath.basename(folder)) in _PLAIN_FOLDERS:
+            yield f"{name}/"
+        yield f"{literal(folder)}/"
+        return
+    above, name = posixpath.split(test)
+    glob, ending = literal(name)[1:], literal(name.rpartition(".")[2])[1:]
+    if mark := next((each for each in _MARKS if each in name), ""):
+        glob = f"*{mark}{ending}"
+    elif ending in ("snap", "ambr", "bats"):
+        glob = f"*.{ending}"
+    # These characters mean something else at the start of a glob.
+    if not glob.startswith(("!", "#", " ")):
+        yield glob
+    yield posixpath.join(literal(above), glob)

@@ -1,0 +1,96 @@
+"""Tells a project's tests from its production code, which may have a name like a test's."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+
+from gate.languages.table import is_test_folder, is_test_path
+from gate.rules.byproducts import is_code
+from gate.runners.table import MANIFESTS
+
+# No product has a folder or a file of such a name. `test`, `spec` and `ab_test` are plain words.
+_SURE_FOLDER = (
+    r"__\w+__|testdata"
+    r"|(?:unit|integration|e2e|functional|acceptance|regression|smoke|system)[-_]tests?"
+)
+_SURE_NAME = r"conftest\.py|.*_test\.go|.*\.(?:test|spec|test-d|tst|cy)\.\w+|.*\.bats|.*[sS]etup.*"
+_FRAMEWORKS = "pytest|unittest|doctest|jest|vitest|mocha|chai|ava|tape?|rspec|[jnx]unit|gtest"
+# A line that defines a test, that asserts, or that imports a test framework, in any language.
+_SIGNS_OF_TESTS = "|".join((
+    r"\b(?:def|func|function|fun|void) (?i:test)|@Test\b|\[(?:[\w:]*[Tt]est\w*|Fact|Theory)\b",
+    r"^[ \t]*(?:RSpec\.|Deno\.)?(?:describe|it|test|suite)\b[.\w]*(?:\(\s*| )[\"'`A-Z]",
+    r"\bclass \w+.*(?:[(:<]|extends) *[\w.:]*(?:Test|Spec)",
+    r"^[ \t]*assert\b|\b(?:assert[\w.]*!?|expect)\(|\bXCTAssert",
+    rf"(?:^[ \t]*(?:import|from|using|require|#include)\b|require\().*\b(?i:{_FRAMEWORKS})\b",
+    r"[\"'](?:node|bun):test[\"']|\btesting\.[TBM]\b|^from [\w.]+\.test import",
+))  # fmt: skip
+_MANIFESTS = frozenset(name for names in MANIFESTS.values() for name in names)
+
+
+class OwnTests:
+    def __init__(self, files: Sequence[str], text_of: Callable[[str], str]) -> None:
+        self._text_of = text_of
+        self._packages = {"", *(posixpath.dirname(p) for p in files if _name(p) in _MANIFESTS)}
+        inside = defaultdict(list)
+        for path in files:
+            for folder in _named_like_tests(path):
+                inside[folder].append(path)
+        self._folders = {each for each, paths in inside.items() if self._is_for_tests(each, paths)}
+
+    def folder_of(self, path: str) -> str:
+        """Return the outermost folder of tests that holds the file, or ""."""
+        return next((each for each in _named_like_tests(path) if each in self._folders), "")
+
+    def is_test(self, path: str) -> bool:
+        return is_test_path(path) if self.folder_of(path) else self._is_test_anywhere(path)
+
+    def is_production(self, path: str) -> bool:
+        if self.folder_of(path) or not is_code(path) or self._is_test_anywhere(path):
+            return False
+        # A runner can be set to collect a name such as `cart.test.e2e.ts`.
+        return not (re.search(r"\.(?:test|spec)\.", _name(path)) and self._has_signs(path))
+
+    def _is_test_anywhere(self, path: str) -> bool:
+        """Whether the file is named as a test, and its content does not speak against that."""
+        if not is_test_path(_name(path)):
+            return False
+        if re.fullmatch(_SURE_NAME, _name(path)) or not is_code(path):
+            return True
+        return self._has_signs(path) or not self._text_of(path).strip()
+
+    def _is_for_tests(self, folder: str, paths: list[str]) -> bool:
+        above, name = posixpath.split(folder)
+        is_at_top = re.sub(r"(?:^|/)src$", "", above) in self._packages
+        is_usual = name in ("test", "tests") or (above in self._packages and "spec" not in name)
+        if re.fullmatch(_SURE_FOLDER, name) or (is_at_top and is_usual):
+            return True
+        code = [path for path in paths if is_code(path) and _name(path) != "__init__.py"]
+        if not code:
+            return name in ("test", "tests", "e2e")
+        if named := set(filter(self._is_test_anywhere, code)):
+            # `parser_test.go` beside `parser.go` shows that the folder holds what is tested.
+            stems = {_name(path).partition(".")[0] for path in code if path not in named}
+            return any(_subject_of(path) not in stems for path in named)
+        return any(map(self._has_signs, code))
+
+    def _has_signs(self, path: str) -> bool:
+        return bool(re.search(_SIGNS_OF_TESTS, self._text_of(path), re.M))
+
+
+def _name(path: str) -> str:
+    return posixpath.basename(path)
+
+
+def _subject_of(test: str) -> str:
+    return re.sub(r"^test_|[-_]?(?:[Tt]ests?|[Ss]pec)$", "", _name(test).partition(".")[0])
+
+
+def _named_like_tests(path: str) -> list[str]:
+    """List those of the folders above a file, the outermost first."""
+    folders = path.split("/")[:-1]
+    return [
+        "/".join(folders[:depth]) for depth, name in enumerate(folders, 1) if is_test_folder(name)
+    ]
