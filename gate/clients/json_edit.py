@@ -17,6 +17,26 @@ _BETWEEN = re.compile(rf"(?:[ \t\r\n,:{BOM}]+|{COMMENT})*+")
 _scalar_at = json.JSONDecoder().raw_decode
 
 
+@dataclass(frozen=True)
+class Layout:
+    """How to lay out a text that does not show it by itself."""
+
+    step: str = "  "
+    newline: str = "\n"
+    width: int = 80
+    tab_width: int = 2
+
+    def of(self, text: str) -> Layout:
+        step = re.search(r'[\r\n]([ \t]+)"', text)
+        newline = re.search(r"\r\n|\n|\r", text)
+        return Layout(
+            step[1] if step else self.step,
+            newline[0] if newline else self.newline,
+            self.width,
+            self.tab_width,
+        )
+
+
 @dataclass
 class Node:
     key: str | int
@@ -91,20 +111,19 @@ def position(text: str, place: Place) -> tuple[int, int]:
     return line_and_column(text, next(filter(None, nodes)).start)
 
 
-def append(text: str, parent: Node, key: str | None, value: object) -> str:
+def append(text: str, parent: Node, key: str | None, value: object, layout: Layout) -> str:
     """Add a last member, laid out like its neighbours. `remove` undoes this exactly."""
-    newline = next(iter(re.findall(r"\r\n|\n|\r", text)), "\n")
-    step = next(iter(re.findall(r"[\r\n]([ \t]+)\S", text)), "  ")
+    newline, step = layout.newline, layout.step
     label = f"{json.dumps(key)}: " if key else ""
     if parent.children:
         last = parent.children[-1]
         gap = text[len(text[: last.start].rstrip()) : last.start]
         on_own_line = "\n" in gap or "\r" in gap
-        margin = _margin(text, last.start)
+        margin = margin_at(text, last.start)
         start = end = last.end
         before, after = f",{newline}{margin}" if on_own_line else ", ", ""
     else:
-        on_own_line, outer = True, _margin(text, parent.opening)
+        on_own_line, outer = True, margin_at(text, parent.opening)
         margin = outer + step
         start, end = parent.opening + 1, parent.end - 1
         before, after = newline + margin, newline + outer
@@ -114,7 +133,7 @@ def append(text: str, parent: Node, key: str | None, value: object) -> str:
     return text[:start] + before + label + body.replace("\n", newline + margin) + after + text[end:]
 
 
-def _margin(text: str, offset: int) -> str:
+def margin_at(text: str, offset: int) -> str:
     line = text[max(text.rfind("\n", 0, offset), text.rfind("\r", 0, offset)) + 1 : offset]
     return line[: len(line) - len(line.lstrip(" \t"))]
 

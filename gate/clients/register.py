@@ -7,22 +7,29 @@ from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, cast
 
 from gate.clients import json_edit as edit
+from gate.clients import json_lines
 from gate.clients.hook_format import Entry, HookFormat
-from gate.clients.json_edit import Node, outline
+from gate.clients.json_edit import Layout, Node, outline
 
 if TYPE_CHECKING:
     from gate.clients.hook_format import Place
     from gate.clients.payload import Json
 
-EMPTY_FILE = "{}\n"
+_USUAL_LAYOUT = Layout()
 
 
 def register(
-    hooks: HookFormat, text: str, command: str, check_seconds: int, runs: Callable[[Entry], bool]
+    hooks: HookFormat,
+    text: str,
+    command: str,
+    check_seconds: int,
+    runs: Callable[[Entry], bool],
+    layout: Layout = _USUAL_LAYOUT,
 ) -> str:
     """Leave each event with one sound entry. One that is there already stays, if it `runs`."""
+    original, layout = text, layout.of(text)
     for key in missing_header(hooks, text):
-        text = edit.append(text, outline(text), key, hooks.header[key])
+        text = _append(text, (), key, hooks.header[key], layout)
     for event in hooks.client.events:
         wanted = hooks.new_handler(event, command, check_seconds)
         text = _brought_up_to_date(hooks, text, event, command, wanted)
@@ -32,11 +39,11 @@ def register(
         # A command line that does more than run gate is the user's own, and stays as it is.
         kept = [entry for entry in present if not entry.alone] or sound[:1]
         if not kept:
-            text = _add(text, ("hooks", event), {"hooks": [wanted]} if hooks.is_grouped else wanted)
+            text = _add(text, event, {"hooks": [wanted]} if hooks.is_grouped else wanted, layout)
         for entry in reversed(present):
             if entry not in kept:
                 text = _prune(text, entry.place, {})
-    return text
+    return json_lines.unfold_overflow(original, text, layout)
 
 
 def _brought_up_to_date(hooks: HookFormat, text: str, event: str, old: str, wanted: Json) -> str:
@@ -58,14 +65,19 @@ def _is_sound(entry: Entry, wanted: Json, settings: Json) -> bool:
     return not is_weak and not entry.format.faults_of_entry(settings, entry)
 
 
-def _add(text: str, place: Place, group: Json) -> str:
+def _add(text: str, event: str, group: Json, layout: Layout) -> str:
     root = outline(text)
-    hooks, groups = root.find(place[:1]), root.find(place)
-    if hooks is None:
-        return edit.append(text, root, "hooks", {place[1]: [group]})
-    if groups is None:
-        return edit.append(text, hooks, str(place[1]), [group])
-    return edit.append(text, groups, None, group)
+    if root.find(("hooks",)) is None:
+        return _append(text, (), "hooks", {event: [group]}, layout)
+    if root.find(("hooks", event)) is None:
+        return _append(text, ("hooks",), event, [group], layout)
+    return _append(text, ("hooks", event), None, group, layout)
+
+
+def _append(text: str, place: Place, key: str | None, value: object, layout: Layout) -> str:
+    for length in range(len(place) + 1):
+        text = json_lines.unfold(text, place[:length], layout)
+    return edit.append(text, cast(Node, outline(text).find(place)), key, value, layout)
 
 
 def empty_containers(hooks: HookFormat, text: str) -> dict[str, str]:

@@ -26,6 +26,8 @@ from gate.setup import find_tests, first_policy, health, hook_test, registration
 from gate.setup.first_run import try_checks
 from gate.setup.install_plan import Plan, other_clients_in, plan_for
 from gate.setup.output import finding_of, say, shown
+from gate.setup.prettier_style import Style, style_for
+from gate.setup.yaml_text import indented
 from gate.text import listing
 from gate.tracking.settings_files import is_user_folder, user_folder
 from gate.workspace import locate, system
@@ -107,7 +109,8 @@ def run(options: argparse.Namespace) -> int:
         path = f"{user_folder(table.DEFAULT, os.environ)}/{USER_POLICY}"
     else:
         path = locate.policy_in(root) or f"{root}/policy.yaml"
-    text, notes = (None, _ignored(options)) if os.path.lexists(path) else _draft(options, root)
+    style, exists = style_for(path), os.path.lexists(path)
+    text, notes = (None, _ignored(options)) if exists else _draft(options, root, style)
     policy = _validated(path, text)
     # Every file is vetted before any is written.
     plans = [
@@ -126,7 +129,7 @@ def run(options: argparse.Namespace) -> int:
     for note in notes:
         say("note", note)
     if options.try_checks and not options.user:
-        _try(policy, path, root)
+        _try(policy, path, root, style)
     if options.dry_run:
         print(f"\n{text}" if text else "", end="")
         return 0
@@ -137,11 +140,11 @@ def run(options: argparse.Namespace) -> int:
         return _verify(options, locate.real(empty), path, policy, plans)
 
 
-def _try(policy: Policy, path: str, root: str) -> None:
+def _try(policy: Policy, path: str, root: str, style: Style) -> None:
     system.raise_on_termination(GateError("stopped"))
-    for label, text in try_checks(policy, path, root, os.environ):
+    for label, text in try_checks(policy, path, root, os.environ, style):
         if label == "yaml":
-            print(f"    {text}")  # whole, and indented as the policy needs it
+            print(indented(f"    {text}", style))  # whole, and indented as the policy needs it
         else:
             say(label, text)
         sys.stdout.flush()
@@ -152,16 +155,17 @@ def _ignored(options: argparse.Namespace) -> list[str]:
     return [f"Ignored {listing(flags)}: edit the existing policy instead."] if flags else []
 
 
-def _draft(options: argparse.Namespace, root: str) -> tuple[str, list[str]]:
+def _draft(options: argparse.Namespace, root: str, style: Style) -> tuple[str, list[str]]:
     """A new policy's text, and what the user should know about it."""
     notes, has_check = [], bool(options.check)
     if options.check or options.protect:
-        text = first_policy.as_asked(options.check, options.protect, options.timeout)
+        text = first_policy.as_asked(options.check, options.protect, options.timeout, style)
     elif options.user:
-        text = first_policy.for_user()
+        text = first_policy.for_user(style)
     else:
         survey = find_tests.survey(root, os.environ)
-        text, has_check = first_policy.for_project(survey, options.timeout), bool(survey.checks)
+        text = first_policy.for_project(survey, options.timeout, style)
+        has_check = bool(survey.checks)
         notes += survey.notes
     if options.timeout and not has_check:
         notes.append("Ignored --timeout: there is no check.")

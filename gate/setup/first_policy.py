@@ -2,59 +2,47 @@
 
 from __future__ import annotations
 
-import sys
 from collections.abc import Sequence
 
-import yaml
-
 from gate.setup.find_tests import FoundCheck, Survey
+from gate.setup.prettier_style import PRETTIERS_OWN, Style
 from gate.setup.protected_globs import literal
+from gate.setup.yaml_text import block_list, document, scalar
 
 _HEAD = "# What the agent may change, and what must pass before it may finish."
 _AFTER_EDITING = "# After an edit, `gate lint` finds mistakes. The hooks need no change."
-_SAFETY_PACKS = ("secrets", "git-safety")
-
-
-def flow(value: str | Sequence[str]) -> str:
-    """Return YAML on one line, quoted only where it must be."""
-    if not isinstance(value, str):
-        return _dump(list(value), flow=True, text="".join(value))
-    return _dump([value], flow=False, text=value).removeprefix("- ")
-
-
-def _dump(value: list[str], *, flow: bool, text: str) -> str:
-    style = None if text.isprintable() else '"'
-    return yaml.safe_dump(
-        value, default_flow_style=flow, default_style=style, allow_unicode=True, width=sys.maxsize
-    ).rstrip("\n")
+_SAFETY_PACKS = "extends: [secrets, git-safety]"
 
 
 def _timeout(seconds: float | None) -> list[str]:
     return [f"    timeout: {seconds:g}"] if seconds else []
 
 
-def _text(lines: list[str], head: str = _HEAD) -> str:
-    return "\n".join([head, _AFTER_EDITING, "version: 1", *lines, ""])
+def _text(lines: list[str], style: Style, head: str = _HEAD) -> str:
+    return document([head, _AFTER_EDITING, "version: 1", *lines], style)
 
 
-def as_asked(check: str | None, protect: Sequence[str], timeout: float | None) -> str:
+def as_asked(
+    check: str | None, protect: Sequence[str], timeout: float | None, style: Style = PRETTIERS_OWN
+) -> str:
     lines = []
     if protect:
-        lines += ["", "protect:", "  tests:", f"    paths: {flow(protect)}", "    mode: locked"]
+        lines += ["", "protect:", "  tests:", *block_list("    paths:", protect, style)]
+        lines += ["    mode: locked"]
     if check:
-        lines += ["", "checks:", "  tests:", f"    run: {flow(check)}", *_timeout(timeout)]
-    return _text(lines)
+        lines += ["", "checks:", "  tests:", f"    run: {scalar(check, style)}", *_timeout(timeout)]
+    return _text(lines, style)
 
 
-def for_user() -> str:
+def for_user(style: Style) -> str:
     head = "# What the agent may not do in any project. Globs start at each project's root."
-    return _text([f"extends: {flow(_SAFETY_PACKS)}"], head)
+    return _text([_SAFETY_PACKS], style, head)
 
 
-def for_project(survey: Survey, timeout: float | None) -> str:
-    lines = [f"extends: {flow(_SAFETY_PACKS)}", ""]
-    lines += _protect(survey)
-    lines += ["", "shortcuts: true  # green that is faked outside the tests"]
+def for_project(survey: Survey, timeout: float | None, style: Style = PRETTIERS_OWN) -> str:
+    lines = [_SAFETY_PACKS, ""]
+    lines += _protect(survey, style)
+    lines += ["", "shortcuts: true # green that is faked outside the tests"]
     if not survey.checks:
         lines += [
             "",
@@ -62,47 +50,47 @@ def for_project(survey: Survey, timeout: float | None) -> str:
             "  # No test runner was found. To name one:",
             "  # tests: make test",
         ]
-        return _text(lines)
-    lines += ["", "checks:  # run when the agent stops, if it changed a file"]
+        return _text(lines, style)
+    lines += ["", "checks: # run when the agent stops, if it changed a file"]
     for check in survey.checks:
-        lines += [*_check(check, survey.prose), *_timeout(timeout)]
-    lines += ["", 'claims:  # "the tests pass" must be true when the agent says it']
+        lines += [*_check(check, survey.prose, style), *_timeout(timeout)]
+    lines += ["", 'claims: # "the tests pass" must be true when the agent says it']
     for check in survey.checks:
-        lines += _claim(check, is_alone=not survey.checks[1:])
-    return _text(lines)
+        lines += _claim(check, style, is_alone=not survey.checks[1:])
+    return _text(lines, style)
 
 
-def _protect(survey: Survey) -> list[str]:
+def _protect(survey: Survey, style: Style) -> list[str]:
     lines = [
         "protect:",
         "  tests:",
-        f"    paths: {flow(survey.tests)}",
-        "    mode: review  # you are told what changed tests now say; a weaker test needs your yes",
+        *block_list("    paths:", survey.tests, style),
+        "    mode: review # you are told what changed tests now say; a weaker test needs your yes",
     ]
     if survey.look_alikes:
-        lines.append(f"    except: {flow(survey.look_alikes)}  # named like tests, and hold none")
+        lines += block_list("    except: # only named like tests", survey.look_alikes, style)
     if survey.scripts:
         lines += [
-            "  test-script:  # it decides what the check runs",
-            f"    paths: {flow(survey.scripts)}",
-            "    mode: report  # the agent may change it, but must say so",
+            "  test-script: # it decides what the check runs",
+            *block_list("    paths:", survey.scripts, style),
+            "    mode: report # the agent may change it, but must say so",
         ]
     return lines
 
 
-def _check(check: FoundCheck, prose: list[str]) -> list[str]:
-    lines = [f"  {flow(check.name)}:", f"    run: {flow(check.command)}"]
+def _check(check: FoundCheck, prose: list[str], style: Style) -> list[str]:
+    lines = [f"  {scalar(check.name, style)}:", f"    run: {scalar(check.command, style)}"]
     if check.folder:
-        lines.append(f"    cwd: {flow(check.folder)}")
+        lines.append(f"    cwd: {scalar(check.folder, style)}")
     kinds = {"packages that it does not use": check.unrelated, "prose that no test reads": prose}
     if why := ", and ".join(kind for kind, globs in kinds.items() if globs):
-        lines.append(f"    except: {flow(check.unrelated + prose)}  # {why}")
+        lines += block_list(f"    except: # {why}", check.unrelated + prose, style)
     return lines
 
 
-def _claim(check: FoundCheck, *, is_alone: bool) -> list[str]:
-    name = flow(check.name)
+def _claim(check: FoundCheck, style: Style, *, is_alone: bool) -> list[str]:
+    name = scalar(check.name, style)
     lines = [f"  {name}:", "    says: tests-pass", f"    check: {name}"]
     if check.folder and not is_alone:
-        lines.append(f"    when: {flow([literal(check.folder) + '/'])}")
+        lines += block_list("    when:", [f"{literal(check.folder)}/"], style)
     return lines

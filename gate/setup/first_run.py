@@ -13,9 +13,10 @@ from gate.rules import checks, edited_file
 from gate.rules.checks import Outcome
 from gate.runners.detect import watching_step
 from gate.runners.results import digest
-from gate.setup.first_policy import flow
 from gate.setup.health import Finding
 from gate.setup.packages import Folder
+from gate.setup.prettier_style import PRETTIERS_OWN, Style
+from gate.setup.yaml_text import block_list, quoted, scalar
 from gate.tracking import active_policy
 from gate.tracking.project import Options, Project
 from gate.tracking.session import Session
@@ -26,7 +27,7 @@ MOST_NAMED_FAILURES = 20
 
 
 def try_checks(
-    policy: Policy, path: str, root: str, environ: Mapping[str, str]
+    policy: Policy, path: str, root: str, environ: Mapping[str, str], style: Style
 ) -> Iterator[Finding]:
     """Run the checks one after another, so that each one's time is its own."""
     with ScratchFolder() as state:
@@ -40,7 +41,7 @@ def try_checks(
                 continue
             yield "running", f"{check.name}: `{checks.shown_command(check)}`"
             [outcome] = run_requests(session, [RunRequest(check, tree)])
-            yield from account_of(policy, check, outcome)
+            yield from account_of(policy, check, outcome, style)
         tree.store.close()
 
 
@@ -52,7 +53,9 @@ def _why_not(check: Check, folder: Folder) -> str:
     return "it would never end" if watching_step(check.run, folder.read) else ""
 
 
-def account_of(policy: Policy, check: Check, outcome: Outcome) -> Iterator[Finding]:
+def account_of(
+    policy: Policy, check: Check, outcome: Outcome, style: Style = PRETTIERS_OWN
+) -> Iterator[Finding]:
     report, finding = outcome.report, checks.judge(policy, check, outcome)
     is_known = checks.has_only_known_failures(check, outcome)
     shown = "the runner reported no test" if outcome.expects_report else "only an exit status"
@@ -63,21 +66,23 @@ def account_of(policy: Policy, check: Check, outcome: Outcome) -> Iterator[Findi
         lines = digest.digest(report, outcome.tail).strip().splitlines()
         yield "", finding.summary
         yield from (("", line) for line in (lines[:8] if outcome.failing else lines[-8:]))
-    if lines := list(_lines_to_add(check, outcome, is_known)):
+    if lines := list(_lines_to_add(check, outcome, is_known, style)):
         yield "add", f"under `{check.name}:` in `checks`, if you agree:"
         yield from (("yaml", line) for line in lines)
 
 
-def _lines_to_add(check: Check, outcome: Outcome, is_known: bool) -> Iterator[str]:
+def _lines_to_add(check: Check, outcome: Outcome, is_known: bool, style: Style) -> Iterator[str]:
     report = outcome.report
     # If no test passes, the set-up is at fault, and excusing the failures would check nothing.
     if report and outcome.failing and report.having("passed") and not is_known:
-        if report.named and len(outcome.failing) <= MOST_NAMED_FAILURES:
-            yield f"known_failures: {flow(outcome.failing)}"
+        if report.named and len(outcome.failing) == 1:
+            yield f"known_failures: [{quoted(outcome.failing[0], style)}]"
+        elif report.named and len(outcome.failing) <= MOST_NAMED_FAILURES:
+            yield from block_list("known_failures:", outcome.failing, style)
         elif check.known_failures != "tolerate":
-            yield "known_failures: tolerate  # this also runs the code as it was before the turn"
+            yield "known_failures: tolerate # this also runs the code as it was before the turn"
     if outcome.seconds > check.timeout / 2:
         yield f"timeout: {math.ceil(outcome.seconds * 3 / 60) * 60}"
     is_pytest = isinstance(check.run, str) and check.run.endswith("pytest -q")
     if is_pytest and outcome.seconds > SLOW_SECONDS and not check.quick:
-        yield f"quick: {flow(f'{check.run} --lf --lfnf=none -x')}"
+        yield f"quick: {scalar(f'{check.run} --lf --lfnf=none -x', style)}"

@@ -10,10 +10,11 @@ from dataclasses import dataclass
 from typing import Any
 
 from gate import paths
-from gate.clients import json_edit, register
+from gate.clients import json_edit, json_lines, register
 from gate.clients.hook_format import Entry, HookFormat, encoding_of, section, text_of
 from gate.errors import GateError
 from gate.policy.diagnostic import quoted
+from gate.setup.prettier_style import style_for
 from gate.workspace import locate
 from gate.workspace.files import names_in, read_bytes, remove, write_atomically
 from gate.workspace.state import State
@@ -84,7 +85,11 @@ class SettingsFile:
         for place in wrong:
             cause = f"`{'.'.join(place)}` must be {'a list' if place[1:] else 'an object'}"
             raise Unusable(self.path, self.position(place), cause)
-        text = register.register(self.format, self._json(), command, check_seconds, runs)
+        style = style_for(self.path)
+        step = "\t" if style.uses_tabs else " " * style.tab_width
+        layout = json_edit.Layout(step, style.newline, style.width, style.tab_width)
+        text = self._json(style.newline)
+        text = register.register(self.format, text, command, check_seconds, runs, layout)
         return self._encode(text)
 
     def install(self, data: bytes, state_home: str) -> None:
@@ -92,23 +97,28 @@ class SettingsFile:
         if data == self.data:
             return
         folder = os.path.dirname(self.path)
-        receipt = {
+        receipt: dict[str, Any] = {
             "no_folder": sum(not os.path.isdir(each) for each in paths.ancestors(folder)),
             "no_file": self.data is None,
             "blank": self.text if json_edit.is_blank(self.text) else None,
             "empty": register.empty_containers(self.format, self._json()),
             "added_keys": register.missing_header(self.format, self._json()),
         }
+        without_gate = register.unregister(self.format, self._json(), {}, [])
+        folds = json_lines.folds_undone(without_gate, text_of(data))
         os.makedirs(folder, exist_ok=True)
         write_atomically(self.path, data)
-        if not self.entries():
-            # Without a receipt, uninstalling still leaves the same settings.
-            with contextlib.suppress(OSError):
-                receipts, name = self._receipt(state_home)
+        # Without a receipt, uninstalling still leaves the same settings.
+        with contextlib.suppress(OSError):
+            receipts, name = self._receipt(state_home)
+            if self.entries():
+                receipt = receipts.read(name) or {}
+            else:
                 remove(receipts.path(f"{name}.json"))
-                if receipt["empty"] or receipt["added_keys"]:
-                    receipts.create()
-                    receipts.write(name, receipt)
+            receipt["folds"] = [*receipt.get("folds", []), *folds]
+            if any(receipt.get(key) for key in ("empty", "added_keys", "folds")):
+                receipts.create()
+                receipts.write(name, receipt)
 
     def removable(self) -> list[Entry]:
         found = [entry for entry in self.entries() if entry.alone and self.is_json]
@@ -125,8 +135,9 @@ class SettingsFile:
         text = register.unregister(
             self.format, self.text, receipt.get("empty", {}), receipt.get("added_keys", [])
         )
+        text = json_lines.fold_again(text, receipt.get("folds", []))
         blank = receipt.get("blank")
-        was_made = blank is not None and text == _with_object(blank)
+        was_made = blank is not None and text.splitlines() == _with_object(blank).splitlines()
         if was_made and receipt["no_file"]:
             remove(os.path.realpath(self.path))
             # `no_folder` counts the folders that were made for the file.
@@ -139,8 +150,8 @@ class SettingsFile:
     def _receipt(self, state_home: str) -> tuple[State, str]:
         return State(f"{state_home}/{_RECEIPTS}"), locate.folder_name(locate.real(self.path))
 
-    def _json(self) -> str:
-        return _with_object(self.text) if json_edit.is_blank(self.text) else self.text
+    def _json(self, newline: str = "\n") -> str:
+        return _with_object(self.text, newline) if json_edit.is_blank(self.text) else self.text
 
     def _encode(self, text: str) -> bytes:
         return text.encode(encoding_of(self.data or b""), "surrogateescape")
@@ -150,9 +161,10 @@ class SettingsFile:
             raise Unusable(self.path, position, cause)
 
 
-def _with_object(blank: str) -> str:
+def _with_object(blank: str, newline: str = "\n") -> str:
     """A last line that is a comment must not swallow the object."""
-    return blank + "\n" * ("/" in blank) + register.EMPTY_FILE
+    opening = blank + newline if "/" in blank else blank
+    return opening + "{}" + newline
 
 
 def _explain(error: json.JSONDecodeError, title: str) -> str:

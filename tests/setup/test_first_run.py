@@ -43,7 +43,7 @@ def test_a_script_that_watches_is_warned_of_and_not_tried(machine):
 def offered(outcome):
     policy = load("policy.yaml", lambda _: b"checks: {tests: python -m pytest -q}").policy
     lines = account_of(policy, policy.checks["tests"], outcome)
-    return [text.partition("  #")[0] for label, text in lines if label == "yaml"]
+    return [text.partition(" #")[0] for label, text in lines if label == "yaml"]
 
 
 def test_the_offered_lines_follow_the_run():
