@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -109,13 +109,19 @@ def lint_codes() -> list[str]:
     ]
 
 
+def borrowed_hooks(client: clients.Client) -> Iterator[str]:
+    for name in client.also_loads:
+        title, setting = clients.CLIENTS[name].title, client.loads_only_with.get(name)
+        yield f"{title} if `{setting}` is on" if setting else title
+
+
 def client_facts(client: clients.Client) -> dict[str, str]:
     can, is_run = client.abilities, bool(client.tested_version)
     cap = f"{can.block_cap} in a {'row' if can.cap_resets_on_call else 'turn'}"
     facts = {
         "Version that the tests run": client.tested_version if is_run else "not run",
-        "`gate init` writes": code(client.project_files[:1]) or "nothing",
-        "Also runs the hooks of": ", ".join(clients.CLIENTS[n].title for n in client.also_loads),
+        "`gate init` writes": code(client.project_files[:1]) if client.has_own_hooks else "nothing",
+        "Also runs the hooks of": ", ".join(borrowed_hooks(client)),
         "Can ask you before a call": can.can_ask,
         "Tells gate a command's exit code": can.has_exit_codes,
         "Tells gate the agent's last message": can.has_final_message,
@@ -141,7 +147,8 @@ def client_tables() -> list[str]:
     for client in clients.WITH_SETTINGS:
         hooks = clients.format_of(client)
         if notes := list(filter(None, [hooks.trust_advice, *hooks.limits])):
-            notes.append(f"If `gate` is not on PATH, it {hooks.without_program}.")
+            if client.has_own_hooks:
+                notes.append(f"If `gate` is not on PATH, it {hooks.without_program}.")
             parts.append(f"## {client.title}\n\n" + "".join(f"- {note}\n" for note in notes))
     return parts
 

@@ -25,6 +25,7 @@ class Client(Record):
     shell_variable: str = ""  # it sets this variable for the agent's commands
     # Settings files, relative to the project. `gate init` writes the first.
     project_files: tuple[str, ...] = ()
+    has_own_hooks: bool = True  # False if its settings only decide which others' hooks it runs
     local_file: str = ""  # for one user's settings in one project
     # The folder of the user's own settings: relative to the home, and as a variable moves it.
     user_folder: str = ""
@@ -32,6 +33,7 @@ class Client(Record):
     user_files: tuple[str, ...] = ()  # `gate init --user` writes the first
     signs: tuple[str, ...] = ()  # other files that show that a project uses it
     also_loads: tuple[str, ...] = ()  # other clients, whose hooks in the project it runs too
+    loads_only_with: dict[str, str] = {}  # the setting that one of those needs, for the manual
     merges_twins: bool = False  # it runs identical commands once
     shows_progress: bool = False  # it shows a line that a hook prints while it is still working
     shows_notices: str = "yes"  # in words, for the manual

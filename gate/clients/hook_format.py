@@ -27,6 +27,7 @@ if TYPE_CHECKING:
 
 SIZE_LIMIT = 2 * 2**20
 BOM = "\ufeff"
+STRING = r'"(?:[^"\\\n]|\\.)*+"?'
 COMMENT = r"//[^\r\n]*|/\*(?s:.*?)(?:\*/|\Z)"
 
 
@@ -148,6 +149,10 @@ class HookFormat:
         """Yield this client's own ways to weaken gate, each as a clause such as "it sets ..."."""
         return iter(())
 
+    def may_weaken(self, words: str) -> bool:
+        """Whether to refuse a change of which gate knows only the command's or the edit's words."""
+        return True
+
     def is_own_write(self, before: bytes | None, after: bytes | None) -> bool:
         """Whether the change is what the client writes when the user answers a dialog."""
         return False
@@ -216,7 +221,12 @@ def section(settings: Json, key: str) -> Json:
 
 
 def dotted(place: Place) -> str:
-    return "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in place)[1:]
+    return "".join(map(_step, place))[1:]
+
+
+def _step(step: str | int) -> str:
+    is_name = isinstance(step, str) and "/" not in step
+    return f".{step}" if is_name else f"[{json.dumps(step)}]"
 
 
 def describe(fault: Fault) -> str:
@@ -237,7 +247,7 @@ def _without_comments(text: str) -> str:
     def blanked(found: re.Match[str]) -> str:
         return found[0] if found[0].startswith('"') else re.sub(r"[^\r\n]", " ", found[0])
 
-    return re.sub(rf'"(?:[^"\\\n]|\\.)*+"?|{COMMENT}', blanked, text) if "/" in text else text
+    return re.sub(rf"{STRING}|{COMMENT}", blanked, text) if "/" in text else text
 
 
 def _refuse(word: str) -> None:

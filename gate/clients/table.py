@@ -117,7 +117,10 @@ _ROWS = (
         Abilities(has_exit_codes=False, has_final_message=False, makes_calls_in_turn=False),
         _same_names(f"{_COMMON} Stop SubagentStop"),
         default_timeout=30,
+        project_files=(".vscode/settings.json",),
+        has_own_hooks=False,
         also_loads=("copilot", "claude"),
+        loads_only_with={"claude": "chat.useClaudeHooks"},
     ),
     Client(
         "gemini",
@@ -180,6 +183,8 @@ CLIENTS = {row.name: row for row in _ROWS}
 # `gate init` registers this one unless told otherwise, and judges use its program.
 DEFAULT = _ROWS[0]
 WITH_SETTINGS = tuple(row for row in _ROWS if row.project_files)
+# The clients with which gate can be registered.
+WITH_HOOKS = tuple(row for row in WITH_SETTINGS if row.has_own_hooks)
 
 
 def identify(payload: Json) -> Client:
@@ -231,6 +236,13 @@ def weakening(client: str, path: str, before: bytes | None, after: bytes | None)
     from gate.clients import guard
 
     return guard.weakening(format_of(CLIENTS[client]), path, before, after)
+
+
+def unseen_weakening(client: str, words: str) -> str:
+    """As `weakening`, if only the words of the command or the edit are known, and no result."""
+    if not format_of(CLIENTS[client]).may_weaken(words):
+        return ""
+    return "it can switch hooks off, and gate can only vet a change made with Edit"
 
 
 def is_clients_own_write(client: str, before: bytes | None, after: bytes | None) -> bool:

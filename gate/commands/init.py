@@ -55,7 +55,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--client",
         action="append",
-        choices=[client.name for client in table.WITH_SETTINGS],
+        choices=[client.name for client in table.WITH_HOOKS],
         help=f"the agent to register with; may be repeated (default: {table.DEFAULT.name})",
     )
     where = parser.add_mutually_exclusive_group()

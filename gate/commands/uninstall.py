@@ -23,7 +23,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--client",
         action="append",
-        choices=[client.name for client in table.WITH_SETTINGS],
+        choices=[client.name for client in table.WITH_HOOKS],
         help="only from this client's settings; may be repeated",
     )
     where = parser.add_mutually_exclusive_group()
@@ -58,7 +58,7 @@ def run(options: argparse.Namespace) -> int:
 
 def _files(options: argparse.Namespace) -> list[SettingsFile]:
     """Return the files with gate's entries, in the nearest folder that has any."""
-    clients = [row for row in table.WITH_SETTINGS if row.name in (options.client or [row.name])]
+    clients = [row for row in table.WITH_HOOKS if row.name in (options.client or [row.name])]
     for root in locate.possible_roots(os.getcwd()):
         # A fault in a file that never mentions gate is no reason to refuse.
         files = (

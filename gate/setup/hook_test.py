@@ -31,7 +31,7 @@ class Proof:
 
 def expanded(word: str, root: str, environ: Mapping[str, str]) -> str:
     """A path from a hook's command line, as its shell would read it."""
-    values = {**environ, **{row.project_variable: root for row in table.WITH_SETTINGS}}
+    values = {**environ, **{row.project_variable: root for row in table.WITH_HOOKS}}
     word = re.sub(r"^~(?=/)", "$HOME", word)
     return re.sub(r"\$\{?(\w+)\}?", lambda match: values.get(match[1], ""), word)
 
@@ -67,7 +67,7 @@ def cannot_start(entry: Entry) -> str:
 def registered(root: str, environ: Mapping[str, str]) -> list[Entry]:
     """Return one hook for each command of each client, preferring the one that vets calls."""
     found: list[Entry] = []
-    for client in table.WITH_SETTINGS:
+    for client in table.WITH_HOOKS:
         files = files_of(client, root, environ)
         hooks = sorted(
             (each for path in files for each in entries_in(client, path)), key=vets_calls

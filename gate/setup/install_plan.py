@@ -68,7 +68,7 @@ def plan_for(
 def other_clients_in(root: str) -> list[str]:
     """Return a note for each further client that the project seems to use without gate."""
     notes = []
-    for client in table.WITH_SETTINGS:
+    for client in table.WITH_HOOKS:
         folders = {os.path.dirname(name) for name in client.project_files}
         signs = [
             name for name in (*sorted(folders), *client.signs) if os.path.exists(f"{root}/{name}")

@@ -52,7 +52,7 @@ class Problem(Record):
 
 def problems(root: str, environ: Mapping[str, str], policy: Policy | None) -> list[Problem]:
     """An error means that a registered hook does not run."""
-    in_use = [client for client in table.WITH_SETTINGS if _is_in_use(client, root, environ)]
+    in_use = [client for client in table.WITH_HOOKS if _is_in_use(client, root, environ)]
     found = [
         problem
         for client in in_use or [table.DEFAULT]

@@ -26,7 +26,7 @@ def user_folder(client: table.Client, environ: Mapping[str, str]) -> str:
 
 
 def is_user_folder(folder: str, environ: Mapping[str, str]) -> bool:
-    folders = (user_folder(client, environ) for client in table.WITH_SETTINGS)
+    folders = (user_folder(client, environ) for client in table.WITH_HOOKS)
     return os.path.realpath(folder) in map(os.path.realpath, folders)
 
 
@@ -65,7 +65,7 @@ def entries_run_by(root: str, environ: Mapping[str, str], client: str = "") -> l
     names = (client, *caller.also_loads) if caller else table.CLIENTS
     return [
         entry
-        for row in table.WITH_SETTINGS
+        for row in table.WITH_HOOKS
         if row.name in names
         for path in files_of(row, root, environ)
         for entry in entries_in(row, path)
@@ -106,7 +106,9 @@ def seconds_allowed(root: str, environ: Mapping[str, str], event: str, client: s
 def runs_gate(client: str, root: str, environ: Mapping[str, str], trusted: bytes | None) -> bool:
     """Say whether a change to one of the client's files, which held `trusted`, concerns gate.
 
-    The default client may have gate as a plugin or from managed settings, which no file shows.
+    The default client may have gate as a plugin or from managed settings, which no file shows. So
+    may a client that has no hooks of its own.
     """
-    is_named = client == table.DEFAULT.name or b"gate hook" in (trusted or b"")
-    return is_named or bool(entries_run_by(root, environ, client))
+    if client == table.DEFAULT.name or not table.CLIENTS[client].has_own_hooks:
+        return True
+    return b"gate hook" in (trusted or b"") or bool(entries_run_by(root, environ, client))

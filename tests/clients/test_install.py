@@ -5,7 +5,7 @@ import pytest
 from gate.clients import register, table
 from gate.setup.settings_file import SettingsFile
 
-NAMES = [row.name for row in table.WITH_SETTINGS]
+NAMES = [row.name for row in table.WITH_HOOKS]
 GROUPED = '[ {"hooks": [{"type": "command", "command": "café"}]} ]'
 OWN_SETTINGS = {
     "claude": f'{{\n\t"model": "x",\n\t"hooks": {{"Stop": {GROUPED}}}\n}}',

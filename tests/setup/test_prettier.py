@@ -17,7 +17,7 @@ from tests.programs import NODE_MODULES, require
 
 pytestmark = pytest.mark.slow
 
-NAMES = [row.name for row in table.WITH_SETTINGS]
+NAMES = [row.name for row in table.WITH_HOOKS]
 WORKSPACE = {
     "package.json": {"workspaces": ["packages/*"], "scripts": {"test": "npm test -ws"}},
     "packages/it's [web]/package.json": {"scripts": {"test": "tap"}},

@@ -1,1 +1,1 @@
-"""Copilot in VS Code, which reads the settings of Copilot CLI and Claude Code."""
+"""Copilot in VS Code, which runs Copilot CLI's hooks, and Claude Code's if it is told to."""
