@@ -35,7 +35,7 @@ def judge_writes(session: Session, reach: Reach) -> list[Finding]:
         findings += judge.off_limits(write.path, write.below and write.kind == "delete")
         if judge.copies_template(write, reach.analysis):
             continue
-        for finding in judge.write(write):
+        for finding in judge.write(write, reach.call.command):
             findings.append(finding)
             if sum(each.action == "deny" for each in findings) >= _MOST_DENIALS:
                 return findings
@@ -121,9 +121,9 @@ class _Judge:
             if change.is_known and self.facts(tree).may_show(change.path):
                 self.facts(tree).propose(change.path, change.after)
         for tree, edit, change in planned:
-            findings += self.change(tree, change, is_edit=True)
+            added = "\n".join([edit.fragment, *(each.new for each in edit.replacements)])
+            findings += self.change(tree, change.but(words=added), is_edit=True)
             if self.policy.content and not paths.is_absolute(change.path):
-                added = "\n".join([edit.fragment, *(each.new for each in edit.replacements)])
                 new = added.encode("utf-8", "replace") if change.after is None else change.after
                 findings += self._content(change.path, tree.on_disk(change.path), new)
         return findings
@@ -154,7 +154,7 @@ class _Judge:
             return False
         return any(is_template(read.path) and os.path.isfile(read.path) for read in analysis.reads)
 
-    def write(self, write: Write) -> Iterator[Finding]:
+    def write(self, write: Write, command: str) -> Iterator[Finding]:
         targets: list[tuple[Tree, str]] = []
         # Deleting a link spares its target. Windows's short name for a file is no link.
         follow = write.kind != "delete" or not system.is_link(paths.normal(write.path))
@@ -172,7 +172,8 @@ class _Judge:
         for tree, path in dict.fromkeys(targets):
             # An earlier part of the command may create what a later part deletes.
             is_certain = os.path.lexists(tree.location(path)) or path in self.facts(tree).trusted
-            yield from self.change(tree, Change(path, None, write.kind == "delete" and is_certain))
+            is_known = write.kind == "delete" and is_certain
+            yield from self.change(tree, Change(path, None, is_known, words=command))
 
     def _may_revert(self, tree: Tree, path: str, write: Write) -> bool:
         """Undoing the agent's own change, or a whole tree's, is left to the comparison after it."""

@@ -61,3 +61,4 @@ class Change(Record):
     after: bytes | None  # None means that it is deleted
     is_known: bool = True  # False means that a command will write it, and `after` says nothing
     is_made: bool = False
+    words: str = ""  # of the command or the edit, if the result is not known

@@ -217,7 +217,7 @@ class Facts:
         if not runs_gate(client, project.root, project.environ, trusted):
             return ""
         if not change.is_known:
-            return "it can switch hooks off, and gate can only vet a change made with Edit"
+            return table.unseen_weakening(client, change.words)
         return table.weakening(client, change.path, trusted, change.after)
 
     def judge(self, change: Change) -> Finding | None:
