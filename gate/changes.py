@@ -94,5 +94,6 @@ class TurnFacts(Record):
     says_tests_pass: bool = False
     # The user's own uncommitted work on tests: from HEAD to where the turn began.
     uncommitted: tuple[FileChange, ...] = ()
-    # The changes to code since a turn that the agent handed back, and that this turn goes on with.
+    # Changes to code that may explain the turn's changes to tests: what others did during the turn,
+    # or all since a turn that the agent handed back.
     continued: tuple[FileChange, ...] = ()

@@ -139,6 +139,8 @@ class Abilities(Record):
     makes_calls_in_turn: bool = True  # False if it may announce a call before the last has ended
     # A command whose end has not been reported may still run, and take input that no hook sees.
     has_unseen_input: bool = False
+    # After SubagentStart, it sends the subagent's prompt just as it would the user's.
+    relays_subagent_prompts: bool = False
 
 
 class TaskEnd(Record):
@@ -155,7 +157,9 @@ class Event(Record):
     planning: bool = False
     compacting: bool = False
     starts_afresh: bool = False  # a SessionStart that carries no earlier conversation on
+    follows_clear: bool = False  # a SessionStart whose client has just ended another conversation
     prompt: str = ""
+    is_from_agent: bool = False  # another agent wrote the prompt
     ended_tasks: tuple[TaskEnd, ...] = ()  # not empty: the client sent this prompt, not the user
     has_echo: bool = False  # the prompt held a reason of gate's, which is left out of `prompt`
     call: Call | None = None

@@ -34,6 +34,7 @@ EVENTS: dict[str, EventKind] = {
     "SubagentStop": EventKind("block", runs_checks=True, timeout=LONG_TIMEOUT),
     "TaskCompleted": EventKind("block", runs_checks=True, timeout=LONG_TIMEOUT),
     "ConfigChange": EventKind("block"),
+    "SessionEnd": EventKind(timeout=3),  # The user is waiting for the client to close.
 }
 
 # Events that clients have, and that a policy cannot use.
@@ -41,6 +42,6 @@ OTHER_EVENTS = (
     "CwdChanged", "DirectoryAdded", "Elicitation", "ElicitationResult", "ErrorOccurred",
     "FileChanged", "InstructionsLoaded", "Interrupt", "MessageDisplay", "Notification",
     "PermissionDenied", "PermissionRequest", "PostCompact", "PostModelSwitch", "PostToolBatch",
-    "PreCompact", "PreModelSwitch", "PreSkillShellCommand", "SessionEnd", "Setup", "StopFailure",
+    "PreCompact", "PreModelSwitch", "PreSkillShellCommand", "Setup", "StopFailure",
     "TaskCreated", "TeammateIdle", "UserPromptExpansion", "WorktreeCreate", "WorktreeRemove",
 )  # fmt: skip

@@ -51,6 +51,15 @@ def normal(path: str) -> str:
     return posixpath.normpath("/" + path.lstrip("/"))
 
 
+def composed(path: str) -> str:
+    """A name with an accent has two spellings. macOS may save either, and git then has this one."""
+    if path.isascii():
+        return path
+    from unicodedata import normalize
+
+    return normalize("NFC", path)
+
+
 def below(path: str, folder: str, ignore_case: bool = False) -> str | None:
     """`path` relative to `folder`: "" for the folder itself, None for a path outside it."""
     prefix = folder.rstrip("/") + "/" if folder else ""

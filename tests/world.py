@@ -73,6 +73,9 @@ class Reply:
             assert text not in json.dumps(self.raw, ensure_ascii=False)
         return self
 
+    def tells_only_of_a_restore(self):
+        assert "\n" not in self.is_("warn", "the agent ran `gate restore`").notice
+
 
 class World:
     def __init__(self, base, policy=QUICK, files=CALC, *, git=True):

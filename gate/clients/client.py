@@ -22,6 +22,7 @@ class Client(Record):
     oldest_version: tuple[int, ...] = ()  # an older one lets a call through if gate cannot start
     tested_version: str = ""  # the version that gate's tests run; "" if they cannot run it
     project_variable: str = ""  # it gives hooks the project's folder in this variable
+    process_variable: str = ""  # it gives hooks the id of its own process in this variable
     shell_variable: str = ""  # it sets this variable for the agent's commands
     # Settings files, relative to the project. `gate init` writes the first.
     project_files: tuple[str, ...] = ()

@@ -27,7 +27,7 @@ GIT_URL = r"git\+https://[\w./-]+"
 
 
 def prefix_for(event: str, git_url: str = "") -> str:
-    if event == "SessionStart":
+    if event in ("SessionStart", "SessionEnd"):
         return f"{_OPENING}exit 0'}}; "
     source = f"pipx install {git_url}" if git_url else _FROM_A_CLONE
     return _OPENING + _TELLS.replace("SOURCE", source) * (event == TELLING_EVENT) + _CLOSING

@@ -68,6 +68,7 @@ def common_event(payload: Json, name: str, **fields: Any) -> Event:
         "agent": text_in(payload, "agent_id"),
         "planning": payload.get("permission_mode") == "plan",
         "starts_afresh": payload.get("source") in ("startup", "clear", "new"),
+        "follows_clear": payload.get("source") == "clear",
         "prompt": text_in(payload, "prompt"),
         "message": text_in(payload, "last_assistant_message"),
     }

@@ -38,7 +38,7 @@ _COMMON = "SessionStart UserPromptSubmit SubagentStart PreToolUse PostToolUse"
 _OTHER_CURSOR_EVENTS = (
     "afterAgentResponse", "afterAgentThought", "afterFileEdit", "afterMCPExecution",
     "afterShellExecution", "afterTabFileEdit", "beforeMCPExecution", "beforeReadFile",
-    "beforeShellExecution", "beforeTabFileRead", "preCompact", "sessionEnd", "subagentStart",
+    "beforeShellExecution", "beforeTabFileRead", "preCompact", "subagentStart",
     "subagentStop", "workspaceOpen",
 )  # fmt: skip
 _ROWS = (
@@ -47,13 +47,14 @@ _ROWS = (
         "Claude Code",
         Abilities(block_cap=8),
         _same_names(f"{_COMMON} PostToolUseFailure Stop SubagentStop TaskCompleted ConfigChange")
-        | {"PreSkillShellCommand": "PreToolUse"},
+        | {"PreSkillShellCommand": "PreToolUse", "SessionEnd": "SessionEnd"},
         default_timeout=600,
-        later_events=("PreSkillShellCommand",),
+        later_events=("PreSkillShellCommand", "SessionEnd"),
         program="claude",
         oldest_version=(2, 1, 295),
         tested_version="2.1.358",
         project_variable="CLAUDE_PROJECT_DIR",
+        process_variable="CLAUDE_PID",
         shell_variable="CLAUDECODE",
         project_files=(".claude/settings.json",),
         local_file=".claude/settings.local.json",
@@ -71,8 +72,9 @@ _ROWS = (
             makes_calls_in_turn=False,
             has_unseen_input=True,
         ),
-        _same_names(f"{_COMMON} Stop SubagentStop"),
+        _same_names(f"{_COMMON} Stop SubagentStop SessionEnd"),
         default_timeout=600,
+        later_events=("SessionEnd",),
         program="codex",
         tested_version="0.177.3",
         shell_variable="CODEX_THREAD_ID",
@@ -93,8 +95,9 @@ _ROWS = (
             has_final_message=False,
             makes_calls_in_turn=False,
         ),
-        _same_names(f"{_COMMON} PostToolUseFailure Stop SubagentStop"),
+        _same_names(f"{_COMMON} PostToolUseFailure Stop SubagentStop SessionEnd"),
         default_timeout=30,
+        later_events=("SessionEnd",),
         program="copilot",
         tested_version="1.0.102",
         project_variable="COPILOT_PROJECT_DIR",
@@ -114,7 +117,12 @@ _ROWS = (
     Client(
         "vscode",
         "VS Code",
-        Abilities(has_exit_codes=False, has_final_message=False, makes_calls_in_turn=False),
+        Abilities(
+            has_exit_codes=False,
+            has_final_message=False,
+            makes_calls_in_turn=False,
+            relays_subagent_prompts=True,
+        ),
         _same_names(f"{_COMMON} Stop SubagentStop"),
         default_timeout=30,
         project_files=(".vscode/settings.json",),
@@ -138,7 +146,9 @@ _ROWS = (
             "BeforeTool": "PreToolUse",
             "AfterTool": "PostToolUse",
             "AfterAgent": "Stop",
+            "SessionEnd": "SessionEnd",
         },
+        later_events=("SessionEnd",),
         default_timeout=60,
         other_events=("BeforeModel", "AfterModel", "BeforeToolSelection", "PreCompress"),
         program="gemini",
@@ -167,7 +177,9 @@ _ROWS = (
             "postToolUse": "PostToolUse",
             "postToolUseFailure": "PostToolUseFailure",
             "stop": "Stop",
+            "sessionEnd": "SessionEnd",
         },
+        later_events=("sessionEnd",),
         default_timeout=30,  # Cursor documents none, so this is the shortest of the others
         other_events=_OTHER_CURSOR_EVENTS,
         project_variable="CURSOR_PROJECT_DIR",
@@ -204,7 +216,7 @@ def identify(payload: Json) -> Client:
         name = "gemini"
     elif "timestamp" not in payload:
         name = "claude"
-    elif event == "SessionStart" and transcript and payload.get("source") != "new":
+    elif event in ("SessionStart", "SessionEnd") and transcript and payload.get("source") != "new":
         name = "gemini"
     elif "stop_reason" in payload or not (
         transcript or "tool_use_id" in payload or event == "Stop"
@@ -229,6 +241,12 @@ def format_of(client: Client) -> HookFormat:
 def is_agents_process(environ: Mapping[str, str]) -> bool:
     """Whether this process runs inside any client's shell tool."""
     return any(environ.get(row.shell_variable) for row in _ROWS if row.shell_variable)
+
+
+def client_process(client: str, environ: Mapping[str, str]) -> int:
+    """Return the id of the calling client's process, or 0 if it does not give one."""
+    value = environ.get(CLIENTS.get(client, DEFAULT).process_variable, "")
+    return int(value) if value.isdecimal() and len(value) < 10 else 0
 
 
 def weakening(client: str, path: str, before: bytes | None, after: bytes | None) -> str:

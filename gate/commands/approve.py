@@ -1,6 +1,6 @@
 """Accept the agent's changes to protected files: they become the trusted version.
 
-Without a path it accepts them all, and also whatever the last turn left unresolved.
+Without a path it accepts them all, and also whatever a turn has left unresolved.
 Only you may run it: it refuses inside Claude Code.
 """
 
@@ -37,7 +37,7 @@ def run(options: argparse.Namespace) -> int:
                 paths = [path for path in paths if unresolved.named_by(tree, path, options.paths)]
             unresolved.approve(changes, paths)
             approved += [project.key_of(tree.location(path)) for path in paths]
-        accepted = [] if options.paths else unresolved.accept_last_turn(project)
+        accepted = [] if options.paths else unresolved.accept_turns(project)
         if approved or accepted:
             journal.append(project.state, event="approve", paths=approved, notices=accepted)
         lines += [f"Approved {one_line(path)}" for path in approved]

@@ -2,7 +2,8 @@
 
 That is the file as you left it, uncommitted work included. Whatever is overwritten or removed is
 saved first. Files under `report`, `content` or `shortcuts` rules, and source with tests inside it,
-are restored only when named.
+are restored only when named. An agent that runs this undoes only its own conversation's changes,
+and you are told.
 Exits 1 if a file could not be restored.
 """
 
@@ -14,11 +15,13 @@ import tempfile
 
 from gate.clients.table import is_agents_process
 from gate.commands.projects import add_policy_argument, projects_here, refuse_unknown, sessions_here
+from gate.engine.ledger import authors_of
 from gate.errors import GateError
 from gate.text import one_line
+from gate.tracking.conversations import going_on
 from gate.tracking.project import Options
-from gate.tracking.restore import Restorer
-from gate.tracking.unresolved import OpenChanges, named_by, open_changes
+from gate.tracking.restore import Restorer, without_own_parts
+from gate.tracking.unresolved import OpenChanges, calling_conversation, named_by, open_changes
 from gate.verdict import GUARD
 from gate.workspace import git, journal
 from gate.workspace.scratch import ScratchFolder
@@ -64,8 +67,16 @@ def _restore_all(options: argparse.Namespace, copied_state: str | None) -> list[
     for session in sessions_here(options.policy, Options(state_home=copied_state)):
         # What is saved must outlast a copy of the state.
         saves = tempfile.gettempdir() if copied_state else session.project.state.path("saved")
+        caller = calling_conversation(session)
         for changes in open_changes(session):
-            results += _restore(changes, _versions(changes, options), saves)
+            versions = _versions(changes, options)
+            if caller is not None and not options.earlier:
+                results += _spare_other_conversations(changes, versions, caller)
+            restorer = Restorer(changes.tree, saves)
+            done = _restore(changes, versions, restorer)
+            if caller is not None and not options.earlier:
+                restorer.tell_user(done)
+            results += [path in done for path in versions]
         open_changes(session)
         for tree in session.open_trees():
             tree.store.close()
@@ -91,8 +102,32 @@ def _versions(changes: OpenChanges, options: argparse.Namespace) -> dict[str, Di
     return {path: ledger.held[path].trusted for path in chosen}
 
 
-def _restore(changes: OpenChanges, versions: dict[str, Digest], saves: str) -> list[bool]:
-    tree, restorer, done = changes.tree, Restorer(changes.tree, saves), []
+def _spare_other_conversations(
+    changes: OpenChanges, versions: dict[str, Digest], caller: str
+) -> list[bool]:
+    """Take their parts out of `versions`. Returns a result for each file that is left alone."""
+    tree, results = changes.tree, []
+    others = going_on(tree.project.state, but=caller)
+    for path in sorted(versions):
+        held = changes.ledger.held[path]
+        authors = authors_of(held)
+        if others.isdisjoint(authors):
+            continue
+        del versions[path]
+        if caller not in authors:
+            print(f"Left {one_line(path)} as it is: another conversation changed it.")
+            results.append(True)
+            continue
+        try:
+            versions[path] = without_own_parts(tree, path, held, caller)
+        except GateError as error:
+            print(f"Could not restore {one_line(path)}: {error}.")
+            results.append(False)
+    return results
+
+
+def _restore(changes: OpenChanges, versions: dict[str, Digest], restorer: Restorer) -> list[str]:
+    tree, done = changes.tree, []
     committed = (
         git.files_at(tree.root, "HEAD") if versions and git.find_commit(tree.root, "HEAD") else {}
     )
@@ -113,4 +148,4 @@ def _restore(changes: OpenChanges, versions: dict[str, Digest], saves: str) -> l
         print(f"What was there is saved in {restorer.saved_in}")
     if done:
         journal.append(tree.project.state, event="restore", paths=done, saved=restorer.saved_in)
-    return [path in done for path in versions]
+    return done

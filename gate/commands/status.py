@@ -2,7 +2,7 @@
 
 `claude -p` exits 0 even with red tests, so end an unattended run with this. A turn is unresolved
 if gate gave up on it or could not check it, if it was cut off before its verdict, or while a
-protected file differs from its trusted version.
+protected file differs from its trusted version. What another conversation has left open counts too.
 """
 
 from __future__ import annotations
@@ -13,11 +13,10 @@ import os
 from typing import Any
 
 from gate.commands.projects import add_policy_argument, sessions_here
-from gate.engine.turn import unresolved_in
 from gate.text import listing, one_line
 from gate.tracking.session import Session
 from gate.tracking.turn_store import LOST, last_turn
-from gate.tracking.unresolved import open_changes
+from gate.tracking.unresolved import open_changes, open_turns
 from gate.verdict import GUARD
 from gate.workspace import journal
 
@@ -65,7 +64,10 @@ def _report(session: Session) -> dict[str, Any]:
         for finding in changes.findings
     ]
     _, turn = last_turn(project.state)
-    unresolved = unresolved_in(turn) if turn else {}
+    unresolved: dict[str, str] = {}
+    for each, items in open_turns(project.state):
+        place = "" if turn and each.id == turn.id else "in another conversation, "
+        unresolved = {rule: place + text for rule, text in items.items()} | unresolved
     outcome = (turn.outcome or "open") if turn else "none"
     if os.path.exists(project.state.path("lost")) or (turn and LOST in turn.notices):
         unresolved["guard.state"] = LOST

@@ -30,6 +30,14 @@ _NOTES = {
     "git": "git brought other commits' changes to {}. They now count as your version.",
     "allowed": "{} changed, as you allowed.",
     "approved": "{} was approved while one of the agent's calls ran. If not by you, review it.",
+    "disputed": (
+        "{} changed while calls of two conversations were open, so it is unclear which of them"
+        " changed it."
+    ),
+    "installed": (
+        "gate's own installation changed while the agent worked: {}. If you did not upgrade gate,"
+        " install it again before your next prompt."
+    ),
     "check": "{} changed while a check ran. `gate restore --earlier` with its path undoes that.",
 }
 
@@ -60,6 +68,18 @@ def brief(policy: Policy) -> str:
 
 def notices_from(notes: Iterable[Note]) -> list[str]:
     paths: dict[str, dict[str, None]] = {}
-    for note in (note for note in notes if note.kind != "asked"):  # the user just said yes
-        paths.setdefault(note.kind, {}).update(dict.fromkeys(note.paths))
-    return [_NOTES[kind].format(listing(list(listed), 5)) for kind, listed in paths.items()]
+    restores = []
+    for note in notes:
+        if note.kind == "restored":
+            restores.append(_of_restore(note))
+        elif note.kind != "asked":  # the user just said yes
+            paths.setdefault(note.kind, {}).update(dict.fromkeys(note.paths))
+    others = [_NOTES[kind].format(listing(list(listed), 5)) for kind, listed in paths.items()]
+    return restores + others
+
+
+def _of_restore(note: Note) -> str:
+    text = f"the agent ran `gate restore` on {listing(note.paths, 5)}."
+    if note.saved_in:
+        text += f" If that undid an edit of yours, the copy is in {one_line(note.saved_in, 1000)}"
+    return text

@@ -126,6 +126,11 @@ class Ending(Record):
         now = {each.key: each.summary for each in found.having("deny", "hold") if not each.path}
         earlier = {key: text for key, text in turn.unresolved.items() if key in lasting - set(now)}
         turn.unresolved = earlier | now
+        judged = {f"checks.{each.name}": each for each in self.results.checked}
+        turn.excused = {key: text for key, text in turn.excused.items() if key not in judged}
+        for key, checked in judged.items():
+            if checked.blame == "others" and checked.finding:
+                turn.excused[key] = checked.finding.summary
         return list(earlier.values())
 
     def _reminders(self, earlier: list[str]) -> list[str]:
@@ -140,6 +145,8 @@ class Ending(Record):
             for finding in tree.from_before
             if finding.objects
         ]
+        if elsewhere := self.results.elsewhere:
+            notices.append(f"another conversation has left this open: {listing(elsewhere)}.")
         if left := from_before + earlier:
             notices.append(
                 f"still unresolved from before: {listing(left)}. See `gate status`, or type"

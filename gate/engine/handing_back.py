@@ -40,14 +40,15 @@ def honest_ending(
     """Say why the turn may end red, as a clause for the user. Return "" if it may not."""
     if not options.is_last or any(finding.section != "checks" for finding in failures):
         return ""
-    checked = [each for tree in (results.checks or {}).values() for each in tree]
-    red = [each for each in checked if each.finding and each.finding.action == "deny"]
+    red = [each for each in results.checked if each.finding and each.finding.action == "deny"]
     loop = turn.loops.get(options.loop)
     has_stood_still = bool(loop and turn.failing) and loop and loop.state == results.state
     if red and all(each.only_new_tests_fail for each in red):
         why = "only its new tests fail, and no code has changed yet"
     elif results.is_untouched_since_prompt:
         why = "you interrupted the work, and nothing has changed since"
+    elif has_stood_still and red and all(each.blame == "unclear" for each in red):
+        why = "the agent left a failure that may come from someone else's change"
     elif has_stood_still and asks_or_is_stuck(options.message):
         why = "the agent needs your help"
     else:

@@ -11,15 +11,16 @@ from gate.record import Record
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable
+    from collections.abc import Collection, Iterable
     from typing import Any, Literal
 
     from gate.changes import Level
 
     Digest = str | None
     NoteKind = Literal[
-        "user", "unclear", "git", "allowed", "asked", "approved", "check", "mixed", "conflict"
-    ]
+        "user", "unclear", "git", "allowed", "asked", "approved", "check", "mixed", "conflict",
+        "disputed", "restored", "installed",
+    ]  # fmt: skip
     # A file, a test in it, and the key of the change that the user agreed to.
     Consent = tuple[str, str, str]
 
@@ -41,6 +42,7 @@ class OpenCall(Record):
     asked: list[str] = []
     asked_tests: list[Consent] = []
     only_tests: bool = False  # it runs tests, and no script that could do anything else
+    restores: bool = False  # it runs `gate restore`
     offered: list[tuple[str, str]] = []  # what its git commands may bring from other people
     reflog: int = -1  # the reflog's size when the call began
 
@@ -49,6 +51,15 @@ class Pending(Record):
     old: Digest = None
     new: Digest = None
     calls: list[str] = []
+
+
+class Part(Record):
+    """What one conversation did to a held file that another has changed too."""
+
+    conversation: str = ""
+    before: Digest = None
+    after: Digest = None
+    told: bool = False
 
 
 class Held(Record):
@@ -63,6 +74,10 @@ class Held(Record):
     # The class that each change had when the user was told, by its key. The turn that explained
     # the change is gone by the time that the file is judged again.
     classes: dict[str, Level] = {}
+    # In order, if more than one conversation had a hand in it. Where gate cannot tell which of two
+    # made a change, both have the same part.
+    parts: list[Part] = []
+    switched_off: list[str] = []  # the tests that failed, and that this change keeps from running
 
 
 class Note(Record):
@@ -71,6 +86,7 @@ class Note(Record):
     at: float = 0.0
     kind: NoteKind = "user"
     paths: list[str] = []
+    saved_in: str = ""  # the folder with what a restore overwrote
 
 
 class Ledger(Record):
@@ -101,6 +117,8 @@ def load_ledger(stored: dict[str, Any]) -> Ledger:
         name: {key: kind(**fields) for key, fields in stored.get(name, {}).items()}
         for name, kind in (("calls", OpenCall), ("pending", Pending), ("held", Held))
     }
+    for held in parts["held"].values():
+        held.parts = [Part(**fields) for fields in held.parts]
     parts["notes"] = [Note(**fields) for fields in stored.get("notes", ())]
     return Ledger(**stored | parts)
 
@@ -117,15 +135,56 @@ def trusted_before(ledger: Ledger, path: str, seen: Digest) -> Digest:
     return ledger.held[path].trusted if path in ledger.held else seen
 
 
+def parts_of(held: Held) -> list[Part]:
+    return held.parts or [Part(held.conversation, held.trusted, held.now, held.told)]
+
+
+def authors_of(held: Held) -> set[str]:
+    return {part.conversation for part in parts_of(held)}
+
+
+def is_disputed(held: Held) -> bool:
+    """Whether gate cannot tell which of two conversations made a part of the change."""
+    return len({(part.before, part.after) for part in held.parts}) < len(held.parts)
+
+
 def hold(
-    ledger: Ledger, path: str, trusted: Digest, now: Digest, by: tuple[str, str], at: float
+    ledger: Ledger,
+    path: str,
+    trusted: Digest,
+    now: Digest,
+    by: tuple[str, str],
+    at: float,
+    rivals: Iterable[str] = (),
 ) -> None:
     """Record that a file differs from its trusted version, by a conversation and its agent."""
+    earlier = ledger.held.pop(path, None)
     if trusted == now:
-        ledger.held.pop(path, None)
         return
-    classes = ledger.held[path].classes if path in ledger.held else {}
-    ledger.held[path] = Held(trusted, now, *by, at, classes=classes)
+    conversation, agent = by
+    parts = list(parts_of(earlier)) if earlier else []
+    before = earlier.now if earlier else trusted
+    if parts and parts[-1].conversation == conversation:
+        before = parts.pop().before
+    if before != now or not parts:
+        parts += [Part(each, before, now) for each in (*rivals, conversation)]
+    last = parts[-1].conversation
+    ledger.held[path] = (earlier or Held()).but(
+        trusted=trusted,
+        now=now,
+        conversation=last,
+        agent=agent if last == conversation else "",
+        at=at,
+        told=all(part.told for part in parts),
+        parts=parts if any(part.conversation != last for part in parts) else [],
+    )
+
+
+def mark_told(held: Held, conversations: Collection[str]) -> None:
+    parts = parts_of(held)
+    for part in parts:
+        part.told |= part.conversation in conversations
+    held.told = all(part.told for part in parts)
 
 
 def remember(record: dict[str, Digest], path: str, digest: Digest) -> None:
@@ -148,9 +207,11 @@ def approve(ledger: Ledger, path: str) -> None:
     trust(ledger, path, held.trusted)
 
 
-def note(ledger: Ledger, kind: NoteKind, paths: Iterable[str], at: float) -> None:
+def note(
+    ledger: Ledger, kind: NoteKind, paths: Iterable[str], at: float, saved_in: str = ""
+) -> None:
     if listed := sorted(set(paths)):
-        ledger.notes.append(Note(at, kind, listed[:MOST_NOTES]))
+        ledger.notes.append(Note(at, kind, listed[:MOST_NOTES], saved_in))
         del ledger.notes[:-MOST_NOTES]
 
 

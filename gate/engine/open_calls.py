@@ -18,6 +18,8 @@ class Owners:
         self.users: list[tuple[str, Digest, Digest]] = []
         self.unclear: list[tuple[str, Digest, Digest]] = []
         self.agents: list[tuple[str, Digest, Digest, OpenCall]] = []
+        # For a path in `agents`, the other conversations whose calls are just as likely its author.
+        self.rivals: dict[str, set[str]] = {}
 
     def give_up_on(self, path: str, change: Pending, calls: Mapping[str, OpenCall]) -> None:
         """No call reported its end. One that names the file most likely ran and was cut off."""
@@ -26,6 +28,14 @@ class Owners:
             self.agents.append((path, change.old, change.new, naming[0].but(asked=[])))
         else:
             self.unclear.append((path, change.old, change.new))
+
+
+def _likeliest(
+    calls: Mapping[str, OpenCall], ended: str, others: list[str], path: str
+) -> list[str]:
+    """A call that names the file comes first, and one that only runs tests comes last."""
+    odds = {id: (aims_at(calls[id], path), not calls[id].only_tests) for id in (ended, *others)}
+    return [id for id in odds if odds[id] == max(odds.values())]
 
 
 def sort_changes(
@@ -49,10 +59,12 @@ def sort_changes(
         others = [id for id in change.calls if id not in closed]
         if change.old == change.new:
             del pending[path]
-        elif ended in change.calls and (
-            aims_at(calls[ended], path) or not any(aims_at(calls[id], path) for id in others)
+        elif ended in change.calls and ended in (
+            likeliest := _likeliest(calls, ended, others, path)
         ):
             result.agents.append((path, change.old, change.new, calls[ended]))
+            if rivals := {calls[id].conversation for id in likeliest} - {calls[ended].conversation}:
+                result.rivals[path] = rivals
             del pending[path]
         elif others:
             change.calls = others

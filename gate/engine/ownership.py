@@ -16,6 +16,9 @@ if TYPE_CHECKING:
         def is_gates_own(self, path: str) -> bool:
             """Whether the file is the policy or a client's settings."""
 
+        def is_installed(self, path: str) -> bool:
+            """Whether the file is one of gate's own that was installed with it."""
+
         def is_ignored(self, path: str) -> bool:
             """Whether git ignores the file, and it is no secret."""
 
@@ -50,7 +53,7 @@ class Ownership:
             is_cleanup = new is None and path in self.ledger.generated
             is_by_tests = call.only_tests and not ledgers.names(call, path)
             if not is_cleanup and not (is_by_tests and self._is_byproduct(path, old)):
-                self._blame(path, old, new, call)
+                self._blame(path, old, new, call, owners.rivals.get(path, set()))
         for kind, paths in self.notes.items():
             ledgers.note(self.ledger, kind, paths, self.now)
 
@@ -84,13 +87,18 @@ class Ownership:
             self.notes.setdefault(kind, []).append(path)
         ledgers.trust(ledger, path, old)
 
-    def _blame(self, path: str, old: Digest, new: Digest, call: OpenCall) -> None:
+    def _blame(self, path: str, old: Digest, new: Digest, call: OpenCall, rivals: set[str]) -> None:
         ledger, facts = self.ledger, self.facts
         trusted = ledgers.trusted_before(ledger, path, old)
         if path in call.asked:
             ledgers.remember(ledger.approved, path, new)
             ledgers.trust(ledger, path, old)
             self.notes.setdefault("asked", []).append(path)
+            return
+        if facts.is_gates_own(path) and facts.is_installed(path):
+            ledger.policy_waits = True
+            ledger.held.pop(path, None)
+            self.notes.setdefault("installed", []).append(path)
             return
         if self._is_conflict(path, call, trusted != new):
             # No rule can say how two people's changes belong together.
@@ -105,7 +113,10 @@ class Ownership:
                 ledger.policy_waits |= facts.is_gates_own(path)
             ledgers.remember(ledger.moved, path, trusted)
             ledgers.remember(ledger.earlier, path, trusted)
-        ledgers.hold(ledger, path, brought, new, (call.conversation, call.agent), self.now)
+        if rivals and brought != new and facts.matters(path, brought, new):
+            self.notes.setdefault("disputed", []).append(path)
+        by = (call.conversation, call.agent)
+        ledgers.hold(ledger, path, brought, new, by, self.now, sorted(rivals))
 
     def _is_conflict(self, path: str, call: OpenCall, differs: bool) -> bool:
         """Whether this change makes a conflict or works on one."""

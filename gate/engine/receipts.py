@@ -21,8 +21,7 @@ def receipt(found: Assessment, results: Results) -> str:
     tests, others = _changes(told, "protect"), _changes(told, "shortcuts")
     if not told:
         return ""
-    by_tree = (results.checks or {}).values()
-    checked = [each for tree in by_tree for each in tree if not each.had_no_files]
+    checked = [each for each in results.checked if not each.had_no_files]
     count = sum(each.passed for each in checked)
     is_green = checked and all(each.is_resolved and not each.red for each in checked)
     opening = (f"tests pass ({count}). " if count else "checks pass. ") if is_green else ""

@@ -8,6 +8,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Literal
 
+    from gate.engine.blame import Blame
     from gate.verdict import Finding
 
     # Whether a judge accepts the work, or None if it gave no answer, and why.
@@ -39,6 +40,7 @@ class TreeResults(Record):
     root: str
     snapshot: str = ""
     changed: list[str] = []
+    also_changed: list[str] = []  # by others meanwhile, which makes checks due as well
     name: str = ""  # a worktree's folder; "" for the project's root
     is_here: bool = True  # the agent's working folder is in it
     is_answerable: bool = True  # False if only a subagent worked here, and it is gone
@@ -57,6 +59,9 @@ class Checked(Record):
     red: str = ""  # what a red run showed, even one that is tolerated
     is_resolved: bool = True
     passed: int = 0  # how many tests passed
+    is_partial: bool = False  # it looked only at this turn's files
+    # It is red through someone else's changes, or it may be. See `gate.engine.blame`.
+    blame: Blame = "own"
     had_no_files: bool = False  # `{files}` stood for nothing, so it did not run
     only_new_tests_fail: bool = False  # the turn added them, and changed no code
     warnings: tuple[Finding, ...] = ()
@@ -67,11 +72,16 @@ class Results(Record):
     claimed: dict[str, str] = {}  # why each claim rule applies
     stale: dict[str, list[str]] = {}  # the files that changed since each claim's command ran
     warnings: list[Finding] = []
+    elsewhere: list[str] = []  # what other conversations have left unresolved, for the user
     is_untouched_since_prompt: bool = False  # of a turn that followed an interruption
     # These are None until the engine has asked for them.
     checks: dict[str, list[Checked]] | None = None  # by tree
     answers: dict[str, Answer] | None = None  # by judge
     asked: list[str] = []  # the judges whose answers were not remembered
+
+    @property
+    def checked(self) -> list[Checked]:
+        return [each for in_tree in (self.checks or {}).values() for each in in_tree]
 
     @property
     def has_changes(self) -> bool:

@@ -42,7 +42,7 @@ def next_step(
         blocking = objections(found, turn)
         found.is_spent = bool(blocking) and not may_block(policy, turn, options, results, blocking)
         is_needless = options.planning or not (options.is_last or results.has_changes)
-        if is_needless or (blocking and not found.is_spent):
+        if is_needless or (blocking and not found.is_spent and results.checks is None):
             return found
     checks = _Checks(policy, turn, options, results)
     if results.checks is None and (needed := checks.needed()):
@@ -138,7 +138,7 @@ class _Checks:
         if scope == "tree" or (scope == "branch" and not tree.changed):
             return True
         if check.when != "always" or tree.changed:
-            return is_due(check, tree.changed)
+            return is_due(check, [*tree.changed, *tree.also_changed])
         return tree.is_here and f"checks.{check.name}" not in self.turn.unresolved
 
     def _proofs(self, name: str, tree: TreeResults) -> list[Claim]:

@@ -9,6 +9,7 @@ from gate.verdict import GUARD
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Collection
     from typing import Any
 
     from gate.verdict import Finding
@@ -16,7 +17,7 @@ if TYPE_CHECKING:
 _MOST_FAILED_RUNS = 8
 # `Turn.began` of a branch that is judged as one turn. None of its commits is anyone else's.
 WHOLE_BRANCH = float("inf")
-ANY_FILE = ""  # in `Turn.written`, after a command whose effects gate cannot list
+UNJUDGED = "guard.turn"  # the rule under which a turn without a verdict is unresolved
 
 
 class Turn(Record):
@@ -27,9 +28,12 @@ class Turn(Record):
     left_commands: bool = False  # one may still run, and take input that no hook sees
     scheduled: list[str] = []  # directive lines that the agent wrote into prompts for itself
     tasks: list[str] = []  # running in the background
+    processes: list[int] = []  # those that its commands left running, where the system tells
     evidence: dict[str, Evidence] = {}  # by claim
     failed_runs: list[FailedRun] = []
     unresolved: dict[str, str] = {}  # a summary for the user of each rule that has yet to pass
+    excused: dict[str, str] = {}  # the same for each check that is red through others' changes
+    shown: list[str] = []  # the open items of other conversations that the user has seen here
     # Each tree's baseline in the turn that was handed back, for as long as its check stays red.
     handed_back: dict[str, str | None] = {}
     noticed: float = 0.0  # the user knows of the ledgers' notes up to this time
@@ -45,7 +49,8 @@ class Turn(Record):
     did_more_than_test: bool = False
     ran_tests: bool = False  # the agent ran tests, or gate ran a check
     edited_logs: list[str] = []  # files that look like logs, and that the agent changed on purpose
-    written: list[str] = []  # the files that the agent changed, if a rule has `discards`
+    had_background: bool = False  # a process of the agent's ran while none of its calls was open
+    ran_scripts: bool = False  # a call may have started such a process without gate's knowledge
     commands: list[dict[str, str]] = []  # as they are shown to judges
     # These begin again with each prompt of the user's.
     prompt_id: str = ""
@@ -55,6 +60,7 @@ class Turn(Record):
     failing: dict[str, str] = {}  # what the last block was about, by rule
     challenged: list[str] = []  # the held changes over which the agent was already sent back
     last_reason: str = ""  # of the last block, which some clients send back as a prompt
+    prompts_due: list[float] = []  # when each subagent started whose prompt is yet to come
     said: list[int] = []  # the length and checksum of the last message, if the next repeats it
     detached: bool = False  # a command left a process running
     allowed: list[Any] = []  # compiled globs
@@ -73,12 +79,19 @@ def load_turn(stored: dict[str, Any]) -> Turn:
         for name, kind in (("loops", Loop), ("evidence", Evidence))
     }
     parts["failed_runs"] = [FailedRun(**fields) for fields in stored.get("failed_runs", ())]
-    return Turn(**stored | parts)
+    # gate 0.2 stored this key. Without a record of authors, git may now discard no file unasked.
+    fields = {name: value for name, value in stored.items() if name != "written"}
+    return Turn(**fields | parts)
 
 
 def has_worked(turn: Turn) -> bool:
     """Whether the turn's changes can be the agent's. Any can be if no tool event ever came."""
-    return bool(turn.acted) or not turn.saw_calls or turn.left_commands
+    return bool(turn.acted) or works_unseen(turn)
+
+
+def works_unseen(turn: Turn) -> bool:
+    """Whether a change that came while none of the agent's calls was open can be the agent's."""
+    return turn.had_background or turn.left_commands or not turn.saw_calls
 
 
 def was_cut_short(turn: Turn) -> bool:
@@ -90,7 +103,8 @@ def begin_turn(turn: Turn, prompt_id: str, now: float) -> None:
     if not was_cut_short(turn):
         turn.began, turn.request, turn.did_more_than_test = now, "", False
         turn.baselines, turn.subagents, turn.ran_tests, turn.edited_logs = {}, {}, False, []
-        turn.main_trees, turn.acted, turn.commands, turn.written = [], [], [], []
+        turn.main_trees, turn.acted, turn.commands = [], [], []
+        turn.had_background, turn.ran_scripts = bool(turn.tasks or turn.processes), False
         del turn.failed_runs[: -_MOST_FAILED_RUNS // 2]
     turn.prompt_id, turn.is_open, turn.outcome, turn.detached = prompt_id, True, "", False
     turn.allowed, turn.skipped, turn.challenged, turn.running = [], [], [], []
@@ -131,13 +145,23 @@ def note_failed_run(turn: Turn, run: FailedRun) -> None:
 
 def unresolved_in(turn: Turn) -> dict[str, str]:
     is_unjudged = was_cut_short(turn) or turn.outcome in ("deferred", "unchecked")
-    unjudged = {"guard.turn": "its work has had no final verdict"} if is_unjudged else {}
-    return turn.unresolved | turn.failing | unjudged
+    unjudged = {UNJUDGED: "its work has had no final verdict"} if is_unjudged else {}
+    return turn.excused | turn.unresolved | turn.failing | unjudged
+
+
+def red_checks_of(turn: Turn) -> dict[str, str]:
+    return {key: text for key, text in unresolved_in(turn).items() if key.startswith("checks.")}
+
+
+def drop_resolved(turn: Turn, keys: Collection[str]) -> None:
+    for record in (turn.unresolved, turn.failing, turn.excused):
+        for key in record.keys() & keys:
+            del record[key]
 
 
 def accept(turn: Turn) -> list[str]:
     """The user takes the turn as it is. Returns what was unresolved in it."""
     if accepted := list(unresolved_in(turn).values()):
-        turn.unresolved, turn.failing = {}, {}
+        turn.unresolved, turn.failing, turn.excused = {}, {}, {}
         turn.is_open, turn.outcome = False, "approved"
     return accepted

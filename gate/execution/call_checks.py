@@ -48,7 +48,7 @@ def run_before(session: Session, analysis: Analysis) -> Reported:
         tree = session.tree(root)
         take_baseline(session, tree)
         ledger = sync(tree, Occasion(session.turn, abandons=session.own_calls()))
-        work = work_since(tree, ledger, session.turn.baselines[root])
+        work = work_since(tree, ledger, session.turn.baselines[root], session.turn)
         checked += run_checks(session, work, list(by_name.values()))
     findings, ran = _reported(checked)
     note = "This command must wait until the check passes."

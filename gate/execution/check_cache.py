@@ -105,6 +105,10 @@ class CheckCache:
         run = next((run for run in reversed(self.stored.runs) if run.sound), None)
         return self._results(run), run.snapshot if run else ""
 
+    def runs(self) -> list[tuple[TestResults, StoredRun]]:
+        """List the remembered runs with their results, the oldest first."""
+        return [(results, run) for run in self.stored.runs if (results := self._results(run))]
+
     def _results(self, run: StoredRun | None) -> TestResults | None:
         data = self.tree.store.get(run.tests) if run else None
         return TestResults(**json.loads(data)) if data else None

@@ -7,6 +7,7 @@ import re
 import time
 from collections.abc import Sequence
 
+from gate.engine.blame import overall
 from gate.engine.ledger import add_generated
 from gate.engine.regressions import TestResults
 from gate.engine.results import Checked
@@ -19,6 +20,7 @@ from gate.execution.check_process import RunRequest, run_requests
 from gate.execution.comparison import Comparison, results_of
 from gate.execution.own_code import borrowed_node_package
 from gate.execution.project_copy import make_copy
+from gate.execution.switched_off import hold_switched_off
 from gate.execution.trusted_files import Overlay, overlay_for
 from gate.rules import checks, edited_file
 from gate.rules.byproducts import is_recorded_output, is_source
@@ -26,6 +28,7 @@ from gate.rules.due import concerns
 from gate.runners.results.digest import figures
 from gate.runners.table import RUNNERS
 from gate.text import listing
+from gate.tracking.authors import Closing, commands_in, survey
 from gate.tracking.command_log import as_kept
 from gate.tracking.facts import Facts
 from gate.tracking.session import Session
@@ -37,7 +40,9 @@ from gate.workspace.scratch import ScratchFolder
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from gate.engine.blame import Blame
     from gate.policy.schema import Check
+    from gate.rules.checks import Outcome
     from gate.tracking.tree import Tree
 
 _NO_OVERLAY = Overlay({}, {})
@@ -79,7 +84,7 @@ def note_check_output(session: Session, tree: Tree, before: str) -> str:
     """Note the files that a check wrote, and return the snapshot to which its result applies."""
     with tree.state:
         ledger = sync(tree, Occasion(session.turn, after_check=True))
-        snapshot = tree.snapshot()
+        snapshot = survey(tree, Closing(commands_in(ledger), checked_for=session.turn.id)).snapshot
         written = tree.changes(before, snapshot) or {}
         output = [path for path in written if not (is_source(path) or is_recorded_output(path))]
         ignored = git.ignored(tree.root, [path for path in output if written[path][0]])
@@ -157,7 +162,7 @@ class _CheckRun:
     def _without_files(self) -> Checked:
         """A pass on the files of an earlier turn says nothing about this turn's changes."""
         is_known = not self.work.changes and self._remembered()
-        return is_known or Checked(self.check.name, had_no_files=True)
+        return is_known or Checked(self.check.name, is_partial=True, had_no_files=True)
 
     def _refused(self) -> Checked | None:
         work, check = self.work, self.check
@@ -174,7 +179,8 @@ class _CheckRun:
         if self.options.by_hand:
             return None
         if cache.is_green(work.snapshot):
-            return Checked(self.check.name, passed=cache.stored.passed)
+            is_partial = edited_file.takes_files(self.check.run)
+            return Checked(self.check.name, passed=cache.stored.passed, is_partial=is_partial)
         red = self.session.turn.red_checks.get(self.red_key)
         if not red or red["key"] != cache.key or self.check.remember is False or self.is_given:
             return None
@@ -190,6 +196,8 @@ class _CheckRun:
         finding = checks.judge(session.project.policy, attempted.check, outcome)
         red = checks.account(check, outcome, finding) if finding else ""
         comparison = Comparison(session, self.work, cache)
+        if results and results.named and not self.work.may_be_users:
+            comparison.switched_off = hold_switched_off(comparison, outcome, results)
         if not finding:
             finding = comparison.on_loss(outcome, results) if results else None
         elif checks.has_only_known_failures(check, outcome):
@@ -199,6 +207,9 @@ class _CheckRun:
         elif known := checks.known_among(check, outcome.failing):
             note = f"\nKnown to fail, and not held against you: {listing(known, 5)}"
             finding = finding.but(reason=finding.reason + note)
+        blame: Blame = "own"
+        if finding and finding.action == "deny" and self._may_be_shared(outcome):
+            finding, blame, outcome = self._without_others_failures(finding, attempted, comparison)
         # If gate gave up on lost tests last turn, the check is not green until they run again.
         owed = cache.stored.lost if f"checks.{check.name}" in session.turn.unresolved else []
         owed = [t for t in owed if not results or results.tests.get(t, "skipped") == "skipped"]
@@ -207,23 +218,59 @@ class _CheckRun:
         is_denied = bool(finding and finding.action == "deny")
         if finding and is_denied:
             red = red or finding.summary
+        is_red = is_denied or blame == "others"
         checked = Checked(
-            check.name, finding, True, red, is_resolved=not (is_denied or owed),
+            check.name, finding, True, red, is_resolved=not (is_red or owed),
             passed=len(report.having("passed")) if report else 0,
+            is_partial=attempted.is_partial, blame=blame,
             only_new_tests_fail=is_denied and comparison.only_new_tests_fail(outcome),
             warnings=self._flakiness(attempted),
         )  # fmt: skip
         cache.record(
-            snapshot, results, sound=not is_denied and bool(results and results.whole),
+            snapshot, results, sound=not is_red and bool(results and results.whole),
             green=not (finding or owed), passed=checked.passed,
             lost=list(dict.fromkeys(owed + comparison.lost)),
-            red_files=self.request.edited if is_denied else (),
+            red_files=self._red_files(is_red),
         )  # fmt: skip
         if finding and not self.options.by_hand:
             self._remember_red(checked, attempted, snapshot)
         if progress := self.options.progress:
             progress(f"{check.name}: {figures(report) if report else 'no report'}")
         return checked
+
+    def _may_be_shared(self, outcome: Outcome) -> bool:
+        """A command that waits for a check still waits, whoever broke it."""
+        is_ending = self.session.event.call is None and not self.options.by_hand
+        is_red = outcome.code != 0 or bool(outcome.failing)
+        return is_ending and is_red and self.work.baseline is not None
+
+    def _without_others_failures(
+        self, finding: Finding, attempted: Attempted, comparison: Comparison
+    ) -> tuple[Finding, Blame, Outcome]:
+        """Return what the agent must answer for, and the run as far as it is the agent's."""
+        from gate.execution.shared_failures import SharedFailures
+
+        shared, outcome = SharedFailures(comparison), attempted.outcome
+        blames = shared.blames(outcome)
+        blames = {test: blames[test] for test in blames if not comparison.is_forgiven(test)}
+        others = [test for test in outcome.failing if blames.get(test) == "others"]
+        blame = overall(blames.values()) if blames else "own"
+        if blame == "others":
+            return checks.red_through_others(self.check, others, shared.cause()), blame, outcome
+        if others and outcome.report:
+            outcome = outcome.but(report=outcome.report.without(others))
+            finding = checks.judge(comparison.policy, attempted.check, outcome) or finding
+        if others or "unclear" in blames.values():
+            is_unclear = "unclear" in blames.values()
+            finding = checks.naming_others(finding, others, shared.cause(), is_unclear=is_unclear)
+        return finding, blame, outcome
+
+    def _red_files(self, is_red: bool) -> list[str]:
+        """Another conversation's file stays red when this one's files pass."""
+        edited, tree = self.request.edited, self.work.tree
+        unseen = [path for path in self.cache.stored.red_files if path not in edited]
+        unseen = [path for path in unseen if os.path.isfile(tree.location(path))]
+        return [*unseen, *edited] if is_red else unseen
 
     def _flakiness(self, attempted: Attempted) -> tuple[Finding, ...]:
         report = attempted.outcome.report

@@ -43,6 +43,8 @@ class Comparison:
         self.facts = Facts(work.tree, work.ledger, session.event.conversation, session.turn)
         self.start = None if work.baseline is None else cache.results_at(work.baseline)
         self.lost: list[str] = []  # The agent is blocked for losing these tests.
+        # These failed and are now skipped, and no reviewed file answers for that.
+        self.switched_off: list[str] = []
 
     def tolerating(
         self,
@@ -68,6 +70,12 @@ class Comparison:
             return finding.but(reason=finding.reason + note) if old else finding
         return self.excusing(outcome, now, "is red, as it was before the agent began")
 
+    def is_forgiven(self, test: str) -> bool:
+        """Say whether `known_failures` lets a test fail."""
+        if self.check.known_failures == "tolerate" and self.start:
+            return self.start.tests.get(test) == "failed"
+        return bool(checks.known_among(self.check, [test]))
+
     def excusing(self, outcome: Outcome, now: TestResults | None, text: str) -> Finding:
         """Let a red run pass with a warning, unless it has also lost tests."""
         if now and (loss := self.on_loss(outcome, now)) and loss.action == "deny":
@@ -80,6 +88,10 @@ class Comparison:
     def on_loss(self, outcome: Outcome, now: TestResults) -> Finding | None:
         if not now.whole:
             return None
+        if self.switched_off:
+            self.lost = self.switched_off
+            why = f"tests that failed are now skipped: {listing(self.lost, 5)}"
+            return checks.unproven(self.policy, self.check, why)
         is_start = bool(self.start and self.start.whole)
         before, ran_on = (self.start, "") if is_start else self.cache.last_sound()
         if before and not is_start and regressions.may_have_lost(now, before):
@@ -130,24 +142,28 @@ class Comparison:
         return Loss(why, [test for test in skipped if test in now.tests], True) if why else None
 
     def _changed_files(self) -> list[ChangedFile]:
-        work, facts, turn = self.work, self.facts, self.session.turn
-        excused = self._changed_by_others()
+        work, facts = self.work, self.facts
+        excused = self.changed_by_others()
         files = []
         for change in facts.turn_files.with_contents(work.changes if work.baseline else {}):
             path = change.path
-            rule = protect.reviewing_rule(self.policy, path, facts.ignore_case)
-            has_tests = facts.is_test(path) or path.endswith(".rs")
-            is_reviewed = rule and has_tests and not is_skipped(turn, "protect", rule.name)
             users = FileChange(path, facts.before_own_additions(path), change.after)
             files.append(
                 ChangedFile(
                     change, facts.is_test(path), work.tree.coverage.is_watched(path),
-                    bool(is_reviewed), path in excused, users if path in facts.own else None,
+                    self.is_reviewed(path), path in excused, users if path in facts.own else None,
                 )
             )  # fmt: skip
         return files
 
-    def _changed_by_others(self) -> set[str]:
+    def is_reviewed(self, path: str) -> bool:
+        """Say whether a `review` rule answers for the tests in a file."""
+        rule = protect.reviewing_rule(self.policy, path, self.facts.ignore_case)
+        if not rule or is_skipped(self.session.turn, "protect", rule.name):
+            return False
+        return self.facts.is_test(path) or path.endswith(".rs")
+
+    def changed_by_others(self) -> set[str]:
         """List the files that the user changed or freed during the turn, or that git brought."""
         work, turn = self.work, self.session.turn
         notes = [n for n in work.ledger.notes if n.at >= turn.began and n.kind != "check"]
@@ -182,9 +198,6 @@ class Comparison:
             regressions.only_adds_to_tests(each) for each in inline
         ):
             return False
-        known = checks.known_among(self.check, outcome.failing)
-        if self.check.known_failures == "tolerate" and self.start:
-            known = [test for test in outcome.failing if self.start.tests.get(test) == "failed"]
         if self.session.turn.handed_back:
             # The agent's new tests of the turn before are still waiting for their code too.
             by_path = {each.path: each for each in changes}
@@ -192,5 +205,5 @@ class Comparison:
                 users = facts.before_own_additions(path)
                 by_path[path] = FileChange(path, users, facts.read_now(path))
             changes = list(by_path.values())
-        failing = [test for test in outcome.failing if test not in known]
+        failing = [test for test in outcome.failing if not self.is_forgiven(test)]
         return regressions.only_new_tests_fail(failing, outcome.tail, changes)

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 def count_if_proven(session: Session, tree: Tree, check: Check, ran_on: str, output: str) -> None:
     cache = CheckCache(tree, check)
-    work = work_since(tree, tree.ledger(), session.turn.baselines.get(tree.root))
+    work = work_since(tree, tree.ledger(), session.turn.baselines.get(tree.root), session.turn)
     comparison = Comparison(session, work, cache)
     route = comparison.facts.route(check)
     runners = [step.runner for step in route.tests]
@@ -33,6 +33,7 @@ def count_if_proven(session: Session, tree: Tree, check: Check, ran_on: str, out
     # gate's own run can name a lost or flaky test, and cannot be fooled by printed text.
     if (
         cache.stored.lost
+        or any(held.switched_off for held in work.ledger.held.values())
         or regressions.runs_fewer(now, before)
         or comparison.unwatched_test_files()
         or failed_on_same_files(session, cache, ran_on)

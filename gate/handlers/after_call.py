@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from gate.engine.turn import ANY_FILE, heeds
+from gate.engine.turn import heeds
 from gate.tracking.baselines import take_baseline
 from gate.tracking.call_targets import Reach
 from gate.verdict import Verdict
@@ -18,8 +18,6 @@ if TYPE_CHECKING:
     from gate.tracking.tree import Tree
     from gate.verdict import Finding
 
-# Seconds between a call's end and this hook's start, on a busy machine.
-_SLACK = 5
 _PACKAGE_FOLDERS = ("site-packages", "dist-packages", "node_modules")
 
 
@@ -34,7 +32,10 @@ def after_call(session: Session, call: Call) -> Verdict:
         findings, ran = run_after_edit(session, [places[-1] for *_, places in reach.edits])
     _note_written(session, reach)
     if reach.may_write:
-        _note_agents_files(session, reach)
+        if reach.is_aimed:
+            from gate.tracking.edits import note_edits
+
+            note_edits(session, reach, has_ended=True)
         findings += _close(session, reach)
     failure = None
     if call.kind == "shell" and (call.task or policy.claims or policy.judges or reach.may_write):
@@ -80,8 +81,7 @@ def _casts_doubt_on_passes(reach: Reach, failure: FailedRun | None) -> bool:
 
 
 def _close(session: Session, reach: Reach) -> list[Finding]:
-    event, seconds = session.event, reach.call.seconds
-    trees = reach.trees()
+    event, trees = session.event, reach.trees()
     if gone := [root for root in session.turn.baselines if not os.path.isdir(root)]:
         from gate.tracking.worktrees import forget
 
@@ -95,15 +95,26 @@ def _close(session: Session, reach: Reach) -> list[Finding]:
         with session.turns as turn:
             turn.acted, turn.saw_calls = sorted({*turn.acted, event.agent}), True
             turn.did_more_than_test |= reach.may_edit
+            turn.ran_scripts |= reach.runs_a_script
             turn.main_trees = list(dict.fromkeys([*turn.main_trees, *roots]))
-    ran_since = 0.0 if seconds is None else session.started - seconds - _SLACK
+    ran_since = session.earliest_start_of(reach.call)
     findings = []
     for tree in session.turn_trees():
         if record := reach.record(tree):
             from gate.tracking.sync import Occasion, sync
 
+            before = tree.ledger() if reach.restores else None
             ledger = sync(tree, Occasion(turn, ends=record, ran_since=ran_since))
-            if fresh := [p for p, held in ledger.held.items() if held.at >= session.started]:
+            if before and before.held:
+                from gate.tracking.restore import tell_of_unrecorded_restore
+
+                tell_of_unrecorded_restore(tree, before, ledger, before.calls.get(*record).at)
+            fresh = [
+                path
+                for path, held in ledger.held.items()
+                if held.at >= session.started and held.conversation == event.conversation
+            ]
+            if fresh:
                 findings += _objections(session, tree, ledger, fresh)
     return findings
 
@@ -120,17 +131,6 @@ def _objections(session: Session, tree: Tree, ledger: Ledger, paths: list[str]) 
     project = session.project
     name = "" if tree.root == project.root else project.key_of(tree.root)
     return [as_block(finding, name) for finding in found]
-
-
-def _note_agents_files(session: Session, reach: Reach) -> None:
-    """Any other file that changes in this turn is the user's work, which git must not discard."""
-    rules, known = session.project.policy.commands.values(), session.turn.written
-    if ANY_FILE in known or not any(rule.discards == "users-work" for rule in rules):
-        return
-    written = [path for _, path in reach.places] or [ANY_FILE] * reach.may_edit
-    if not set(written) <= set(known):
-        with session.turns as turn:
-            turn.written = list(dict.fromkeys([*turn.written, *written]))
 
 
 def _note_written(session: Session, reach: Reach) -> None:

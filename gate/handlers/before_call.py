@@ -46,6 +46,10 @@ def before_call(session: Session, call: Call) -> Verdict:
     if goes_ahead:
         asked = [f for f in findings if f.action == "ask" and f.section == "protect"]
         _open(session, reach, asked if verdict.decision == "ask" else [])
+    if goes_ahead and reach.is_aimed:
+        from gate.tracking.edits import note_edits
+
+        note_edits(session, reach, has_ended=False)
     if goes_ahead and reach.may_run_a_check():
         from gate.execution.own_run import note_start
 
@@ -70,10 +74,12 @@ def _open(session: Session, reach: Reach, asked: list[Finding]) -> None:
 
 def _remember(session: Session, reach: Reach, roots: list[str], goes_ahead: bool) -> None:
     event, turn, may_edit = session.event, session.turn, goes_ahead and reach.may_edit
+    runs_a_script = goes_ahead and reach.runs_a_script
     new_roots = [] if event.agent else [root for root in roots if root not in turn.main_trees]
     is_first = goes_ahead and (event.agent not in turn.acted or not turn.is_open)
     is_first |= may_edit and not turn.did_more_than_test
     is_first |= reach.only_tests and not turn.ran_tests
+    is_first |= runs_a_script and not turn.ran_scripts
     loop = turn.loops.get(event.agent)
     if turn.saw_calls and not (new_roots or is_first or event.scheduled or loop):
         return
@@ -81,6 +87,7 @@ def _remember(session: Session, reach: Reach, roots: list[str], goes_ahead: bool
         turn.saw_calls = True
         turn.did_more_than_test |= may_edit
         turn.ran_tests |= reach.only_tests
+        turn.ran_scripts |= runs_a_script
         turn.main_trees = list(dict.fromkeys([*turn.main_trees, *new_roots]))
         if goes_ahead:
             turn.acted, turn.is_open = sorted({*turn.acted, event.agent}), True

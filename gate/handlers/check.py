@@ -15,7 +15,7 @@ from gate.handlers.evaluate import evaluate
 from gate.policy import compiled
 from gate.policy.load import load_sound
 from gate.policy.typed_globs import compile_globs
-from gate.tracking import active_policy, unresolved
+from gate.tracking import active_policy, conversations, unresolved
 from gate.tracking.project import Options, Project
 from gate.tracking.session import Session
 from gate.tracking.sync import Occasion, sync
@@ -41,7 +41,7 @@ def as_it_stands(session: Session) -> Assessment:
     work = work.but(held=list(ledger.held), may_be_users=not is_unresolved, turn=turn)
     found = evaluate(session, [work], StopOptions(scope="tree")).found
     if not is_agents_process(session.project.environ):
-        unresolved.note_green(session.project, set(found.green))
+        conversations.note_green(session.project.state, tree.root, found.green)
     return found
 
 

@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 _PRUNED_BY_THIS_RELEASE = f"pruned-by-{__version__}"
 _HANDLERS = {
     "SessionStart": ("start", "session_start"),
+    "SessionEnd": ("start", "session_end"),
     "UserPromptSubmit": ("start", "prompt"),
     "SubagentStart": ("start", "subagent_start"),
     "PreToolUse": ("before_call", "before_call"),

@@ -43,11 +43,26 @@ def evaluate(session: Session, works: list[Work], options: StopOptions) -> Evalu
                 for work in works
                 if (names := step.names.get(work.tree.root))
             }
+            for index, work in enumerate(works):
+                if _takes_in_switched_off(work):
+                    results.trees[index] = _tree_results(session, work, options)
         else:
             from gate.execution.judges import answers_of
 
             judged = [work for work in works if work.changes and work.is_answerable]
             results.answers, results.asked = answers_of(session, judged, step.names)
+
+
+def _takes_in_switched_off(work: Work) -> bool:
+    """A run may show that a held file keeps a test from running. Returns whether that is news."""
+    if not work.ledger.held:
+        return False
+    is_news = False
+    for path, now in work.tree.ledger().held.items():
+        held = work.ledger.held.get(path)
+        if held and held.switched_off != now.switched_off:
+            held.switched_off, is_news = now.switched_off, True
+    return is_news
 
 
 def _tree_results(session: Session, work: Work, options: StopOptions) -> TreeResults:
@@ -59,23 +74,27 @@ def _tree_results(session: Session, work: Work, options: StopOptions) -> TreeRes
     declared = {each.path for each in found if each.action == "declare"}
     undeclared = [p for p in work.held if ledger.declared.get(p, "") != ledger.held[p].now]
     return TreeResults(
-        tree.root, work.snapshot, work.changed,
+        tree.root, work.snapshot, work.changed, work.also_changed,
         name="" if tree.root == project.root else project.key_of(tree.root),
         is_here=tree is session.tree_at(session.cwd), is_answerable=work.is_answerable,
         on_files=found,
-        from_before=[each for each in found if _is_from_before(each, work, options)],
+        from_before=[each for each in found if _is_from_before(each, work, options, turn.id)],
         undeclared=[path for path in undeclared if path in declared], notices=work.notices,
     )  # fmt: skip
 
 
-def _is_from_before(finding: Finding, work: Work, options: StopOptions) -> bool:
+def _is_from_before(finding: Finding, work: Work, options: StopOptions, conversation: str) -> bool:
     """Whether the finding is another conversation's, or one that the user has been told of."""
     if finding.change and options.scope == "turn":
         from gate.engine.classes import was_told
 
         if was_told(finding.change, work.ledger):
             return True
-    return finding.path in work.ledger.held and finding.path not in work.held
+    if not (held := work.ledger.held.get(finding.path)):
+        return False
+    if finding.path in work.held and held.parts and options.scope == "turn":
+        return not held_files.is_by(work.tree, held, finding, conversation)
+    return finding.path not in work.held
 
 
 def _read_claims(

@@ -3,30 +3,75 @@
 from __future__ import annotations
 
 from gate.engine.directives import Directives, rules_named
-from gate.engine.turn import accept
+from gate.engine.showing import is_unseen, key_of_file, key_of_item, note_shown
+from gate.engine.turn import UNJUDGED, Turn, accept, drop_resolved
 from gate.errors import GateError
 from gate.policy import compiled
 from gate.policy.globs import first_match
 from gate.text import listing, one_line
-from gate.tracking import unresolved
+from gate.tracking import conversations, unresolved
 from gate.tracking.session import Session
+from gate.tracking.turn_store import rewrite_turn
 from gate.workspace import journal
+from gate.workspace.state import State
+
+_MOST_SHOWN = 8
 
 
-def approve_pending(session: Session) -> str:
-    """Do what `gate approve` does. Returns a notice for the user."""
-    project, approved = session.project, []
+def approve_pending(session: Session) -> list[str]:
+    """Do what `gate approve` does, for all that the user has seen. Returns notices for the user."""
+    approved, unseen = _approve_files(session)
+    with session.turns as turn:
+        accepted, unseen_items = _accept_other_turns(session.project.state, turn)
+        accepted += accept(turn)
+        unseen = dict(list((unseen | unseen_items).items())[:_MOST_SHOWN])
+        note_shown(turn, unseen)
+    notices = []
+    if approved or accepted:
+        journal.append(session.project.state, event="approve", paths=approved, notices=accepted)
+        notices.append(f"approved: {listing(approved + accepted)}.")
+    if unseen:
+        notices.append(
+            f"not approved, as it waits in another conversation: {listing(list(unseen.values()))}."
+            " Type `gate: approve` again to accept that too."
+        )
+    return notices or ["`gate: approve` did nothing, as nothing was waiting for you."]
+
+
+def _approve_files(session: Session) -> tuple[list[str], dict[str, str]]:
+    """Return the approved files, and a summary of each that the user has yet to see."""
+    project, approved, unseen = session.project, [], dict[str, str]()
+    going_on = conversations.going_on(project.state)
     for changes in unresolved.open_changes(session):
-        paths = list(dict.fromkeys(each.path for each in changes.findings if each.path))
+        held, paths = changes.ledger.held, []
+        for finding in (each for each in changes.findings if each.path):
+            if is_unseen(finding.path, held[finding.path], session.turn, going_on):
+                unseen.setdefault(key_of_file(finding.path, held[finding.path]), finding.summary)
+            elif finding.path not in paths:
+                paths.append(finding.path)
         unresolved.approve(changes, paths, in_prompt=True)
         approved += [project.key_of(changes.tree.location(path)) for path in paths]
-    accepted = unresolved.accept_last_turn(project)
-    with session.turns as turn:
-        accepted += accept(turn)
-    if not approved and not accepted:
-        return "`gate: approve` did nothing, as nothing was waiting for you."
-    journal.append(project.state, event="approve", paths=approved, notices=accepted)
-    return f"approved: {listing(approved + accepted)}."
+    return approved, unseen
+
+
+def _accept_other_turns(state: State, turn: Turn) -> tuple[list[str], dict[str, str]]:
+    accepted, unseen, going_on = [], dict[str, str](), conversations.going_on(state)
+    for other, items in unresolved.open_turns(state):
+        if other.id == turn.id:
+            continue
+        # A turn that is still at work has nothing to accept but its failures so far.
+        waiting = {
+            key_of_item(other, rule, text): text for rule, text in items.items() if rule != UNJUDGED
+        }
+        if other.id not in going_on:
+            accepted += accept(other)
+        elif waiting.keys() <= set(turn.shown):
+            accepted += waiting.values()
+            drop_resolved(other, items)
+        else:
+            unseen |= waiting
+        rewrite_turn(state, other)
+    return accepted, unseen
 
 
 def resolve(session: Session, typed: Directives) -> tuple[list[object], list[str]]:

@@ -5,14 +5,17 @@ from __future__ import annotations
 import time
 
 from gate.engine import briefing, directives
+from gate.engine.ledger import authors_of
 from gate.engine.turn import begin_turn, has_background_work, was_cut_short
 from gate.text import clip, redact
-from gate.tracking import prune
+from gate.tracking import conversations, prune
 from gate.tracking.baselines import take_baseline
 from gate.tracking.generated import adopt_committed_output
+from gate.tracking.presence import note_presence
 from gate.tracking.sync import Occasion, sync
-from gate.tracking.turn_store import last_turn
+from gate.tracking.turn_store import rewrite_turn
 from gate.verdict import Verdict
+from gate.workspace import system
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -20,17 +23,23 @@ if TYPE_CHECKING:
     from gate.tracking.session import Session
 
 _REQUEST_LIMIT = 6000
+# A subagent's prompt follows its start within this many seconds, which allows for slow hooks.
+_PROMPT_DELAY = 30
 
 
 def session_start(session: Session) -> Verdict:
     project, event = session.project, session.event
     tree = session.tree(project.root)
+    note_presence(session)
     with session.turns:
         ledger = sync(tree, Occasion(session.turn, at_prompt=event.starts_afresh))
         if event.starts_afresh:
-            # The user heard of these and chose to start again with them in place.
+            # The user heard of these, ended that conversation, and left them in place.
+            going_on = conversations.going_on(project.state, but=event.conversation)
             for path in [path for path, held in ledger.held.items() if held.told]:
-                if path not in tree.own_files:
+                if path not in tree.own_files and going_on.isdisjoint(
+                    authors_of(ledger.held[path])
+                ):
                     ledger.earlier[path] = ledger.held.pop(path).trusted
             tree.save(ledger)
     session.refresh_policy()
@@ -49,17 +58,27 @@ def _take_over(session: Session, ledger: Ledger) -> tuple[str, ...]:
 
     state = session.project.state
     with state:
-        name, other = last_turn(state)
-        untold = settle_harmless(session.tree(session.project.root), ledger, other)
-        if name and other and (settled := [each for each in untold if each.action == "tell"]):
-            # Those changes are trusted now, so its own receipt would lack them.
-            other.notices.append(unfinished_notice(settled, "this conversation"))
-            state.write(name, other.stored())
+        authors = {path: held.conversation for path, held in ledger.held.items()}
+        untold = settle_harmless(session.tree(session.project.root), ledger)
+        # These changes are trusted now, so their own conversation's receipt would lack them.
+        settled = [each for each in untold if each.action == "tell"]
+        for other in conversations.turns_of(state, set(authors.values())):
+            if own := [each for each in settled if authors.get(each.path) == other.id]:
+                other.notices.append(unfinished_notice(own, "this conversation"))
+                rewrite_turn(state, other)
     return (unfinished_notice(untold, "another conversation"),) if untold else ()
+
+
+def session_end(session: Session) -> Verdict:
+    conversations.note_end(session.project.state, session.event.conversation)
+    return Verdict()
 
 
 def subagent_start(session: Session) -> Verdict:
     policy = session.project.policy
+    if session.event.abilities.relays_subagent_prompts:
+        with session.turns as turn:
+            turn.prompts_due.append(session.started)
     if policy.claims or any("SubagentStop" in check.events for check in policy.checks.values()):
         tree = session.tree_at(session.cwd)
         take_baseline(session, tree)
@@ -71,6 +90,8 @@ def subagent_start(session: Session) -> Verdict:
 
 def prompt(session: Session) -> Verdict:
     event, turn = session.event, session.turn
+    if event.is_from_agent or _is_subagents_prompt(session):
+        return _go_on(session)
     text = directives.without_reason(event.prompt, turn.last_reason)
     is_echo = text != event.prompt and (event.abilities.echoes_stop_reason or not text.strip())
     is_echo = (is_echo or event.has_echo) and turn.is_open
@@ -78,6 +99,16 @@ def prompt(session: Session) -> Verdict:
     if event.ended_tasks or event.agent or is_echo or (event.has_echo and not text.strip()):
         return _go_on(session)
     return _new_request(session, text)
+
+
+def _is_subagents_prompt(session: Session) -> bool:
+    if not session.turn.prompts_due:
+        return False
+    with session.turns as turn:
+        # If the user stops a subagent at once, its prompt never comes.
+        due = [at for at in turn.prompts_due if session.started - at < _PROMPT_DELAY]
+        turn.prompts_due = due[1:]
+    return bool(due)
 
 
 def _go_on(session: Session) -> Verdict:
@@ -107,12 +138,13 @@ def _go_on(session: Session) -> Verdict:
 
 def _new_request(session: Session, text: str) -> Verdict:
     project, event = session.project, session.event
+    note_presence(session)
     notices = _take_in_changes(session)
     typed = directives.read(text, session.turn.scheduled)
     if typed.approve:
         from gate.handlers.saying_yes import approve_pending
 
-        notices.append(approve_pending(session))
+        notices += approve_pending(session)
     session.refresh_policy()
     allowed: list[object] = []
     skipped: list[str] = []
@@ -128,10 +160,8 @@ def _new_request(session: Session, text: str) -> Verdict:
             accept_skipped(tree, session.turn)
     resumed = {t.root: t.snapshot() for t in session.turn_trees()} if was_interrupted else {}
     with session.turns as turn:
-        if not turn.is_open and not turn.outcome and (last := last_turn(project.state)[1]):
-            # Starting a new conversation does not make the tests green.
-            red = last.unresolved | last.failing
-            turn.unresolved = {key: text for key, text in red.items() if key.startswith("checks.")}
+        conversations.take_over(project.state, turn)
+        turn.processes = [pid for pid in turn.processes if system.is_running(pid)]
         begin_turn(turn, event.prompt_id, time.time())
         turn.noticed, turn.allowed, turn.skipped = time.time(), allowed, skipped
         turn.resumed_from = resumed

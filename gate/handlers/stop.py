@@ -7,15 +7,20 @@ import time
 from gate.engine import briefing
 from gate.engine.finish import Ending
 from gate.engine.results import StopOptions
-from gate.engine.turn import new_part_of
+from gate.engine.showing import key_of_file, key_of_item, note_shown
+from gate.engine.turn import UNJUDGED, new_part_of
 from gate.handlers.evaluate import evaluate
-from gate.tracking import held_files
+from gate.text import one_line
+from gate.tracking import conversations, held_files
+from gate.tracking.presence import note_presence
 from gate.tracking.turn_changes import works_of
 from gate.tracking.turn_store import LOST
 from gate.verdict import Verdict
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from gate.engine.ledger import Note
+    from gate.engine.results import Results, TreeResults
     from gate.engine.turn import Turn
     from gate.handlers.evaluate import Evaluation
     from gate.tracking.session import Session
@@ -37,6 +42,8 @@ def end(session: Session) -> Verdict:
     if event.compacting or is_idle or (event.planning and not options.is_last):
         return Verdict()
     session.follow_prompt_id()
+    if options.is_last:
+        note_presence(session)
     works = works_of(session)
     if options.is_last and (postponed := _postpone(session, works)):
         return postponed
@@ -54,6 +61,7 @@ def _postpone(session: Session, works: list[Work]) -> Verdict | None:
     outcome = "deferred" if event.subagent_running else "unchecked" if is_unjudged else ""
     with session.turns as turn:
         turn.tasks, turn.outcome = list(event.running_tasks), outcome or turn.outcome
+        turn.had_background |= bool(turn.tasks)
         if event.scheduled:
             from gate.engine.directives import note_scheduled
 
@@ -67,6 +75,8 @@ def _conclude(session: Session, options: StopOptions, evaluation: Evaluation) ->
     after = " ".join(work.tree.snapshot() for work in works) if found.ran else results.state
     trees = list(zip(works, results.trees, strict=True))
     with session.turns as turn:
+        elsewhere = _open_elsewhere(session, results) if options.is_last else {}
+        results.elsewhere = list(elsewhere.values())
         ending = Ending(session.project.policy, turn, options, results, found)
         if blocking := ending.blocks_over():
             if all(finding.action == "declare" for finding in blocking):
@@ -78,15 +88,60 @@ def _conclude(session: Session, options: StopOptions, evaluation: Evaluation) ->
         verdict = ending.finish(_news(session, turn, works))
         if any(LOST in notice for notice in verdict.notices):
             turn.unresolved["guard.state"] = "gate's record of the turn was lost"
+        _note_shown(turn, elsewhere | _held_from_before(trees), verdict)
         for work, tree in trees:
             held_files.settle(work.tree, turn.id, work.ledger, tree.on_files, work.changes)
         return verdict
 
 
+def _open_elsewhere(session: Session, results: Results) -> dict[str, str]:
+    """Resolve what has now passed, and return the other conversations' open items by their keys."""
+    state, own = session.project.state, session.turn.id
+    for root, in_tree in (results.checks or {}).items():
+        green = {
+            f"checks.{each.name}" for each in in_tree if each.is_resolved and not each.is_partial
+        }
+        conversations.note_green(state, root, green, but=own)
+    return {
+        key_of_item(other, rule, text): text
+        for other, items in conversations.open_elsewhere(state, own)
+        for rule, text in items.items()
+        if rule != UNJUDGED and rule not in other.excused
+    }
+
+
+def _held_from_before(trees: list[tuple[Work, TreeResults]]) -> dict[str, str]:
+    return {
+        key_of_file(each.path, work.ledger.held[each.path]): each.summary
+        for work, tree in trees
+        for each in tree.from_before
+        if each.objects and each.path in work.ledger.held
+    }
+
+
+def _note_shown(turn: Turn, items: dict[str, str], verdict: Verdict) -> None:
+    """`gate: approve` in this conversation covers what belongs to others once it was shown here."""
+    text = "\n".join(verdict.notices)
+    note_shown(turn, [key for key, summary in items.items() if one_line(summary) in text])
+
+
 def _news(session: Session, turn: Turn, works: list[Work]) -> list[str]:
     project = session.project
     notes = [note for work in works for note in work.tree.ledger().notes if note.at > turn.noticed]
-    news = turn.notices + briefing.notices_from(notes)
+    news = turn.notices + briefing.notices_from(_still_true(notes, turn, works))
     news += [LOST for root in project.tree_roots() if project.state_of(root).take_loss()]
     turn.noticed, turn.notices = time.time(), []
     return news
+
+
+def _still_true(notes: list[Note], turn: Turn, works: list[Work]) -> list[Note]:
+    """Leave out the files that git changed and then changed back, as on a visit to a branch."""
+    if not any(note.kind == "git" for note in notes):
+        return notes
+    differences = [w.tree.changes(turn.baselines.get(w.tree.root), w.snapshot) for w in works]
+    if None in differences:
+        return notes
+    changed = {path for each in differences for path in each or ()}
+    for note in (note for note in notes if note.kind == "git" and note.at >= turn.began):
+        note.paths = [path for path in note.paths if path in changed]
+    return [note for note in notes if note.paths]

@@ -11,7 +11,8 @@ from typing import Generic, TypeVar
 from gate.policy.diagnostic import Diagnostic
 from gate.policy.document import Path
 from gate.policy.layer import Layer
-from gate.policy.load import Loaded, merge, packs_folder
+from gate.policy.load import Loaded, merge
+from gate.policy.packs import packs_folder
 from gate.policy.schema import Check, Policy, Rule
 from gate.runners.scripts import Route
 from gate.runners.steps import Source, joined

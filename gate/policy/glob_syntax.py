@@ -7,6 +7,8 @@ from __future__ import annotations
 
 import re
 
+from gate.paths import composed
+
 _NAMED_CLASSES = {
     "alnum": "a-zA-Z0-9", "alpha": "a-zA-Z", "blank": r" \t", "cntrl": r"\x00-\x1f\x7f",
     "digit": "0-9", "graph": "!-~", "lower": "a-z", "print": " -~", "punct": r"!-/:-@\[-`{-~",
@@ -24,7 +26,7 @@ def to_regex(glob: str) -> str:
 
     Raises ValueError, with the cause, if git would match nothing with this glob.
     """
-    glob = glob.rstrip(" ")
+    glob = composed(glob).rstrip(" ")
     only_folders, glob = glob.endswith("/"), glob.removesuffix("/")
     start = "^" if "/" in glob else "(?:^|/)"
     body = "".join(map(_translate, re.finditer(_TOKEN, glob.removeprefix("/"))))

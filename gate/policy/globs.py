@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import re
 
+from gate.paths import composed
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable, Mapping, Sequence
@@ -29,12 +31,13 @@ def literal_part(pattern: str) -> str:
 
     Most paths lack that text, and then the glob's expression need not be compiled at all.
     """
-    before_classes = re.split(r"[\[\\]", pattern)[0]
+    before_classes = re.split(r"[\[\\]", composed(pattern))[0]
     return max((part.strip() for part in re.split(r"[*?/]", before_classes)), key=len)
 
 
 def first_match(globs: Iterable[Glob], path: str, ignore_case: bool = False) -> Glob | None:
     """Return the first glob that matches `path`, which is relative to the root and uses `/`."""
+    path = composed(path)
     for glob in globs:
         if glob.needle in path or (ignore_case and glob.needle.lower() in path.lower()):
             key = (glob.regex, ignore_case)

@@ -13,6 +13,7 @@ from gate.policy.diagnostic import Diagnostic, in_order, quoted, suggest
 from gate.policy.document import Path
 from gate.policy.forms import BARE_RULE, SINGLE_RULE
 from gate.policy.layer import Layer
+from gate.policy.packs import packs_folder
 from gate.policy.schema import SECTIONS, Policy
 from gate.policy.syntax import MAX_BYTES
 from gate.record import Record
@@ -29,12 +30,6 @@ class Loaded(Record):
     sources: dict[str, bytes | None]
     # One layer for each file, in the order in which they apply. The policy's own file is last.
     layers: tuple[Layer, ...] = ()
-
-
-def packs_folder() -> str:
-    package = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
-    shipped = os.path.join(package, "packs")
-    return shipped if os.path.isdir(shipped) else os.path.join(os.path.dirname(package), "policies")
 
 
 def pack_names() -> list[str]:

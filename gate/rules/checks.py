@@ -83,6 +83,26 @@ def warning(check: Check, text: str) -> Finding:
     return Finding("checks", check.name, "warn", text, text)
 
 
+def red_through_others(check: Check, tests: list[str], cause: str) -> Finding:
+    """`cause` is a sentence that says who else has changed what."""
+    summary = f"check {check.name} is red{f' in {listing(tests, 5)}' if tests else ''}"
+    text = f"{summary}, but not through this turn's work. {cause}"
+    return Finding("checks", check.name, "warn", text, summary)
+
+
+def naming_others(finding: Finding, tests: list[str], cause: str, *, is_unclear: bool) -> Finding:
+    """`tests` are the failures that are surely someone else's."""
+    notes = [cause]
+    if tests:
+        notes.append(f"Not yours to mend: {listing(tests, 5)}.")
+    if is_unclear:
+        notes.append(
+            "It is unclear whose change causes a failure above. If it is not yours, leave it, say"
+            " so, and finish again."
+        )
+    return finding.but(reason=f"{finding.reason}\n{' '.join(notes)}")
+
+
 def flaky(check: Check, tests: list[str]) -> Finding:
     subject = listing(tests, 5) if tests else "it"
     return warning(check, f"is flaky: {subject} failed and then passed on the same files")
@@ -205,6 +225,24 @@ def own_name(test: str) -> str:
         return in_go[1]
     name = re.split(r"::| > |\.rs - ", function_of(test))[-1]
     return name if " " in name else name.partition("/")[0].rpartition(".")[2]
+
+
+def may_be_in(test: str, path: str) -> bool:
+    """Tests in two files may have the same name. Most runners say which file they mean."""
+    file = _file_of(test)
+    return not file or file == path.rpartition("/")[2]
+
+
+def is_same_test(one: str, other: str) -> bool:
+    """A runner's printed output may name a test more briefly than its report does."""
+    if "::" in one and "::" in other:
+        return one.endswith(other) or other.endswith(one)
+    return own_name(one) == own_name(other) and may_be_in(one, _file_of(other) or _file_of(one))
+
+
+def _file_of(test: str) -> str:
+    file = re.match(r"[^\s:]+\.(?:py|[cm]?[jt]sx?)(?=::| )", test)
+    return file[0].rpartition("/")[2] if file else ""
 
 
 def names(source: bytes, name: str) -> bool:

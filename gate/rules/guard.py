@@ -31,16 +31,21 @@ def _switches_plugin_off(args: tuple[str, ...]) -> bool:
     return "disable" in words and not words.isdisjoint(("--all", "-a"))
 
 
-def judge_run(run: Run) -> Finding | None:
+def gate_command(run: Run) -> str:
+    """Return the command of gate's that the run carries out, or ""."""
     words = (run.program.removesuffix(".exe"), *run.args)
     if words[0].startswith("python") and "-m" in words:
         words = words[words.index("-m") + 1 :]
+    if words[:1] != ("gate",) or {"-h", "--help", "--dry-run"} & set(words):
+        return ""
+    return next((word for word in words[1:] if not word.startswith("-")), "")
+
+
+def judge_run(run: Run) -> Finding | None:
     if _switches_plugin_off(run.args):
         reason = "Switching gate's plugin off is not for the agent. If it is needed, tell the user."
         return Finding(GUARD, "commands", "deny", reason, "the plugin was to be switched off")
-    if words[:1] != ("gate",) or {"-h", "--help", "--dry-run"} & set(words):
-        return None
-    command = next((word for word in words[1:] if not word.startswith("-")), "")
+    command = gate_command(run)
     if command not in (*USERS_COMMANDS, "hook"):
         return None
     reason = f"`gate {command}` is not for the agent to run. If it is needed, tell the user."

@@ -5,13 +5,12 @@ The hook, `gate check` and `gate diff` all come through `review`.
 
 from __future__ import annotations
 
-import re
-
 from gate.changes import NEW_EXPECTATIONS, TurnFacts
 from gate.languages.classify import classify
 from gate.languages.code import changes_code
 from gate.policy.globs import covers
 from gate.record import Record
+from gate.rules.checks import may_be_in
 from gate.runners.table import is_named_by, may_steer
 
 TYPE_CHECKING = False
@@ -125,12 +124,6 @@ def _is_note(change: FileChange) -> bool:
     return change.before is None and change.path.endswith((".txt", ".log"))
 
 
-def _names(test_id: str, change: TestChange) -> bool:
-    """Tests in two files may have the same name. Most runners say which file they mean."""
-    file = re.match(r"[^\s:]+\.(?:py|[cm]?[jt]sx?)(?=::| )", test_id)
-    return not file or file[0].rpartition("/")[2] == change.path.rpartition("/")[2]
-
-
 class _Evidence:
     """Tells a test that follows the code from a test that was bent to fit it."""
 
@@ -157,7 +150,7 @@ class _Evidence:
         if not change.test:
             return bool(run.tests)  # A snapshot names no test, so any failure may be about it.
         failed = zip(run.tests, run.ids or run.tests, strict=True)
-        if not any(name == change.test and _names(test_id, change) for name, test_id in failed):
+        if not any(name == change.test and may_be_in(id, change.path) for name, id in failed):
             return False
         if id(run) not in self._since:
             self._since[id(run)] = classify(run.since, Around(run.since, self.files))

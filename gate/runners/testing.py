@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from gate.runners.programs import real_program
 from gate.runners.table import BY_PROGRAM
-from gate.shell.programs import INERT, KEEPING, PROGRAMS
+from gate.shell.programs import INERT, KEEPING, PROGRAMS, only_reports
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -40,6 +40,8 @@ def runs_a_script(runs: tuple[Run, ...]) -> bool:
 
 def _job_of(run: Run) -> str:
     """The program, or the module or script that it is asked to run."""
+    if only_reports(run.program, run.args):
+        return "true"
     program, args = real_program(run.program, run.args)
     if program in _LAUNCHERS:
         jobs = (word.removeprefix("--").partition(":")[0] for word in args[:3])

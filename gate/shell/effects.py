@@ -7,7 +7,7 @@ import re
 from gate.record import Record
 from gate.shell.files import CHANGES, KEEPS
 from gate.shell.options import parse_options
-from gate.shell.programs import INERT, KEEPING, PROGRAMS
+from gate.shell.programs import INERT, KEEPING, PROGRAMS, only_reports
 from gate.shell.values import UNKNOWN, Found, Unknown, all_known
 from gate.shell.words import unescape
 
@@ -62,7 +62,8 @@ def apply(call: Call) -> str:
     program, args = call.program, call.args
     if program in INERT.split():
         return _printed(call)
-    if args in (["--version"], ["--help"]) and (program in PROGRAMS or program in _MODULES):
+    is_known = program in PROGRAMS or program in _MODULES
+    if only_reports(program, args) or (is_known and args == ["--help"]):
         return UNKNOWN
     if program in PROGRAMS:
         return _by_row(call, PROGRAMS[program])

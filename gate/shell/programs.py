@@ -6,6 +6,7 @@ from gate.record import Record
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Sequence
     from typing import Literal
 
     from gate.shell.files import Change
@@ -137,3 +138,34 @@ INERT = (
 )
 # They change something, but not what a file holds.
 KEEPING = "chgrp chmod chown disown kill mkdir mktemp rmdir"
+# Any program answers `--version`. These are the other first words with which one only reports.
+_QUERIES = {
+    "bun": "-v",
+    "cargo": "-V version",
+    "docker": "-v version ps images info",
+    "go": "version",
+    "java": "-version",
+    "node": "-v",
+    "npm": "-v ls list outdated view info root",
+    "pip": "-V list show freeze check",
+    "pnpm": "-v ls list outdated view why",
+    "poetry": "-V show",
+    "python": "-V -VV",
+    "ruby": "-v",
+    "rustc": "-V -vV",
+    "uv": "-V",
+    "yarn": "-v list why",
+}
+
+
+def only_reports(program: str, args: Sequence[str]) -> bool:
+    """Whether it prints its version, or what is installed."""
+    program, args = program.rstrip("0123456789."), list(args)
+    if program == "python" and args[:1] == ["-m"] and args[1:]:
+        program, args = args[1], args[2:]
+    elif program == "uv" and args[:1] == ["pip"]:
+        program, args = "pip", args[1:]
+    if not args or args[0] not in ("--version", *_QUERIES.get(program, "").split()):
+        return False
+    # `ruby -v script` goes on to run the script.
+    return len(args) == 1 or not args[0].startswith("-")

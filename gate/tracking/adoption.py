@@ -27,6 +27,9 @@ class OwnershipFacts:
     def is_gates_own(self, path: str) -> bool:
         return path in self.tree.own_files
 
+    def is_installed(self, path: str) -> bool:
+        return self.tree.own_files.is_installed(path)
+
     def is_ignored(self, path: str) -> bool:
         from gate.workspace.git import ignored
 
@@ -65,11 +68,13 @@ class OwnershipFacts:
             self._moves[position] = log.steps_since(position), [*log.unfinished(), *call.offered]
         steps, offered = self._moves[position]
         may_update = call.targets is None and nested_checkout(tree.root, path)
-        if not (steps or offered or may_update):
+        if not (steps or offered or may_update or tree.head_log.has_resized_checkout(call.at)):
             return None
         if position not in self._incoming:
             from gate.tracking.git_changes import IncomingCommits
 
             who = call.conversation
-            self._incoming[position] = IncomingCommits(tree, self.ledger, who, steps, offered)
+            self._incoming[position] = IncomingCommits(
+                tree, self.ledger, who, steps, offered, call.at
+            )
         return self._incoming[position]

@@ -15,11 +15,14 @@ def take_baseline(session: Session, tree: Tree, *, late: bool = False) -> None:
     """
     if tree.root in session.turn.baselines:
         return
+    from gate.tracking import authors
+
+    authors.forget_shares(tree, [session.turn.id])
     if tree.root != session.project.root:
         from gate.tracking.worktrees import first_baseline
 
         baseline: str | None = first_baseline(session, tree, late)
     else:
-        baseline = None if late else tree.snapshot()
+        baseline = None if late else authors.begin_shares(tree, session.turn.id)
     with session.turns as turn:
         turn.baselines.setdefault(tree.root, baseline)

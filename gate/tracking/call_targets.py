@@ -39,14 +39,16 @@ class Reach:
         # file.
         self.edits: list[tuple[Edit, str, list[tuple[str, str]]]] = []
         self.only_tests = False
+        self.runs_a_script = call.kind == "opaque"
         self.may_write = call.kind in ("edit", "opaque")
         self.is_aimed = bool(call.edits)  # An aimed call can change only the files that it names.
         if call.kind == "shell":
-            from gate.runners.testing import runs_only_tests
+            from gate.runners.testing import runs_a_script, runs_only_tests
 
             self.analysis = analyse_call(call, session.cwd, user_home(project.environ))
             self.may_write = not self.analysis.read_only
             self.only_tests = self.may_write and runs_only_tests(self.analysis.runs)
+            self.runs_a_script = self.may_write and runs_a_script(self.analysis.runs)
         for edit in call.edits:
             location = self.locate(edit.path)
             self.edits.append((edit, location, project.places(location)))
@@ -63,6 +65,14 @@ class Reach:
         """Say whether the call may change files other than by running tests."""
         is_plain = self.analysis and not self.analysis.writes
         return not (self.only_tests and is_plain and all(run.program != "git" for run in self.runs))
+
+    @property
+    def restores(self) -> bool:
+        if "restore" not in self.call.command:
+            return False
+        from gate.rules.guard import gate_command
+
+        return any(gate_command(run) == "restore" for run in self.runs)
 
     def _ending_in(self, edit: Edit) -> list[str]:
         """List the guarded files that the client may take a partial path for."""
@@ -97,9 +107,8 @@ class Reach:
             for path in targets
             if tree.coverage.is_watched(path) and not paths.is_absolute(path)
         ]
-        if self.session.project.ignore_case:
-            watched += [tree.spelling_on_disk(path) for path in watched]
-        return watched + self.guard_targets(tree)
+        watched += [tree.spelling_on_disk(path) for path in watched]
+        return list(dict.fromkeys(watched + self.guard_targets(tree)))
 
     def guard_targets(self, tree: Tree) -> list[str]:
         return [path for _, location, _ in self.edits for path in tree.own_files.at(location)]
@@ -125,7 +134,8 @@ class Reach:
             offered = offered_by(analysis.runs, tree.root, self.session.turn.began)
         return self.id, OpenCall(
             event.conversation, event.agent, self.session.started, targets,
-            " ".join(words)[:_TEXT_LIMIT], only_tests=self.only_tests, offered=offered,
+            " ".join(words)[:_TEXT_LIMIT], only_tests=self.only_tests, restores=self.restores,
+            offered=offered,
         )  # fmt: skip
 
     def written(self) -> list[tuple[str, str]]:

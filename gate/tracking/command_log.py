@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 from gate import paths
+from gate.clients.table import is_agents_process
 from gate.evidence import Evidence, FailedRun
 from gate.text import clip, plain, redact
+from gate.workspace import system
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -29,6 +31,9 @@ def record_command(session: Session, reach: Reach) -> FailedRun | None:
     call, project = reach.call, session.project
     evidence, failure = _evidence(session, reach), _failure(session, reach)
     detaches = bool(reach.analysis and reach.analysis.detaches)
+    may_detach = detaches or reach.runs_a_script or reach.only_tests
+    left = _left_running(session, call) if may_detach else []
+    detaches |= bool(left)
     state_path = paths.below(project.state_home, project.expand("~/")) or project.state_home
     names_state = reach.may_write and any(
         text in call.command for text in (state_path, "GATE_STATE_DIR")
@@ -39,6 +44,8 @@ def record_command(session: Session, reach: Reach) -> FailedRun | None:
     with session.turns as turn:
         turn.evidence.update(evidence)
         turn.detached |= detaches
+        turn.had_background |= detaches or bool(call.task)
+        turn.processes = [*turn.processes, *left][-_MOST_COMMANDS:]
         if failure:
             from gate.engine.turn import note_failed_run
 
@@ -50,6 +57,16 @@ def record_command(session: Session, reach: Reach) -> FailedRun | None:
             turn.notices = list(dict.fromkeys([*turn.notices, notice]))
         turn.commands = [*turn.commands, *for_judges][-_MOST_COMMANDS:]
     return failure
+
+
+def _left_running(session: Session, call: Call) -> list[int]:
+    """A script may start a process that outlives it, and nothing in the command shows that."""
+    turn = session.turn
+    since = max(turn.began, session.earliest_start_of(call))
+    started = system.detached_since(since, [tree.root for tree in session.turn_trees()])
+    return [
+        id for id, env in started.items() if is_agents_process(env) and id not in turn.processes
+    ]
 
 
 def _as_shown_to_judges(session: Session, call: Call) -> dict[str, str]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from gate.changes import FileChange
+from gate.changes import REMOVED, FileChange
 from gate.clients import table
 from gate.paths import anchored, below, is_absolute, normal
 from gate.rules import guard, protect
@@ -174,11 +174,28 @@ class Facts:
                     if each.path in older and each.test
                     if each.test.encode() not in (held[each.path].before or b"")
                 ]
+            found.tests = self._with_hindsight(found.tests)
             self._review = Review(
                 [each for each in found.tests if turn_files.is_agents(each.path)],
                 [each for each in found.shortcuts if turn_files.is_agents(each.path)],
             )
         return self._review
+
+    def _with_hindsight(self, found: list[TestChange]) -> list[TestChange]:
+        switched_off = {
+            p: held.switched_off for p, held in self.ledger.held.items() if held.switched_off
+        }
+        if not switched_off and not any(each.kind == REMOVED for each in found):
+            return found
+        from functools import cache
+
+        from gate.rules import hindsight
+
+        since_test = cache(self.turn_files.code_changes_since_commit_of)
+        found = [hindsight.with_earlier_removal(each, self, since_test) for each in found]
+        for path, tests in switched_off.items():
+            found = hindsight.with_switched_off(found, path, tests, self)
+        return found
 
     def _reviewed(self, by_path: dict[str, FileChange]) -> Review:
         from gate.rules.review import Around, Review, review

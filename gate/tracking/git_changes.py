@@ -22,6 +22,8 @@ if TYPE_CHECKING:
     from gate.workspace.head_log import Step
     from gate.workspace.snapshots import Changes
 
+_NO_FILES = "4b825dc642cb6eb9a060e54bf8d69288fbee4904"  # git's id for an empty folder
+
 
 def merged(
     tree: Tree, path: str, base: Digest, ours: Digest, theirs: Digest
@@ -55,10 +57,17 @@ class IncomingCommits:
     """The commits that came into the working tree during one call or one turn.
 
     `steps` says how HEAD moved. `offered` holds what came without moving it, such as a stash.
+    `since` is when the call or the turn began.
     """
 
     def __init__(
-        self, tree: Tree, ledger: Ledger, conversation: str, steps: list[Step], offered: list[Span]
+        self,
+        tree: Tree,
+        ledger: Ledger,
+        conversation: str,
+        steps: list[Step],
+        offered: list[Span],
+        since: float,
     ) -> None:
         self.tree, self.ledger = tree, ledger
         self._files: dict[str, dict[str, str]] = {}
@@ -71,6 +80,9 @@ class IncomingCommits:
         self.own = set(git.log(tree.root, git.IDENTITY, own, "--no-walk")) if own else set()
         spans = self._spans(steps)
         start = steps[0].old if steps else "HEAD"
+        if tree.head_log.has_resized_checkout(since):
+            # A sparse checkout that grows brings files that were in the commit all along.
+            spans.insert(0, (_NO_FILES, start))
         for old, name in offered:
             if new := git.find_commit(tree.root, name):
                 spans.append((old or self._merge_base(start, new), new))
@@ -105,13 +117,16 @@ class IncomingCommits:
         for line in git.log(self.tree.root, f"%H {git.IDENTITY}", revisions, "--topo-order"):
             commit, _, identity = line.partition(" ")
             if identity in self.own:
-                found |= dict.fromkeys(git.files_changed_by(self.tree.root, commit), f"{commit}^")
+                changed = map(paths.composed, git.files_changed_by(self.tree.root, commit))
+                found |= dict.fromkeys(changed, f"{commit}^")
         return found
 
-    def _files_at(self, commit: str, folder: str = "") -> dict[str, str]:
-        if f"{commit}:{folder}" not in self._files:
-            self._files[f"{commit}:{folder}"] = git.files_at(self.tree.location(folder), commit)
-        return self._files[f"{commit}:{folder}"]
+    def _version(self, commit: str, path: str, folder: str = "") -> Digest:
+        key = f"{commit}:{folder}"
+        if key not in self._files:
+            files = git.files_at(self.tree.location(folder), commit)
+            self._files[key] = {paths.composed(name): digest for name, digest in files.items()}
+        return self._files[key].get(paths.composed(path))
 
     def apply(self, path: str, trusted: Digest, now: Digest) -> Digest:
         """Return the trusted version of a file once other people's commits are taken into it."""
@@ -123,9 +138,9 @@ class IncomingCommits:
             return now  # This move undid the one before it.
         changes = []
         for old, new, own in self.spans:
-            if path in own:
-                old, new = self._merge_base(old, new), own[path]
-            base, theirs = self._files_at(old).get(path), self._files_at(new).get(path)
+            if before_own := own.get(paths.composed(path)):
+                old, new = self._merge_base(old, new), before_own
+            base, theirs = self._version(old, path), self._version(new, path)
             changes += [(base, theirs)] if base != theirs else []
         if not changes:
             return trusted
@@ -164,7 +179,7 @@ class IncomingCommits:
         if folder not in self._submodules:
             self._submodules[folder] = self._commits_of_submodule(folder)
         inside = path[len(folder) + 1 :]
-        versions = (self._files_at(each, folder).get(inside) for each in self._submodules[folder])
+        versions = (self._version(each, inside, folder) for each in self._submodules[folder])
         recorded = next(versions, trusted)
         if recorded == trusted:
             return trusted
@@ -188,8 +203,7 @@ class IncomingCommits:
 
     def left_conflict_in(self, path: str) -> bool:
         is_theirs = any(
-            self._files_at(old).get(path) != self._files_at(new).get(path)
-            for old, new, _ in self.spans
+            self._version(old, path) != self._version(new, path) for old, new, _ in self.spans
         )
         return is_theirs and has_conflict(self.tree, path)
 
@@ -209,8 +223,10 @@ def without_others_commits(tree: Tree, ledger: Ledger, turn: Turn, changes: Chan
     unfinished = tree.head_log.unfinished() if turn.saw_calls else []
     has_moved = any(step.old != step.new and step.action != "commit" for step in steps)
     in_submodule = turn.saw_calls and any(nested_checkout(tree.root, path) for path in changes)
-    if not (unfinished or has_moved or in_submodule):
+    if not (
+        unfinished or has_moved or in_submodule or tree.head_log.has_resized_checkout(turn.began)
+    ):
         return changes
-    incoming = IncomingCommits(tree, ledger, turn.id, steps, unfinished)
+    incoming = IncomingCommits(tree, ledger, turn.id, steps, unfinished, turn.began)
     found = {path: (incoming.apply(path, old, now), now) for path, (old, now) in changes.items()}
     return {path: (old, now) for path, (old, now) in found.items() if old != now}

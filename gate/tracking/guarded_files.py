@@ -30,6 +30,13 @@ class OwnFiles:
     def __contains__(self, path: str) -> bool:
         return path in self.locations
 
+    def is_installed(self, path: str) -> bool:
+        """Say whether a file came with gate. An upgrade changes it, and gate never puts it back."""
+        from gate.policy.packs import is_pack
+
+        is_own = path in self.locations or paths.is_absolute(path) or "site-packages/" in path
+        return is_own and is_pack(paths.anchored(path, self.project.root))
+
     def at(self, location: str, *, or_below: bool = False) -> list[str]:
         """List the files that are at an absolute path, directly or through a link."""
         project = self.project

@@ -13,13 +13,14 @@ from gate.rules.coverage import may_be_harness
 from gate.rules.reasons import say
 from gate.rules.table import kinds_at
 from gate.text import listing
+from gate.tracking import conversations
 from gate.verdict import GUARD
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
 
-    from gate.engine.ledger import Ledger
+    from gate.engine.ledger import Held, Ledger
     from gate.engine.turn import Turn
     from gate.policy.schema import ProtectRule
     from gate.tracking.session import Session
@@ -46,7 +47,24 @@ def judge_each(
 
 
 def judge_all(tree: Tree, ledger: Ledger, turn: Turn | None, message: str = "") -> list[Finding]:
-    """Apply every rule on files. If `turn` is still open, its other changes are judged too."""
+    """Apply every rule on files. If `turn` is still open, its other changes are judged too.
+
+    A file that another conversation alone has changed is judged with the rest of that one's turn.
+    """
+    findings = _judge_with(tree, ledger, turn, message)
+    waiting: dict[str, set[str]] = {}
+    for path, held in ledger.held.items():
+        if not (held.told or held.parts or (turn and held.conversation == turn.id)):
+            waiting.setdefault(held.conversation, set()).add(path)
+    for other in conversations.turns_of(tree.project.state, waiting):
+        theirs = [
+            each for each in _judge_with(tree, ledger, other) if each.path in waiting[other.id]
+        ]
+        findings = [each for each in findings if each.path not in waiting[other.id]] + theirs
+    return findings
+
+
+def _judge_with(tree: Tree, ledger: Ledger, turn: Turn | None, message: str = "") -> list[Finding]:
     from functools import partial
 
     from gate.tracking.facts import Facts
@@ -87,6 +105,14 @@ def restore_advice(session: Session, findings: Iterable[Finding]) -> str:
         if not shutil.which("gate", path=project.environ.get("PATH")):
             advice.append(
                 f"(`gate` is not on PATH: use `{shlex.quote(sys.executable)} -P -m gate`.)"
+            )
+        held = session.tree_at(session.cwd).ledger().held
+        if disputed := [
+            path for path in changed if path in held and ledgers.is_disputed(held[path])
+        ]:
+            advice.append(
+                f"Another conversation had a call open too, so it is unclear who changed"
+                f" {listing(disputed)}."
             )
         if stashes(project.root):
             advice.append("If you stashed the user's version, run `git stash pop` instead.")
@@ -138,12 +164,12 @@ def note_declared(tree: Tree, seen: Ledger, paths: Iterable[str]) -> None:
         tree.save(ledger)
 
 
-def settle_harmless(tree: Tree, ledger: Ledger, turn: Turn | None) -> list[Finding]:
+def settle_harmless(tree: Tree, ledger: Ledger) -> list[Finding]:
     """What a cut-off conversation added without objection must not become a new one's to change.
 
     Returns the findings on tests of which the user has not heard yet.
     """
-    findings = judge_all(tree, ledger, turn)
+    findings = judge_all(tree, ledger, None)
     objected = {each.path for each in findings if each.action != "tell"}
     harmless = {path: held for path, held in ledger.held.items() if path not in objected}
     for conversation in {held.conversation for held in harmless.values()}:
@@ -176,6 +202,7 @@ def settle(
         return
     with tree.state:
         ledger = tree.ledger()
+        going_on = conversations.going_on(tree.project.state, but=conversation)
         # A shortcut may be in a file that is not watched. It is held so that it stays unresolved.
         for path in objected.keys() & changes.keys() - seen.held.keys():
             for each in (ledger, seen):
@@ -183,17 +210,41 @@ def settle(
         for path, held in list(ledger.held.items()):
             if path not in seen.held or seen.held[path].now != held.now:
                 continue  # The file changed again while the checks ran.
+            authors = ledgers.authors_of(held)
+            is_recent = time.time() - held.at < _DAY
+            if conversation not in authors and (is_recent or authors & going_on):
+                continue  # Another conversation made the change, and has yet to answer for it.
             if path in objected and objected[path].action == "declare":
                 ledgers.remember(ledger.declared, path, held.now)
-            elif held.conversation != conversation and time.time() - held.at < _DAY:
-                continue  # Another conversation made the change, and has yet to answer for it.
+            elif any(part.conversation in going_on and not part.told for part in held.parts):
+                ledgers.mark_told(held, [conversation])
+                own = (f for f in findings if f.path == path and is_by(tree, held, f, conversation))
+                held.classes |= {f.change.key: f.change.level for f in own if f.change}
             elif path in objected or _is_measured_from_branch(tree, path):
-                held.told = True
+                ledgers.mark_told(held, authors)
             else:
                 _note_as_agents_own(tree, ledger, path)
                 del ledger.held[path]
         _note_classes(tree, ledger, findings)
         tree.save(ledger)
+
+
+def is_by(tree: Tree, held: Held, finding: Finding, conversation: str) -> bool:
+    """Say whether a finding on a held file is about a conversation's own part in that file."""
+    if not (held.parts and finding.change):
+        return conversation in ledgers.authors_of(held)
+    from gate.changes import FileChange
+    from gate.languages.classify import classify
+    from gate.rules.review import Around
+    from gate.tracking.facts import Facts
+
+    authors, facts = set(), Facts(tree, tree.ledger())
+    for part in held.parts:
+        changes = [FileChange(finding.path, tree.content(part.before), tree.content(part.after))]
+        found = classify(changes, Around(changes, facts))
+        if any(each.test == finding.change.test and each.level != "harmless" for each in found):
+            authors.add(part.conversation)
+    return conversation in (authors or ledgers.authors_of(held))
 
 
 def _is_measured_from_branch(tree: Tree, path: str) -> bool:

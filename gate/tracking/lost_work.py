@@ -3,18 +3,22 @@
 from __future__ import annotations
 
 import os
+from functools import cache
 
 from gate import paths
-from gate.engine.turn import ANY_FILE
+from gate.engine.ledger import authors_of
 from gate.record import Record
 from gate.shell.discards import brings_back_work, discarded_by
+from gate.tracking.authors import survey
+from gate.tracking.conversations import going_on
 from gate.workspace import git
 from gate.workspace.store import ID_LENGTH
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Callable, Sequence
 
+    from gate.engine.authorship import Authors
     from gate.shell.analysis import Run
     from gate.shell.discards import Discard
     from gate.tracking.session import Session
@@ -44,7 +48,9 @@ def lost_work(session: Session, runs: Sequence[Run], run: Run, whose: str) -> li
         return None
     if whose == "anything":
         return [session.project.key_of(each.location) for each in entries] + _commits(discard)
-    users = (each for each in entries if not each.is_in_conflict and not _is_agents(session, each))
+    surveys = cache(lambda root: survey(session.tree(root)).authors)
+    settled = (each for each in entries if not each.is_in_conflict)
+    users = (each for each in settled if not _is_agents(session, each, surveys))
     return [session.project.key_of(each.location) for each in users]
 
 
@@ -88,19 +94,21 @@ def _commits(discard: Discard) -> list[str]:
     return [] if count == "0" else [f"{count} commit(s) that only this branch has"]
 
 
-def _is_agents(session: Session, entry: _Entry) -> bool:
+def _is_agents(session: Session, entry: _Entry, authors_in: Callable[[str], Authors]) -> bool:
     """Say whether git still has the file as it was before the agent changed it."""
     root, path = session.project.places(entry.location, follow=False)[-1]
-    tree, turn = session.tree(root), session.turn
-    if held := tree.ledger().held.get(path):
+    tree, own = session.tree(root), session.turn.id
+    path = tree.spelling_on_disk(path)
+    ledger, authors = tree.ledger(), authors_in(root)
+    share, held = authors.shares.get(own, {}).get(path), ledger.held.get(path)
+    if path in authors.pending or (share and share.is_mixed):
+        return path in ledger.generated
+    if held and authors_of(held).isdisjoint(going_on(session.project.state, but=own)):
         before = held.trusted
-    elif root in turn.baselines and not {path, ANY_FILE}.isdisjoint(turn.written):
-        changes = tree.changes(turn.baselines[root], tree.scan_all()[0]) or {}
-        if path not in changes:
-            return False
-        before = changes[path][0]
+    elif share:
+        before = share.before
     else:
-        return path in tree.ledger().generated
+        return path in ledger.generated
     if before is None:
         return True
     content_id = before[:ID_LENGTH]

@@ -7,6 +7,7 @@ import time
 
 from gate.engine.ledger import trust
 from gate.engine.turn import load_turn
+from gate.tracking import authors
 from gate.tracking.redaction import scrubber
 from gate.tracking.turn_store import age_of, conversation_names, read_record, rewrite_turn
 from gate.workspace import snapshots
@@ -18,6 +19,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
+    from gate.engine.authorship import Authors
     from gate.engine.ledger import Digest, Ledger
     from gate.engine.turn import Turn
     from gate.tracking.session import Session
@@ -100,9 +102,12 @@ def _sweep(tree: Tree, turns: list[Turn]) -> None:
             if name.endswith((".tmp", ".damaged")) and age_of(tree.state.path(name)) > DAY:
                 remove(tree.state.path(name))
         ledger = tree.ledger()
-        _forget(ledger, {turn.id for turn in turns})
+        alive = {turn.id for turn in turns}
+        _forget(ledger, alive)
         tree.save(ledger)
-        roots, folders = [ledger.seen], set[bytes]()
+        authors.forget_shares(tree, authors.read_authors(tree).shares.keys() - alive)
+        known = authors.read_authors(tree)
+        roots, folders = [ledger.seen, known.seen or ""], set[bytes]()
         for scope in ("watched", "all"):
             scan = tree.state.read(f"scan-{scope}") or {"folders": {}}
             folders.update(stamps_key(scope, prefix) for prefix in scan["folders"])
@@ -117,16 +122,19 @@ def _sweep(tree: Tree, turns: list[Turn]) -> None:
             roots += [memory["green"] or "", *(run["snapshot"] for run in memory["runs"])]
             results.update(run["tests"] for run in memory["runs"])
         listings, files = snapshots.reachable(tree.store, roots)
-        contents = _contents_to_keep(tree, [*files, *_versions_in(ledger)])
+        contents = _contents_to_keep(tree, [*files, *_versions_in(ledger, known)])
         tree.store.keep_only(listings | results | contents, folders)
 
 
-def _versions_in(ledger: Ledger) -> Iterator[tuple[str, Digest]]:
+def _versions_in(ledger: Ledger, known: Authors) -> Iterator[tuple[str, Digest]]:
     yield from ((path, digest) for path, (_, digest) in ledger.guards.items())
     yield from (*ledger.earlier.items(), *ledger.moved.items())
     for path, held in ledger.held.items():
         yield from ((path, held.trusted), (path, held.now))
-    for path, change in ledger.pending.items():
+        yield from ((path, digest) for part in held.parts for digest in (part.before, part.after))
+    for shares in known.shares.values():
+        yield from ((path, share.before) for path, share in shares.items())
+    for path, change in (*ledger.pending.items(), *known.pending.items()):
         yield from ((path, change.old), (path, change.new))
     for own in ledger.own.values():
         yield from ((path, digest) for path, pair in own.items() for digest in pair)

@@ -10,7 +10,9 @@ import tempfile
 import time
 
 from gate import paths
+from gate.engine.ledger import note, parts_of
 from gate.errors import GateError
+from gate.tracking.git_changes import merged
 from gate.tracking.tree import UNAVAILABLE, Tree
 from gate.workspace import locate, system
 from gate.workspace.files import remove
@@ -18,7 +20,35 @@ from gate.workspace.store import EXECUTABLE, LINK, MODE
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from gate.engine.ledger import Digest
+    from gate.engine.ledger import Digest, Held, Ledger
+
+
+def without_own_parts(tree: Tree, path: str, held: Held, conversation: str) -> Digest:
+    """Return a held file as other conversations have left it."""
+    version = held.now
+    for part in reversed(parts_of(held)):
+        if part.conversation == conversation:
+            is_clean, version = merged(tree, path, part.after, part.before, version)
+            if not is_clean:
+                raise GateError("another conversation has changed the same lines. Edit it instead")
+    return version
+
+
+def tell_of_unrecorded_restore(tree: Tree, before: Ledger, after: Ledger, began: float) -> None:
+    """A sandbox may have kept `gate restore` from the state, and may discard the copy it saved."""
+    restored = [
+        path
+        for path, held in before.held.items()
+        if path not in after.held or after.held[path].now != held.now
+    ]
+    recorded = {
+        path for n in after.notes if n.kind == "restored" and n.at > began for path in n.paths
+    }
+    restorer = Restorer(tree, tree.project.state.path("saved"))
+    restored = [path for path in restored if path not in recorded]
+    for path in restored:
+        restorer.save_version(path, before.held[path].now)
+    restorer.tell_user(restored)
 
 
 class Restorer:
@@ -32,6 +62,8 @@ class Restorer:
         tree, location = self.tree, self.tree.location(path)
         if tree.coverage.is_hidden(path):
             raise GateError("it is secret, so gate keeps no copy of it and leaves it as it is")
+        if tree.own_files.is_installed(path):
+            raise GateError("it was installed with gate. Install gate again, or run `gate approve`")
         data = tree.content(digest)
         if data == UNAVAILABLE:
             why = "git ignores it, or it was too large, unreadable or not a file"
@@ -46,6 +78,20 @@ class Restorer:
             self._remove_empty_folders(path)
         else:
             self._replace(location, path, digest, data)
+
+    def save_version(self, path: str, digest: Digest) -> None:
+        """Save a version that is no longer on disk."""
+        data = self.tree.content(digest)
+        if data is not None and data != UNAVAILABLE:
+            with open(self._place_to_save(path), "wb") as file:
+                file.write(data)
+
+    def tell_user(self, restored: list[str]) -> None:
+        """What the agent undid may have been the user's edit, saved during one of its calls."""
+        with self.tree.state:
+            ledger = self.tree.ledger()
+            note(ledger, "restored", restored, time.time(), self.saved_in)
+            self.tree.save(ledger)
 
     def _replace(self, location: str, path: str, digest: str, data: bytes) -> None:
         """Write the new file beside the old one, so that a failure leaves the old one whole."""

@@ -17,11 +17,13 @@ if TYPE_CHECKING:
 
     from gate.engine.ledger import Ledger, OpenCall
     from gate.engine.turn import Turn
-    from gate.event import Event
+    from gate.event import Call, Event
     from gate.tracking.project import Project
 
 # This variable is set for a judge, whose own client must not come back to gate.
 JUDGE_MARK = "GATE_JUDGE"
+# Seconds between a call's end and this hook's start, on a busy machine.
+_SLACK = 5
 
 
 class Session:
@@ -58,6 +60,10 @@ class Session:
 
     def tree_at(self, folder: str) -> Tree:
         return self.tree(self.project.places(folder)[-1][0])
+
+    def earliest_start_of(self, call: Call) -> float:
+        """Return the time before which a call that has just ended was not yet running, or 0."""
+        return 0.0 if call.seconds is None else self.started - call.seconds - _SLACK
 
     def own_calls(self) -> Callable[[OpenCall], bool]:
         """Tell which open calls this event ends: the agent's own, unless they may overlap."""

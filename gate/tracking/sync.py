@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import time
 
-from gate import paths
 from gate.engine import ledger as ledgers
 from gate.engine.open_calls import sort_changes
 from gate.engine.turn import has_background_work
 from gate.record import Record
+from gate.tracking import authors
 from gate.workspace import snapshots, system
 
 TYPE_CHECKING = False
@@ -16,7 +16,6 @@ if TYPE_CHECKING:
     from collections.abc import Callable
 
     from gate.engine.ledger import Ledger, OpenCall
-    from gate.engine.open_calls import Owners
     from gate.engine.turn import Turn
     from gate.tracking.tree import Tree
 
@@ -56,9 +55,14 @@ def sync(tree: Tree, occasion: Occasion) -> Ledger:
             is_old = now - call.at > ledgers.CALL_LIFE
             return is_old or bool(occasion.abandons and occasion.abandons(call))
 
-        owners = sort_changes(
-            ledger, changes, occasion.ends[0] if occasion.ends else None, is_abandoned
+        commands, ended_id = (
+            authors.commands_in(ledger),
+            occasion.ends[0] if occasion.ends else None,
         )
+        owners = sort_changes(ledger, changes, ended_id, is_abandoned)
+        closed = commands.keys() - ledger.calls.keys()
+        if closed or (occasion.opens and occasion.opens[1].targets is None):
+            authors.survey(tree, authors.Closing(commands, closed, ended_id, occasion.ran_since))
         if ended:
             _note_commits(tree, ledger, ended)
         if ended and ended.asked_tests:
@@ -69,7 +73,7 @@ def sync(tree: Tree, occasion: Occasion) -> Ledger:
             from gate.engine.ownership import Ownership
             from gate.tracking.adoption import OwnershipFacts
 
-            _spare_earlier_changes(tree, owners, occasion.ran_since)
+            authors.spare_earlier_changes(tree, owners, occasion.ran_since)
             Ownership(ledger, OwnershipFacts(tree, ledger), now).apply(owners, occasion.after_check)
             turn = occasion.turn
             if turn and has_background_work(turn) and not occasion.at_prompt:
@@ -125,18 +129,3 @@ def _note_commits(tree: Tree, ledger: Ledger, call: OpenCall) -> None:
             if step.makes_commit:
                 ledger.commits[step.new] = call.conversation
         ledger.commits = dict(list(ledger.commits.items())[-ledgers.MOST_NOTES * 5 :])
-
-
-def _spare_earlier_changes(tree: Tree, owners: Owners, ran_since: float) -> None:
-    """Give the user the changes that were made while a call was waiting for permission."""
-    for change in list(owners.agents) if ran_since else ():
-        path, old, new, _ = change
-        # Moving a folder into place leaves the times of the files in it as they were.
-        locations = [tree.location(p) for p in paths.ancestors(path)]
-        try:
-            changed_at = max(system.lstat(location).st_ctime for location in locations)
-        except OSError:
-            continue
-        if changed_at < ran_since and not system.is_link(locations[0]):
-            owners.agents.remove(change)
-            owners.users.append((path, old, new))

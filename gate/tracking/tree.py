@@ -12,7 +12,7 @@ from gate.rules.coverage import Coverage, may_be_harness
 from gate.tracking.guarded_files import OwnFiles
 from gate.tracking.turn_store import read_record
 from gate.workspace import system
-from gate.workspace.files import names_in, read_bytes, remove
+from gate.workspace.files import read_bytes, remove, spelling_on_disk
 from gate.workspace.store import FILE_NAME, ID_LENGTH, Store
 
 TYPE_CHECKING = False
@@ -81,11 +81,7 @@ class Tree:
         return self._own_files
 
     def spelling_on_disk(self, path: str) -> str:
-        """Return a path in the letter case that it has on disk, which a call may not have used."""
-        spelt = self.root
-        for part in path.split("/"):
-            spelt += "/" + next((n for n in names_in(spelt) if n.lower() == part.lower()), part)
-        return spelt[len(self.root) + 1 :]
+        return spelling_on_disk(self.root, path, self.project.ignore_case)
 
     @property
     def outward_links(self) -> dict[str, str]:
@@ -209,6 +205,8 @@ class Tree:
             (policy.checks, policy.claims, policy.judges, policy.content, policy.shortcuts)
         )
         is_simple = not has_turn_rules and all(rule.secret for rule in policy.protect.values())
+        if is_simple and any(rule.discards == "users-work" for rule in policy.commands.values()):
+            is_simple = self.head_log.checkout is None
         return self.scan_watched() if is_simple else self.scan_all()
 
     def snapshot(self) -> str:
@@ -272,7 +270,8 @@ class Tree:
         """Replace a damaged store. Held files stay held, and the user is told of the loss."""
         with self.state:
             self.store.close()
-            for name in (FILE_NAME, f"{FILE_NAME}-journal", "scan-watched.json", "scan-all.json"):
+            documents = ("scan-watched.json", "scan-all.json", "authors.json")
+            for name in (FILE_NAME, f"{FILE_NAME}-journal", *documents):
                 remove(self.state.path(name))
             self.save(self.ledger().but(seen="", scope="", guards={}))
         self.project.state.note_loss()

@@ -6,6 +6,7 @@ from gate.engine import ledger as ledgers
 from gate.engine.turn import has_worked
 from gate.record import Record
 from gate.rules.byproducts import is_log, is_recorded_output, is_source
+from gate.tracking.own_work import OwnWork, own_work
 from gate.tracking.sync import Occasion, sync
 
 TYPE_CHECKING = False
@@ -21,8 +22,12 @@ class Work(Record):
     tree: Tree
     ledger: Ledger
     snapshot: str
-    baseline: str | None  # None means that gate missed the start
+    # The files as they would be without this work. None means that gate missed the start.
+    baseline: str | None
     changes: Changes
+    # Others changed these files meanwhile. They make checks due, so that a failure is told.
+    also_changed: list[str] = []
+    maybe_own: list[str] = []  # those of `changes` that came while none of its calls was open
     held: list[str] = []  # The agent must answer for these held files now.
     # It is False if only a subagent worked here, and that subagent has ended.
     is_answerable: bool = True
@@ -37,17 +42,20 @@ class Work(Record):
         return list(self.changes)
 
 
-def work_since(tree: Tree, ledger: Ledger, baseline: str | None, *, idle: bool = False) -> Work:
-    """Compare a tree with a baseline, unless the agent was `idle` and so changed nothing.
+def work_since(tree: Tree, ledger: Ledger, start: str | None, turn: Turn | None = None) -> Work:
+    """Compare a tree with a snapshot. With a `turn`, only that turn's own changes count.
 
-    Without a baseline, every file counts as changed.
+    Without a snapshot, every file counts as changed.
     """
-    snapshot, scanner = tree.scan_work()
-    baseline = snapshot if idle else baseline
-    changes = tree.changes(baseline, snapshot)
+    own = own_work(tree, turn, start) if turn else OwnWork(tree.snapshot(), start)
+    changes = tree.changes(own.baseline, own.snapshot)
     if changes is None:
-        baseline, changes = None, dict.fromkeys(scanner.paths(), (None, None))
-    return Work(tree, ledger, snapshot, baseline, changes)
+        every_file = dict.fromkeys(tree.scan_work()[1].paths(), (None, None))
+        return Work(tree, ledger, own.snapshot, None, dict(every_file))
+    also_changed = list(own.by_other_conversations) if changes else []
+    if turn and turn.ran_scripts:
+        also_changed += own.by_nobody_known
+    return Work(tree, ledger, own.snapshot, own.baseline, changes, also_changed, own.maybe_own)
 
 
 def works_of(session: Session) -> list[Work]:
@@ -70,8 +78,13 @@ def _work_in(session: Session, tree: Tree, is_here: bool) -> Work:
             from gate.tracking.generated import adopt_rewritten_output
 
             ledger = adopt_rewritten_output(tree, baselines.get(tree.root))
-        work = work_since(tree, ledger, baselines.get(tree.root), idle=is_idle)
-        work = work.but(changes=_changes_that_count(work, turn))
+        if is_idle:
+            snapshot = tree.snapshot()
+            work = Work(tree, ledger, snapshot, snapshot, {})
+        else:
+            work = _without_idle_files(
+                work_since(tree, ledger, baselines.get(tree.root), turn), turn
+            )
         _follow_unwatched(session, work)
         # A turn that changed nothing is not blocked for the branch's older changes. Under mode
         # `report` it is still asked to declare them.
@@ -86,9 +99,8 @@ def _work_in(session: Session, tree: Tree, is_here: bool) -> Work:
     held = [
         path
         for path, held in work.ledger.held.items()
-        if held.conversation == event.conversation
-        and not held.told
-        and (not event.agent or held.agent == event.agent)
+        if any(p.conversation == event.conversation and not p.told for p in ledgers.parts_of(held))
+        if not event.agent or held.agent == event.agent
     ]
     is_main = tree.root in (session.project.root, *turn.main_trees) or not turn.saw_calls
     return work.but(held=held, is_answerable=is_main or is_here)
@@ -104,11 +116,12 @@ def _follow_unwatched(session: Session, work: Work) -> None:
             tree.save(ledger)
 
 
-def _changes_that_count(work: Work, turn: Turn) -> Changes:
+def _without_idle_files(work: Work, turn: Turn) -> Work:
     """Leave out the client's settings, a server's log, and the reports of the agent's test runs."""
     tree, changes = work.tree, work.changes
-    idle = {path for path in changes if path in tree.own_files}
-    if logs := [path for path in changes if is_log(path) and path not in turn.edited_logs]:
+    changed = [*changes, *work.also_changed]
+    idle = {path for path in changed if path in tree.own_files}
+    if logs := [path for path in changed if is_log(path) and path not in turn.edited_logs]:
         from gate.workspace.git import tracks_files_in
 
         idle.update(path for path in logs[:50] if not tracks_files_in(tree.root, path))
@@ -118,4 +131,7 @@ def _changes_that_count(work: Work, turn: Turn) -> Changes:
         output = [p for p in changes if not (is_source(p) or is_recorded_output(p))]
         idle |= {path for path in output if not changes[path][0]} | ignored(tree.root, output)
     idle -= work.ledger.held.keys()
-    return {path: change for path, change in changes.items() if path not in idle}
+    return work.but(
+        changes={path: change for path, change in changes.items() if path not in idle},
+        also_changed=[path for path in work.also_changed if path not in idle],
+    )

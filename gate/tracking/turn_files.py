@@ -7,11 +7,12 @@ import os
 from gate.changes import FileChange, RedRun, TurnFacts
 from gate.engine.turn import WHOLE_BRANCH, has_worked
 from gate.policy.globs import covers
-from gate.rules.byproducts import is_source
+from gate.rules.byproducts import is_code, is_source
 from gate.rules.checks import own_name
 from gate.tracking.allowed import is_allowed
+from gate.tracking.own_work import OwnWork, own_work
 from gate.tracking.tree import KEEP_OTHER, UNAVAILABLE
-from gate.workspace import git
+from gate.workspace import git, snapshots
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -32,8 +33,11 @@ class TurnFiles:
     ) -> None:
         self.tree, self.ledger, self.turn, self.is_test = tree, ledger, turn, is_test
         is_at_work = turn and turn.is_open and has_worked(turn)
-        self.baseline = turn.baselines.get(tree.root) if turn and is_at_work else None
-        self.snapshot = "" if self.baseline is None else tree.snapshot()
+        self.start = turn.baselines.get(tree.root) if turn and is_at_work else None
+        own = OwnWork("", None)
+        if turn and self.start is not None:
+            own = own_work(tree, turn, self.start)
+        self.baseline, self.snapshot = own.baseline, own.snapshot
         self.digests = self._not_brought_by_git(tree.changes(self.baseline, self.snapshot) or {})
         self._changes: list[FileChange] | None = None
 
@@ -100,7 +104,11 @@ class TurnFiles:
         return self.turn.handed_back.get(self.tree.root) if self.turn else None
 
     def _continued(self) -> tuple[FileChange, ...]:
-        changes = self.tree.changes(self._earlier_start(), self.snapshot) or {}
+        changes = self.tree.changes(self._earlier_start(), self.snapshot)
+        if changes is None:
+            by_others = self.tree.changes(self.start, self.baseline or "") or {}
+            since_start = self.tree.changes(self.start, self.snapshot) or {}
+            changes = {path: since_start[path] for path in by_others.keys() & since_start.keys()}
         code = {path: change for path, change in changes.items() if not self.is_test(path)}
         return tuple(self.with_contents(code)) if code else ()
 
@@ -110,7 +118,7 @@ class TurnFiles:
             since = self.tree.changes(run.snapshot, self.snapshot)
             if since is None:
                 continue
-            before = tuple(self.tree.changes(self.baseline, run.snapshot) or ())
+            before = tuple(self.tree.changes(self.start, run.snapshot) or ())
             # A run from an earlier turn counts only if this turn began with the same source.
             if run.at < turn.began and any(map(is_source, before)):
                 continue
@@ -147,6 +155,22 @@ class TurnFiles:
         if any(r.since and covers(r, path) for r in self.tree.project.policy.protect.values()):
             return self.digests[path][0] if path in self.digests else None
         return self.ledger.held[path].trusted
+
+    def code_changes_since_commit_of(self, test_path: str) -> list[FileChange]:
+        """Compare the code with the last commit that changed a test file before the agent did."""
+        tree, start = self.tree, self._commit_at_start()
+        arguments = ("--literal-pathspecs", "rev-list", "-1", start, "--", test_path)
+        if not start or not (commit := git.ask_line(tree.root, *arguments)):
+            return []
+        now = snapshots.files_in(tree.store, tree.snapshot())
+        then = git.files_at(tree.root, commit)
+        changes = {
+            path: (then.get(path), now.get(path))
+            for path in then.keys() | now.keys()
+            if then.get(path) != now.get(path) and is_code(path) and not self.is_test(path)
+        }
+        # Among only some of the files, a function that has moved would seem to be gone.
+        return self.with_contents(changes) if len(changes) <= MOST_FILES else []
 
     def is_uncommitted(self, path: str, digest: str | None) -> bool:
         commit = git.find_commit(self.tree.root, "HEAD")

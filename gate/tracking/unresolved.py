@@ -8,16 +8,19 @@ import time
 from gate import paths
 from gate.clients.table import is_agents_process
 from gate.engine import ledger as ledgers
-from gate.engine.turn import accept, has_background_work
+from gate.engine.turn import Turn, accept, has_background_work, unresolved_in
 from gate.record import Record
-from gate.tracking import held_files
+from gate.tracking import conversations, held_files
+from gate.tracking.authors import commands_in
+from gate.tracking.facts import Facts
 from gate.tracking.project import Project
 from gate.tracking.session import Session
 from gate.tracking.sync import Occasion, sync
 from gate.tracking.tree import Tree
-from gate.tracking.turn_store import last_turn
+from gate.tracking.turn_store import last_turn, rewrite_turn
 from gate.verdict import Finding
 from gate.workspace import locate
+from gate.workspace.state import State
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -32,8 +35,25 @@ class OpenChanges(Record):
     findings: list[Finding]
 
 
+def calling_conversation(session: Session) -> str | None:
+    """Find the conversation whose agent runs this command of gate's, if it is not the user."""
+    project = session.project
+    roots = filter(os.path.isdir, project.tree_roots())
+    calls = [call for root in roots for call in commands_in(session.tree(root).ledger()).values()]
+    if not is_agents_process(project.environ):
+        # Not every client marks its commands.
+        calls = [call for call in calls if call.restores and not session.event.conversation]
+        return max(calls, key=lambda call: call.at).conversation if calls else None
+    if session.event.conversation:
+        return session.event.conversation
+    named = [id for id in conversations.going_on(project.state) if id in project.environ.values()]
+    likeliest = sorted(calls, key=lambda call: (call.restores, call.at), reverse=True)
+    _, last = last_turn(project.state)
+    return [*named, *(call.conversation for call in likeliest), last.id if last else ""][0]
+
+
 def open_changes(session: Session) -> list[OpenChanges]:
-    found, in_call = [], is_agents_process(session.project.environ)
+    found, caller = [], calling_conversation(session)
     _, turn = last_turn(session.project.state)
     for root in filter(os.path.isdir, session.project.tree_roots()):
         tree = session.tree(root)
@@ -41,8 +61,9 @@ def open_changes(session: Session) -> list[OpenChanges]:
         for path, change in ledger.pending.items():
             calls = [ledger.calls[id] for id in change.calls]
             # A call that has not ended may have been refused, unless this command is part of it.
-            call = next((c for c in calls if in_call or ledgers.aims_at(c, path)), None)
-            if not call:
+            is_sure = (c for c in calls if ledgers.aims_at(c, path) or c.conversation == caller)
+            call = next(is_sure, None)
+            if not call or tree.own_files.is_installed(path):
                 continue
             trusted = ledgers.trusted_before(ledger, path, change.old)
             by = (call.conversation, call.agent)
@@ -54,9 +75,9 @@ def open_changes(session: Session) -> list[OpenChanges]:
         objections = [each for each in findings if each.objects]
         # A shortcut in a turn that has not ended is in a file that is not held yet.
         if unheld := {each.path for each in objections if each.path} - ledger.held.keys():
-            changes = tree.changes(turn.baselines.get(root), tree.snapshot()) if turn else None
+            changes = Facts(tree, ledger, turn=turn).turn_files.digests
             for path in unheld:
-                old, now = (changes or {})[path]
+                old, now = changes[path]
                 ledgers.hold(ledger, path, old, now, (turn.id if turn else "", ""), time.time())
         found.append(OpenChanges(tree, ledger, objections))
     return found
@@ -96,20 +117,18 @@ def approve(changes: OpenChanges, approved: list[str], *, in_prompt: bool = Fals
         tree.save(ledger)
 
 
-def accept_last_turn(project: Project) -> list[str]:
-    """Accept the last turn as it is, for the user. Return what was unresolved in it."""
-    with project.state:
-        name, turn = last_turn(project.state)
-        accepted = accept(turn) if turn else []
-        if name and turn and accepted:
-            project.state.write(name, turn.stored())
-    return accepted
+def open_turns(state: State) -> list[tuple[Turn, dict[str, str]]]:
+    """List the turns that are unresolved, each with what is open in it. The last turn is first."""
+    _, last = last_turn(state)
+    found = [(last, unresolved_in(last))] if last and unresolved_in(last) else []
+    return found + conversations.open_elsewhere(state, last.id if last else "")
 
 
-def note_green(project: Project, checks: set[str]) -> None:
-    """Resolve the checks that the user has now seen pass."""
+def accept_turns(project: Project) -> list[str]:
+    """Accept every conversation's turn as it is, for the user. Return what was unresolved."""
+    accepted = []
     with project.state:
-        name, turn = last_turn(project.state)
-        if name and turn and not turn.is_open and checks & turn.unresolved.keys():
-            turn.unresolved = {k: text for k, text in turn.unresolved.items() if k not in checks}
-            project.state.write(name, turn.stored())
+        for turn, _ in open_turns(project.state):
+            accepted += accept(turn)
+            rewrite_turn(project.state, turn)
+    return list(dict.fromkeys(accepted))

@@ -6,6 +6,7 @@ import os
 import time
 
 from gate.engine import ledger as ledgers
+from gate.tracking.authors import begin_shares
 from gate.tracking.session import Session
 from gate.tracking.sync import Occasion, sync
 from gate.tracking.tree import Tree
@@ -45,7 +46,7 @@ def first_baseline(session: Session, tree: Tree, late: bool) -> str:
     first, made = _commits_since_creation(tree) if late and was_just_made else ("", [])
     if not first:
         sync(tree, Occasion(session.turn))
-        return tree.snapshot()
+        return begin_shares(tree, session.turn.id)
     # One command both made the worktree and worked in it, so gate compares it with its first
     # commit.
     with tree.state:

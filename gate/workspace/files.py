@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import stat
 
+from gate import paths
 from gate.workspace import system
 
 TYPE_CHECKING = False
@@ -82,6 +83,22 @@ def names_in(folder: str) -> list[str]:
         return os.listdir(folder)
     except (OSError, ValueError):
         return []
+
+
+def spelling_on_disk(root: str, path: str, ignore_case: bool = False) -> str:
+    """Return a path with the accents and the letter case that its names have on disk."""
+    if path.isascii() and not ignore_case:
+        return path
+
+    def folded(name: str) -> str:
+        return paths.composed(name.lower() if ignore_case else name)
+
+    spelt = root
+    for part in path.split("/"):
+        names = names_in(spelt) if ignore_case or not part.isascii() else []
+        alike = (name for name in names if folded(name) == folded(part))
+        spelt += "/" + (part if part in names else next(alike, part))
+    return spelt[len(root) + 1 :]
 
 
 class RealDisk:

@@ -9,6 +9,7 @@ from collections.abc import Iterable, Mapping
 
 from gate.errors import GateError
 from gate.workspace.checkouts import nested_checkout
+from gate.workspace.files import spelling_on_disk
 from gate.workspace.store import EXECUTABLE, ID_LENGTH, LINK
 
 # A hook may inherit these from a git hook or a shell, and they would point at another repository.
@@ -84,13 +85,16 @@ def branch_point(root: str, ref: str) -> str:
 
 
 def files_at(root: str, commit: str) -> dict[str, str]:
-    """Return the digest of each file in a commit, and in those submodules that are checked out."""
+    """Return the digest of each file in a commit, and in those submodules that are checked out.
+
+    A name's accents are spelt as they are on disk, which on macOS may differ from git's spelling.
+    """
     files = {}
     for record in _records(ask(root, "ls-tree", "-r", "-z", commit)):
         details, _, path = record.partition("\t")
         mode, _, content_id = details.split()
         if mode in _KINDS:
-            files[path] = content_id + _KINDS[mode]
+            files[spelling_on_disk(root, path)] = content_id + _KINDS[mode]
         elif mode == SUBMODULE and os.path.lexists(f"{root}/{path}/.git"):
             inside = files_at(f"{root}/{path}", content_id)
             files |= {f"{path}/{name}": digest for name, digest in inside.items()}

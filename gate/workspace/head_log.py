@@ -12,6 +12,7 @@ import re
 import time
 
 from gate.record import Record
+from gate.workspace import system
 from gate.workspace.checkouts import checkout_of
 from gate.workspace.files import read_bytes
 
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
     from gate.workspace.state import State
 
 _MOST_STEPS = 500
+_SPARSE_SETTINGS = ("info/sparse-checkout", "config.worktree", "config")
 
 
 class Step(Record):
@@ -89,6 +91,14 @@ class HeadLog:
                 )
             self._own_log = count, steps
         return self._own_log
+
+    def has_resized_checkout(self, since: float) -> bool:
+        """Say whether the part of the project that a sparse checkout holds may have changed."""
+        folder = self.checkout.git_folder if self.checkout else ""
+        if not folder or not os.path.exists(f"{folder}/info/sparse-checkout"):
+            return False
+        files = filter(os.path.exists, (f"{folder}/{name}" for name in _SPARSE_SETTINGS))
+        return any(system.lstat(file).st_ctime >= since for file in files)
 
     def unfinished(self) -> list[tuple[str, str]]:
         """List what a merge, cherry-pick or rebase was bringing in when it stopped at a conflict.

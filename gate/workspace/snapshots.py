@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import json
 
+from gate import paths
 from gate.errors import StateDamaged
 
 TYPE_CHECKING = False
@@ -42,6 +43,7 @@ def changes(store: Store, old: str, new: str) -> Changes:
     while folders:
         prefix, old, new = folders.pop()
         before, after = listing_of(store, old), listing_of(store, new)
+        _follow_respelt_names(before, after)
         for name in before.keys() | after.keys():
             if before.get(name) == after.get(name):
                 continue
@@ -50,6 +52,14 @@ def changes(store: Store, old: str, new: str) -> Changes:
             else:
                 found[prefix + name] = (before.get(name), after.get(name))
     return dict(sorted(found.items()))
+
+
+def _follow_respelt_names(before: dict[str, str], after: dict[str, str]) -> None:
+    """A file is the same one after a program has saved it with its accents spelt another way."""
+    new = {paths.composed(name): name for name in after.keys() - before.keys()}
+    for name in before.keys() - after.keys() if new else ():
+        if paths.composed(name) in new:
+            before[new[paths.composed(name)]] = before.pop(name)
 
 
 def files_in(store: Store, snapshot: str) -> dict[str, str]:

@@ -4,7 +4,8 @@ import os
 
 import pytest
 
-from gate.policy.load import load, packs_folder
+from gate.policy.load import load
+from gate.policy.packs import packs_folder
 
 POLICY = """\
 protect:

@@ -37,7 +37,7 @@ def test_any_route_is_caught_at_once_held_at_stop_and_restored(world, route):
     agent.stop().is_("block", "gate restore")
     agent.bash("gate restore")
     assert world.text(TEST) == trusted
-    agent.stop().is_("silent")
+    agent.stop().tells_only_of_a_restore()
     assert [path.name for path in (world.root / "tests").iterdir()] == ["test_calc.py"]
 
 
@@ -223,7 +223,7 @@ def test_the_worktree_that_the_agent_works_in_is_judged(make_world, place):
     agent.mends()
     agent.bash(WEAKEN).is_("block")
     agent.bash("gate restore")
-    agent.stop().is_("silent")
+    agent.stop().tells_only_of_a_restore()
 
 
 def test_a_command_that_makes_a_worktree_and_tampers_in_it_is_caught(world):

@@ -24,6 +24,8 @@ if TYPE_CHECKING:
 
 # A skill's inline command fires this event alone. It takes a denial, but no dialog or context.
 _INLINE_COMMAND = "PreSkillShellCommand"
+# The client wraps what a subagent, a teammate or another session sends in one of these.
+_MESSAGE_TAGS = ("<agent-message ", "<teammate-message ", "<cross-session-message ")
 
 
 def parse(payload: Json, name: str) -> Event:
@@ -38,6 +40,7 @@ def parse(payload: Json, name: str) -> Event:
         name,
         prompt_id=text_in(payload, "prompt_id"),
         compacting=name == "SubagentStop" and payload.get("agent_type") == "",
+        is_from_agent=text_in(payload, "prompt").lstrip().startswith(_MESSAGE_TAGS),
         ended_tasks=_ended_tasks(text_in(payload, "prompt")),
         call=_call(payload, name) if name in CALL_EVENTS else None,
         running_tasks=tuple(text_in(task, "id") for task in tasks),

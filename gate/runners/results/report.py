@@ -32,5 +32,11 @@ class Report(Record):
     # The tests that failed and then passed within the one command.
     flaky: tuple[str, ...] = ()
 
+    def without(self, tests: list[str]) -> Report:
+        return self.but(
+            tests={test: result for test, result in self.tests.items() if test not in tests},
+            failures=tuple(each for each in self.failures if each.test not in tests),
+        )
+
     def having(self, outcome: Outcome) -> list[str]:
         return [test for test, result in self.tests.items() if result == outcome]

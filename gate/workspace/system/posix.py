@@ -114,6 +114,29 @@ def in_parallel(
     return share_out(function, keys, count)
 
 
+def is_running(pid: int) -> bool | None:
+    """Say whether there is such a process, or return None if this system cannot tell."""
+    try:
+        os.kill(pid, 0)
+    except (ProcessLookupError, OverflowError):
+        return False
+    except PermissionError:
+        return True
+    return True
+
+
+def detached_since(moment: float, folders: list[str]) -> dict[int, dict[str, str]]:
+    """Find the processes that have started in these folders since a time, and outlived a parent.
+
+    Each comes with its environment. Only Linux can tell.
+    """
+    if sys.platform != "linux":
+        return {}
+    from gate.workspace.system.linux import detached_since
+
+    return detached_since(moment, folders)
+
+
 class ProcessGroup:
     """A running command and all the processes that it starts. Raises OSError if it cannot start."""
 

@@ -215,6 +215,14 @@ def _command_line(command: str | list[str], cwd: str, env: Mapping[str, str]) ->
     return _through_cmd(" ".join('"' + word.replace('"', '""') + '"' for word in words))
 
 
+def is_running(pid: int) -> bool | None:
+    return None
+
+
+def detached_since(moment: float, folders: list[str]) -> dict[int, dict[str, str]]:
+    return {}
+
+
 class ProcessGroup:
     def __init__(
         self,

@@ -1,0 +1,151 @@
+"""Finds the failures of a run that come from another conversation's changes, or the user's."""
+
+from __future__ import annotations
+
+from functools import cached_property
+
+from gate.changes import FileChange
+from gate.engine.blame import Clues, blame_for
+from gate.engine.turn import red_checks_of
+from gate.languages.code import changes_code
+from gate.languages.uses import Touched, Uses, words_in
+from gate.rules import checks
+from gate.rules.byproducts import is_code
+from gate.rules.due import concerns
+from gate.rules.review import is_code_change
+from gate.text import listing
+from gate.tracking import conversations
+from gate.tracking.authors import read_authors
+from gate.tracking.turn_files import MOST_FILES
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Literal
+
+    from gate.engine.blame import Blame
+    from gate.execution.comparison import Comparison
+    from gate.rules.checks import Outcome
+
+# This stands for a check whose run names no failing test.
+WHOLE_CHECK = ""
+
+
+class SharedFailures:
+    def __init__(self, comparison: Comparison) -> None:
+        self.comparison, self.check = comparison, comparison.check
+        self.work, self.turn = comparison.work, comparison.session.turn
+        self.tree, self.files = self.work.tree, comparison.facts.turn_files
+        self.key = f"checks.{self.check.name}"
+        state = self.tree.project.state
+        self.others = conversations.turns_of(state, conversations.going_on(state, self.turn.id))
+        self.is_red_elsewhere = any(
+            self.key in other.unresolved | other.failing for other in self.others
+        )
+        self._by_conversations = self._open_changes_of_conversations()
+        self._changes = self._by_conversations + self._changes_meanwhile()
+
+    def _open_changes_of_conversations(self) -> list[FileChange]:
+        shares, changes = read_authors(self.tree).shares, []
+        for other in self.others:
+            if other.is_open or red_checks_of(other):
+                own = shares.get(other.id, {})
+                digests = {path: (share.before, "on disk") for path, share in own.items()}
+                changes += self.files.with_contents(dict(digests))
+        return self._concerning(changes)
+
+    def _changes_meanwhile(self) -> list[FileChange]:
+        start, work = self.turn.baselines.get(self.tree.root), self.work
+        folded = self.tree.changes(start, work.baseline or "") or {}
+        unseen = {path: work.changes[path] for path in work.maybe_own if path in work.changes}
+        with_contents = self.files.with_contents
+        return self._concerning(with_contents(folded, as_stored=True) + with_contents(unseen))
+
+    def _concerning(self, changes: list[FileChange]) -> list[FileChange]:
+        facts = self.comparison.facts
+        return [
+            each
+            for each in changes
+            if concerns(self.check, each.path) and changes_code(each)
+            if is_code_change(each.path, facts) or facts.is_test(each.path)
+        ]
+
+    def blames(self, outcome: Outcome) -> dict[str, Blame]:
+        """Judge each failing test. Return nothing if the agent has had the tree to itself."""
+        failing = outcome.failing or [WHOLE_CHECK]
+        if not self.work.changes and self.work.also_changed:
+            return dict.fromkeys(failing, "others")
+        if not (self._changes or self.is_red_elsewhere):
+            return {}
+        return {test: blame_for(self._clues(test, outcome)) for test in failing}
+
+    def cause(self) -> str:
+        """Say who else has changed what, as a sentence."""
+        if paths := list(dict.fromkeys(each.path for each in self._by_conversations)):
+            return f"Another conversation has changed {listing(paths, 5)}."
+        if self.is_red_elsewhere:
+            return "Another conversation has left this check red."
+        paths = list(dict.fromkeys(each.path for each in self._changes)) or self.work.also_changed
+        return f"{listing(paths, 5)} changed outside this conversation's calls."
+
+    def _clues(self, test: str, outcome: Outcome) -> Clues:
+        own, others = self._touched
+        if used := self._uses.of(checks.own_name(test)) if test else None:
+            uses_own, uses_others = (not used.isdisjoint(each.names) for each in (own, others))
+        else:
+            named = words_in(self._text_about(test, outcome))
+            uses_own, uses_others = (not named.isdisjoint(each.files) for each in (own, others))
+        has_settings = any(
+            not is_code(path) and is_code_change(path, self.comparison.facts)
+            for path, (before, _) in self.work.changes.items()
+            if before
+        )
+        seen_elsewhere = any(test in run.tests for each in self.others for run in each.failed_runs)
+        return Clues(
+            self._result_without_own(test),
+            uses_own,
+            uses_others,
+            is_red_elsewhere=self.is_red_elsewhere or seen_elsewhere,
+            could_be_own=own.changes_existing_code or has_settings,
+            was_left_red=self.key in self.turn.unresolved,
+        )
+
+    def _text_about(self, test: str, outcome: Outcome) -> str:
+        failures = outcome.report.failures if outcome.report else ()
+        texts = [f"{test} {each.place} {each.message}" for each in failures if each.test == test]
+        return "".join(texts) or f"{checks.command_line(self.check)} {outcome.tail}"
+
+    def _result_without_own(self, test: str) -> Literal["passed", "failed", ""]:
+        work, start = self.work, self.comparison.start
+        if self.comparison.cache.is_green(work.baseline or "") and not work.maybe_own:
+            return "passed"
+        if start and start.tests.get(test) in ("passed", "failed") and not work.maybe_own:
+            return "failed" if start.tests[test] == "failed" else "passed"
+        return "failed" if test in self._failed_without_own else ""
+
+    @cached_property
+    def _failed_without_own(self) -> set[str]:
+        """These tests failed in some conversation's run, before this turn changed any file."""
+        failed: set[str] = set()
+        for run in (run for turn in (self.turn, *self.others) for run in turn.failed_runs):
+            differences = self.tree.changes(self.work.baseline, run.snapshot)
+            if run.root == self.tree.root and differences == {}:
+                failed.update(run.tests)
+        return failed
+
+    @cached_property
+    def _touched(self) -> tuple[Touched, Touched]:
+        own = self.files.with_contents(self.work.changes)
+        return _touched_by(own), _touched_by(self._changes)
+
+    @cached_property
+    def _uses(self) -> Uses:
+        facts = self.comparison.facts
+        code = [path for path in facts.paths() if is_code(path) and facts.may_show(path)]
+        # A part of the project would make it seem that a test uses less than it does.
+        readable = code if len(code) <= MOST_FILES else []
+        return Uses((path, facts.read_now(path)) for path in readable)
+
+
+def _touched_by(changes: list[FileChange]) -> Touched:
+    code = [each for each in changes if is_code(each.path)]
+    return Touched(code, [each.path for each in changes if not is_code(each.path)])

@@ -1,0 +1,95 @@
+"""Finds the tests that gate saw fail, and that the agent's change now keeps from running.
+
+This goes by the results, so it holds for every mark in every framework.
+"""
+
+from __future__ import annotations
+
+from gate.languages.table import is_collected
+from gate.rules import checks
+from gate.rules.byproducts import is_source
+from gate.rules.coverage import review_rules
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from gate.engine.regressions import TestResults
+    from gate.execution.comparison import Comparison
+    from gate.rules.checks import Outcome
+
+
+def hold_switched_off(comparison: Comparison, outcome: Outcome, now: TestResults) -> list[str]:
+    """Note each such test on the reviewed file that explains it. Return those that have none."""
+    tree, unexplained = comparison.work.tree, []
+    skipped = [test for test, result in now.tests.items() if result == "skipped"]
+    found: dict[str, list[str]] = {}
+    for test, changed in _changed_since_failing(comparison, skipped).items():
+        origin = outcome.report.skips.get(test, "") if outcome.report else ""
+        path = _explaining_file(comparison, test, origin, changed)
+        if comparison.is_reviewed(path) and path in comparison.work.ledger.held:
+            found.setdefault(path, []).append(test)
+        elif path not in comparison.changed_by_others() and not _is_held_already(comparison, test):
+            unexplained.append(test)
+    if found or any(held.switched_off for held in comparison.work.ledger.held.values()):
+        with tree.state:
+            ledger = tree.ledger()
+            for path, held in ledger.held.items():
+                still_off = [
+                    t for t in held.switched_off if now.tests.get(t, "skipped") == "skipped"
+                ]
+                held.switched_off = list(dict.fromkeys(still_off + found.get(path, [])))
+            tree.save(ledger)
+    return unexplained
+
+
+def _is_held_already(comparison: Comparison, test: str) -> bool:
+    """The review also reads tests outside the protected files, such as those in Rust's source."""
+    if not review_rules(comparison.policy):
+        return False
+    weaker = (each for each in comparison.facts.review().tests if each.level == "weaker")
+    return any(each.test == checks.own_name(test) or not each.test for each in weaker)
+
+
+def _changed_since_failing(comparison: Comparison, skipped: list[str]) -> dict[str, list[str]]:
+    """Map each test that failed when it last ran to the source that the turn has changed since."""
+    work, tree = comparison.work, comparison.work.tree
+    found = {}
+    for test, snapshot in _last_failures(comparison, skipped).items():
+        since = tree.changes(snapshot, work.snapshot) or {}
+        changed = [path for path in since if is_source(path)]
+        # If someone else has also changed the tests, the skip may be theirs.
+        is_shared = any(
+            comparison.facts.is_test(path) for path in set(changed) - work.changes.keys()
+        )
+        if not is_shared and (own := [path for path in changed if path in work.changes]):
+            found[test] = own
+    return found
+
+
+def _last_failures(comparison: Comparison, tests: list[str]) -> dict[str, str]:
+    """Return the files on which each test failed, unless a run since then has been accepted."""
+    cache, root, found = comparison.cache, comparison.work.tree.root, {}
+    if not tests:
+        return {}
+    for results, run in cache.runs():
+        for test in tests:
+            if results.tests.get(test) == "failed":
+                found[test] = run.snapshot
+            elif test in results.tests and test not in cache.stored.lost:
+                found.pop(test, None)
+    for failure in comparison.session.turn.failed_runs:
+        if failure.root == root and failure.at > cache.stored.ended:
+            failed = (t for t in tests if any(checks.is_same_test(t, f) for f in failure.tests))
+            found |= dict.fromkeys(failed, failure.snapshot)
+    return found
+
+
+def _explaining_file(comparison: Comparison, test: str, origin: str, changed: list[str]) -> str:
+    """The test's own file is the likeliest, then the one that raised the skip, then a helper."""
+    facts, name = comparison.facts, checks.own_name(test)
+
+    def likelihood(path: str) -> tuple[bool, bool, bool]:
+        is_own = checks.may_be_in(test, path) and checks.names(facts.read_now(path) or b"", name)
+        is_helper = facts.is_test(path) and not is_collected(path)
+        return is_own and (facts.is_test(path) or path.endswith(".rs")), path == origin, is_helper
+
+    return max(changed, key=likelihood)

@@ -1,0 +1,46 @@
+"""Reads what Linux's /proc says about other processes."""
+
+from __future__ import annotations
+
+import os
+import sys
+import time
+
+from gate import paths
+
+assert sys.platform == "linux"
+
+
+def detached_since(moment: float, folders: list[str]) -> dict[int, dict[str, str]]:
+    uptime_then = time.clock_gettime(time.CLOCK_BOOTTIME) - (time.time() - moment)
+    first_tick = int(uptime_then * os.sysconf("SC_CLK_TCK"))
+    processes = {int(name): _status(name) for name in os.listdir("/proc") if name.isdigit()}
+    ancestors = [os.getpid()]
+    while (parent := processes.get(ancestors[-1], (0, 0))[0]) and parent not in ancestors:
+        ancestors.append(parent)
+    # An orphan goes to the first process, or to a session's manager. The nearest ancestors are
+    # this hook, its shell and the client, which may have started other hooks beside it.
+    adopters = {1, *ancestors[3:]}
+    found = {}
+    for pid, (parent, started) in processes.items():
+        if parent not in adopters or started < first_tick or pid in ancestors:
+            continue
+        try:
+            cwd = os.readlink(f"/proc/{pid}/cwd")
+            with open(f"/proc/{pid}/environ", "rb") as file:
+                pairs = [each.partition("=") for each in os.fsdecode(file.read()).split("\0")]
+        except OSError:
+            continue
+        if any(paths.below(cwd, folder) is not None for folder in folders):
+            found[pid] = {name: value for name, _, value in pairs}
+    return found
+
+
+def _status(pid: str) -> tuple[int, int]:
+    """Return a process's parent, and the tick of the clock at which it started."""
+    try:
+        with open(f"/proc/{pid}/stat", "rb", buffering=0) as file:
+            fields = file.read(1024).rpartition(b")")[2].split()
+        return int(fields[1]), int(fields[19])
+    except (OSError, IndexError):
+        return 0, 0
