@@ -24,9 +24,13 @@ IDENTITY = "%at %ae %s"
 _SECONDS = 60
 
 
-def _run(root: str, arguments: Iterable[str], stdin: bytes) -> tuple[bytes | None, str]:
+def _run(
+    root: str, arguments: Iterable[str], stdin: bytes, index: str = ""
+) -> tuple[bytes | None, str]:
     """Return git's output, or None and the reason why there is none."""
     env = {name: value for name, value in os.environ.items() if name not in REDIRECTS}
+    if index:
+        env["GIT_INDEX_FILE"] = index
     argv = ["git", "--no-optional-locks", "--no-replace-objects", "-c", "core.fsmonitor=false"]
     try:
         done = subprocess.run(
@@ -45,9 +49,9 @@ def ask(root: str, *arguments: str, stdin: bytes = b"") -> bytes | None:
     return _run(root, arguments, stdin)[0]
 
 
-def require(root: str, *arguments: str) -> bytes:
+def require(root: str, *arguments: str, index: str = "") -> bytes:
     """Return git's output. If git fails, raise an error that gives its reason."""
-    output, reason = _run(root, arguments, b"")
+    output, reason = _run(root, arguments, b"", index)
     if output is None:
         raise GateError(f"git cannot read {root}: {reason}")
     return output
@@ -77,10 +81,10 @@ def commit_of(root: str, ref: str) -> str:
     return commit
 
 
-def branch_point(root: str, ref: str) -> str:
-    commit = ask_line(root, "merge-base", commit_of(root, ref), "HEAD")
+def branch_point(root: str, ref: str, tip: str = "HEAD", *merged: str) -> str:
+    commit = ask_line(root, "merge-base", commit_of(root, ref), tip, *merged)
     if not commit:
-        raise GateError(f"HEAD shares no history with {ref}. In CI, fetch the whole history")
+        raise GateError(f"{tip} shares no history with {ref}. In CI, fetch the whole history")
     return commit
 
 
