@@ -9,18 +9,13 @@ from gate.clients import plugin, table
 from gate.tracking.settings_files import files_of
 from gate.workspace import locate
 from gate.workspace.files import read_bytes
+from gate.workspace.policy_signs import is_gates_policy
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Mapping
 
     from gate.clients.delivery import Delivery
-
-# Other tools also have a policy.yaml. plugin/without-gate looks for the same keys.
-_SECTION = (
-    rb"(?m)^[^\w #\n]*(extends|protect|shortcuts|checks|commands|tools|content|claims|judges"
-    rb'|context)"? *:'
-)
 
 
 def is_plugins_hook(environ: Mapping[str, str]) -> bool:
@@ -58,5 +53,5 @@ def has_policy(start: str, environ: Mapping[str, str]) -> bool:
         if os.path.exists(f"{locate.state_folder(home, root, None)}/policy.json"):
             return True
         if path := locate.policy_in(root):
-            return bool(re.search(_SECTION, (read_bytes(path) or b"").replace(b"\0", b"")))
+            return is_gates_policy(read_bytes(path))
     return False
