@@ -18,7 +18,7 @@ _NAMED = r"\[:(?P<name>[^]]*):\]"
 _MEMBER = rf"{_NAMED}|(?P<first>.)(?:-(?P<last>[^]]))?"
 # Inside brackets, the first member may be a `]`.
 _BRACKETS = r"\[[!^]?+(?:\[:[^]]*:\]|.(?:-[^]])?+)(?:(?!\])(?>\[:[^]]*:\]|.(?:-[^]])?+))*+\]"
-_TOKEN = rf"(?P<folders>(?<![^/])\*\*+(?:/\*\*+(?![^/]))*(?:/|$))|\*+|{_BRACKETS}|."
+TOKEN = rf"(?P<folders>(?<![^/])\*\*+(?:/\*\*+(?![^/]))*(?:/|$))|\*+|{_BRACKETS}|."
 
 
 def to_regex(glob: str) -> str:
@@ -29,7 +29,7 @@ def to_regex(glob: str) -> str:
     glob = composed(glob).rstrip(" ")
     only_folders, glob = glob.endswith("/"), glob.removesuffix("/")
     start = "^" if "/" in glob else "(?:^|/)"
-    body = "".join(map(_translate, re.finditer(_TOKEN, glob.removeprefix("/"))))
+    body = "".join(map(_translate, re.finditer(TOKEN, glob.removeprefix("/"))))
     if only_folders:
         return f"{start}{body}/"
     # `a/**` takes in everything below `a`, so it also answers for the folder `a/` as a whole.
