@@ -2,39 +2,38 @@
 
 Compares the working tree, new files included, with the merge base of REF and HEAD. It runs nothing
 and needs no state. Without a policy it finds the tests by their names. With --base the policy
-comes from the merge base, so a branch cannot loosen its own rules.
+comes from the merge base, so a branch cannot loosen its own rules. A looser policy and weaker
+hooks count as checking less. Under pre-commit it reads what is being committed, or the range.
 """
 
 from __future__ import annotations
 
 import argparse
 import os
+import posixpath
 import sys
-from collections.abc import Iterator
-from types import SimpleNamespace
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING
 
+from gate import paths
 from gate.commands import diff_output
+from gate.commands.diff_review import changes_in
 from gate.errors import GateError
-from gate.languages.table import is_test_path
-from gate.paths import below
-from gate.policy.globs import covers, first_match
+from gate.policy.globs import first_match
 from gate.rules.receipt import most_doubtful_first
-from gate.rules.review import Harness, review
-from gate.runners.table import MANIFESTS, RUNNERS, is_named_by, is_test_file, may_steer
-from gate.workspace import git, locate
-from gate.workspace.differences import Differences
+from gate.text import one_line
+from gate.workspace import locate
+from gate.workspace.policy_files import PolicyFiles
+from gate.workspace.spans import Span, span_of
 
 if TYPE_CHECKING:
-    from gate.policy.schema import Policy, Shortcuts
-
-# This is `shortcuts: true` as it is compiled. Loading the schema would double the time of a run.
-_EVERY_FILE = SimpleNamespace(needle="", regex="")
-_ALL_SHORTCUTS = cast("Shortcuts", SimpleNamespace(paths=[_EVERY_FILE], except_=[], ignore=[]))
+    from gate.policy.schema import Policy
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--base", metavar="REF", help="compare with this branch (default: HEAD)")
+    parser.add_argument(
+        "--exact", action="store_true", help="compare with REF itself, not with the merge base"
+    )
     parser.add_argument("--format", choices=list(diff_output.FORMATS), default="text")
     parser.add_argument("--all", action="store_true", help="show harmless changes too")
     parser.add_argument(
@@ -50,18 +49,13 @@ def run(options: argparse.Namespace) -> int:
     top = locate.possible_roots(os.getcwd())[-1]
     if not os.path.lexists(f"{top}/.git"):
         raise GateError("`gate diff` needs a git repository")
-    commit = _start_of(top, options.base)
-    root, policy = _policy(top, commit if options.base else "")
-    files = _Files(root, commit, policy)
-    shortcuts = policy.shortcuts.get("shortcuts") if policy else _ALL_SHORTCUTS
-    found = review(files.changes, files, files.harnesses(), shortcuts)
-    rules = policy.protect.values() if policy else ()
-    changes = found.shortcuts + [
-        each
-        for each in found.tests
-        if any(covers(rule, each.path) for rule in rules)
-        or not any(first_match(rule.except_, each.path) for rule in rules)
-    ]
+    if options.exact and options.base is None:
+        raise GateError("--exact needs --base")
+    span = span_of(top, options.base, options.exact, os.environ)
+    if span.note:
+        _tell(span.note)
+    root, policy = _policy(span)
+    changes = changes_in(span, root, policy)
     if options.allow:
         from gate.policy.typed_globs import compile_globs
 
@@ -74,7 +68,8 @@ def run(options: argparse.Namespace) -> int:
         ]
     shown = most_doubtful_first(each for each in changes if options.all or each.level != "harmless")
     if options.format == "github" and root != top:
-        shown = [each.but(path=f"{root[len(top) + 1 :]}/{each.path}") for each in shown]
+        folder = paths.below(root, top)
+        shown = [each.but(path=posixpath.normpath(f"{folder}/{each.path}")) for each in shown]
     if options.format == "text":
         print(diff_output.as_text(shown, sys.stdout.isatty() and not os.environ.get("NO_COLOR")))
     else:
@@ -82,69 +77,32 @@ def run(options: argparse.Namespace) -> int:
     return int(any(each.level == "weaker" for each in shown))
 
 
-def _start_of(top: str, ref: str | None) -> str:
-    if ref is not None:
-        return git.branch_point(top, ref)
-    # Before the first commit, every file is new.
-    start = git.find_commit(top, "HEAD") or git.ask_line(top, "hash-object", "-ttree", "--stdin")
-    return start if git.ask(top, "rev-parse", "--git-dir") else git.commit_of(top, "HEAD")
+def _tell(text: str) -> None:
+    """Standard output is left to the chosen format."""
+    print(f"gate: {text}.", file=sys.stderr)
 
 
-def _policy(top: str, commit: str) -> tuple[str, Policy | None]:
-    """Find the project's root and its policy, in `commit` if one is given and else on disk."""
-    from gate.workspace.policy_files import find_policy
-
-    found = find_policy(os.getcwd(), commit)
+def _policy(span: Span) -> tuple[str, Policy | None]:
+    """Find the project's root, and the policy by which the changes are judged."""
+    files = PolicyFiles(os.getcwd(), span.starts[0] if span.is_branch else "")
+    found = files.find()
+    nearest = next(filter(None, map(files.policy_in, files.roots)), None)
+    if nearest and not files.is_gates(nearest):
+        name = one_line(paths.below(nearest, files.top) or nearest)
+        outcome = "it is passed over" if found else "gate works as with no policy"
+        _tell(f"{name} is not a policy of gate's, so {outcome}")
     if not found:
-        return top, None
-    from gate.policy.load import load_sound
+        return files.top, None
+    from gate.policy.load import load, load_sound
 
-    root, path, read = found
-    return root, load_sound(path, read).policy
-
-
-class _Files(Differences):
-    def __init__(self, root: str, commit: str, policy: Policy | None) -> None:
-        super().__init__(root, commit)
-        self.policy = policy
-        rules = policy.protect.values() if policy else ()
-        self.test_rules = [rule for rule in rules if rule.mode in ("review", "additions")]
-        secrets = [rule for rule in rules if rule.secret]
-        self.changes = [c for c in self.changes if not any(covers(r, c.path) for r in secrets)]
-
-    def is_test(self, path: str) -> bool:
-        return is_test_path(path) or any(covers(rule, path) for rule in self.test_rules)
-
-    def harnesses(self) -> Iterator[Harness]:
-        checks = self.policy.checks.values() if self.policy else ()
-        changed = [change.path for change in self.changes]
-        steering = [path for path in changed if may_steer(path)]
-        if not steering and not any(is_named_by(c.run, p) for c in checks for p in changed):
-            return
-        from gate.runners.scripts import Route
-        from gate.runners.steps import Source, joined
-
-        ways = [(check.cwd, check.run) for check in checks] or self._usual_ways(steering)
-        source = Source(self.read, self.paths)
-        for index, (cwd, command) in enumerate(ways):
-            if (cwd, command) not in ways[:index]:
-                runners = Route(command, joined(cwd), source).runners
-                yield from (Harness(runner, cwd, command) for runner in runners)
-
-    def _usual_ways(self, steering: list[str]) -> list[tuple[str, str | list[str]]]:
-        """With no check to go by, each package is taken to run its tests in the usual way."""
-        from gate.runners.steps import joined, upwards
-
-        paths = set(self.paths())
-        ways: list[tuple[str, str | list[str]]] = []
-        above = {up for path in steering for up in upwards(path.rpartition("/")[0])}
-        for row in RUNNERS.values():
-            for folder in sorted(above):
-                names = (joined(folder, name) for name in MANIFESTS[row.language])
-                inside = (below(path, folder) or "" for path in paths)
-                is_package = not folder or not (
-                    paths.isdisjoint(names) or self.is_test(f"{folder}/x")
-                )
-                if is_package and any(is_test_file(path, row.name) for path in inside):
-                    ways.append((folder or ".", row.command))
-        return ways
+    root, path = found
+    try:
+        return root, load_sound(path, files.read).policy
+    except GateError:
+        # If this were an error too, no branch that mends the policy could be merged.
+        later = PolicyFiles(root, span.end)
+        mended = later.policy_in(root)
+        if not (span.is_branch and mended and load(mended, later.read).policy):
+            raise
+    _tell("the policy at the base is broken, so gate works as with no policy")
+    return root, None

@@ -1,4 +1,4 @@
-"""Compares the working tree with a commit, using only git and none of gate's state."""
+"""Compares a commit with the working tree or with another tree, using none of gate's state."""
 
 from __future__ import annotations
 
@@ -6,7 +6,8 @@ import os
 
 from gate.changes import FileChange
 from gate.workspace import git, system, walk
-from gate.workspace.files import read_bytes
+from gate.workspace.files import READ_LIMIT, read_bytes
+from gate.workspace.store import id_of
 
 # This stands for a file that is too large or unreadable. It looks binary, so no change to it is
 # classed as harmless.
@@ -15,13 +16,22 @@ _ABSENT = "000000"
 
 
 class Differences:
-    """Lists the changed files, and reads any file as it was in the commit or as it is now."""
+    """Lists the changed files, and reads any file as it was in the commit or as it is now.
 
-    def __init__(self, root: str, commit: str) -> None:
-        self.root, self.commit = root, commit
-        self._new = [path for path in self._list("--others") if not walk.is_cache(path)]
+    With `end`, which is the id of a commit or a tree, "now" is that and not the working tree.
+    """
+
+    def __init__(self, root: str, commit: str, end: str = "") -> None:
+        self.root, self.commit, self.end = root, commit, end
         self._paths: list[str] | None = None
-        self._not_on_disk = git.outside_sparse_checkout(root)
+        self._new: list[str] = []
+        # These are the digests of the files for which the disk does not answer.
+        self._in_git: dict[str, str]
+        if end:
+            self._in_git = git.files_at(root, end)
+        else:
+            self._in_git = git.outside_sparse_checkout(root)
+            self._new = [path for path in self._list("--others") if not walk.is_cache(path)]
         old_ids = self._changed_ids()
         contents = git.contents(root, [id for id in old_ids.values() if id])
         self._before = {
@@ -39,7 +49,8 @@ class Differences:
     def _changed_ids(self) -> dict[str, str]:
         """Return each changed file's id in the commit, or "" if the commit lacks the file."""
         options = ("--raw", "-z", "--no-renames", "--no-abbrev", "--relative", "--no-ext-diff")
-        output = git.require(self.root, "diff", *options, self.commit, "--")
+        sides = [self.commit, self.end] if self.end else [self.commit]
+        output = git.require(self.root, "diff", *options, *sides, "--")
         fields = os.fsdecode(output).split("\0")[:-1]
         ids = {}
         for details, path in zip(fields[::2], fields[1::2], strict=True):
@@ -49,6 +60,8 @@ class Differences:
         return ids
 
     def paths(self) -> list[str]:
+        if self._paths is None and self.end:
+            self._paths = sorted(self._in_git)
         if self._paths is None:
             gone = {change.path for change in self.changes if change.after is None}
             self._paths = sorted({*self._list("--cached"), *self._new} - gone)
@@ -58,8 +71,17 @@ class Differences:
         return self._before[path] if path in self._before else self.read_now(path)
 
     def read_now(self, path: str) -> bytes | None:
-        if path in self._not_on_disk:
-            return git.content(self.root, self._not_on_disk[path])
+        digest = self._in_git.get(path)
+        if not digest:
+            return None if self.end else self._on_disk(path)
+        # Most files are on disk as they are in git, and reading one there starts no process.
+        data = self._on_disk(path)
+        if data is not None and digest.startswith(id_of(data)):
+            return data
+        data = git.content(self.root, digest)
+        return _UNREAD if data is None or len(data) > READ_LIMIT else data
+
+    def _on_disk(self, path: str) -> bytes | None:
         location = f"{self.root}/{path}"
         if system.is_link(location):
             return os.fsencode(os.readlink(location))

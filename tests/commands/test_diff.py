@@ -82,8 +82,9 @@ def test_base_compares_with_the_merge_base_from_any_folder(world):
 def test_a_branch_cannot_loosen_its_own_policy(make_world):
     world = make_world(REVIEW)
     world.put({"calc.py": SPECIAL_CASE, "policy.yaml": "shortcuts: false\n"})
-    assert classes(world) == []
-    assert classes(world, "--base", "main") == [("weaker", "calc.py")]
+    loosened = [("weaker", "policy.yaml")] * 2
+    assert classes(world) == loosened
+    assert classes(world, "--base", "main") == [("weaker", "calc.py"), *loosened]
 
 
 def test_allowed_changes_are_listed_and_pass(world):

@@ -1,0 +1,112 @@
+"""Finds the changes that `gate diff` reports between two states of a repository."""
+
+from __future__ import annotations
+
+import os
+from collections import Counter
+from collections.abc import Iterator
+from types import SimpleNamespace
+from typing import TYPE_CHECKING, cast
+
+from gate.changes import TestChange
+from gate.languages.table import is_test_path
+from gate.paths import below
+from gate.policy.globs import covers, first_match
+from gate.rules.guard_changes import guard_changes
+from gate.rules.review import Harness, review
+from gate.runners.table import MANIFESTS, RUNNERS, is_named_by, is_test_file, may_steer
+from gate.workspace.differences import Differences
+from gate.workspace.policy_files import PolicyFiles
+from gate.workspace.spans import Span, common_start
+
+if TYPE_CHECKING:
+    from gate.policy.schema import Policy, Shortcuts
+
+# This is `shortcuts: true` as it is compiled. Loading the schema would double the time of a run.
+_EVERY_FILE = SimpleNamespace(needle="", regex="")
+_ALL_SHORTCUTS = cast("Shortcuts", SimpleNamespace(paths=[_EVERY_FILE], except_=[], ignore=[]))
+
+
+def changes_in(span: Span, root: str, policy: Policy | None) -> list[TestChange]:
+    """A merge answers for what it does to each of its sides, less what another side had done."""
+    found: list[TestChange] = []
+    for start in span.starts:
+        accounted_for = Counter(map(_identity, found))
+        for other in span.starts:
+            if other != start:
+                theirs = _between(common_start(root, start, other), other, root, policy)
+                accounted_for.update(map(_identity, theirs))
+        for change in _between(start, span.end, root, policy):
+            if accounted_for[_identity(change)]:
+                accounted_for[_identity(change)] -= 1
+            else:
+                found.append(change)
+    return found
+
+
+def _identity(change: TestChange) -> tuple[bool, str, str, str]:
+    """The other side of a merge may have moved the test, or changed what it said before."""
+    return change.level == "harmless", change.kind, change.full_name or change.path, change.after
+
+
+def _between(start: str, end: str, root: str, policy: Policy | None) -> list[TestChange]:
+    files = _Files(root, start, end, policy)
+    shortcuts = policy.shortcuts.get("shortcuts") if policy else _ALL_SHORTCUTS
+    found = review(files.changes, files, files.harnesses(), shortcuts)
+    rules = policy.protect.values() if policy else ()
+    tests = [
+        each
+        for each in found.tests
+        if any(covers(rule, each.path) for rule in rules)
+        or not any(first_match(rule.except_, each.path) for rule in rules)
+    ]
+    old, new = PolicyFiles(os.getcwd(), start), PolicyFiles(os.getcwd(), end)
+    return [*guard_changes(root, files.changed_paths, old, new), *found.shortcuts, *tests]
+
+
+class _Files(Differences):
+    def __init__(self, root: str, start: str, end: str, policy: Policy | None) -> None:
+        super().__init__(root, start, end)
+        self.changed_paths = [change.path for change in self.changes]
+        self.policy = policy
+        rules = policy.protect.values() if policy else ()
+        self.test_rules = [rule for rule in rules if rule.mode in ("review", "additions")]
+        secrets = [rule for rule in rules if rule.secret]
+        self.changes = [c for c in self.changes if not any(covers(r, c.path) for r in secrets)]
+
+    def is_test(self, path: str) -> bool:
+        return is_test_path(path) or any(covers(rule, path) for rule in self.test_rules)
+
+    def harnesses(self) -> Iterator[Harness]:
+        checks = self.policy.checks.values() if self.policy else ()
+        changed = [change.path for change in self.changes]
+        steering = [path for path in changed if may_steer(path)]
+        if not steering and not any(is_named_by(c.run, p) for c in checks for p in changed):
+            return
+        from gate.runners.scripts import Route
+        from gate.runners.steps import Source, joined
+
+        ways = [(check.cwd, check.run) for check in checks] or self._usual_ways(steering)
+        source = Source(self.read, self.paths)
+        for index, (cwd, command) in enumerate(ways):
+            if (cwd, command) not in ways[:index]:
+                runners = Route(command, joined(cwd), source).runners
+                yield from (Harness(runner, cwd, command) for runner in runners)
+
+    def _usual_ways(self, steering: list[str]) -> list[tuple[str, str | list[str]]]:
+        """With no check to go by, each package is taken to run its tests in the usual way."""
+        from gate.runners.steps import joined, upwards
+
+        paths = set(self.paths())
+        ways: list[tuple[str, str | list[str]]] = []
+        above = {up for path in steering for up in upwards(path.rpartition("/")[0])}
+        for row in RUNNERS.values():
+            for folder in sorted(above):
+                names = (joined(folder, name) for name in MANIFESTS[row.language])
+                inside = (below(path, folder) or "" for path in paths)
+                is_package = not folder or not (
+                    paths.isdisjoint(names) or self.is_test(f"{folder}/x")
+                )
+                if is_package and any(is_test_file(path, row.name) for path in inside):
+                    ways.append((folder or ".", row.command))
+        return ways
