@@ -8,9 +8,11 @@ branch cannot loosen its own rules.
 from __future__ import annotations
 
 import argparse
+import json
 import os
 import shlex
 import sys
+from pathlib import Path
 
 from gate.commands.projects import add_policy_argument, sessions_here
 from gate.engine.results import Assessment
@@ -33,6 +35,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         default=[],
         help="with --base, accept the branch's changes to these files",
     )
+    parser.add_argument(
+        "--exact", action="store_true", help="with --base, start at REF itself, not the merge base"
+    )
+    # The GitHub Action gives gate a clean environment, and passes the job's in this JSON file.
+    parser.add_argument("--environment", help=argparse.SUPPRESS)
     add_policy_argument(parser)
 
 
@@ -42,11 +49,16 @@ def run(options: argparse.Namespace) -> int:
     if options.base is not None:
         with ScratchFolder() as state:
             chosen = chosen.but(state_home=state)
-            session, commit = session_at_base(os.getcwd(), options.base, os.environ, chosen)
-            found = against_base(session, commit, options.allow)
+            environ = _environment(options.environment)
+            session, commit = session_at_base(
+                os.getcwd(), options.base, environ, chosen, options.exact
+            )
+            found = against_base(session, commit, options.allow, options.policy)
             if allowed := list(session.tree(session.project.root).ledger().approved):
                 print(f"Allowed: {listing(allowed, 20)}")
             return _report([(session, found)], "add `--allow {}`")
+    if options.exact:
+        raise GateError("--exact needs --base")
     if options.allow:
         raise GateError("--allow needs --base. Without it, accept a change with `gate approve`")
     sessions = sessions_here(options.policy, chosen)
@@ -55,6 +67,10 @@ def run(options: argparse.Namespace) -> int:
     if any(session.project.policy.judges for session in sessions):
         print("Judges are asked only with --base, which gives them a change to review.")
     return _report([(each, as_it_stands(each)) for each in sessions], "run `gate approve {}`")
+
+
+def _environment(file: str | None) -> dict[str, str]:
+    return dict(json.loads(Path(file).read_bytes()) if file else os.environ)
 
 
 def _show(text: str) -> None:

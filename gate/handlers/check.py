@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import time
 from collections.abc import Mapping, Sequence
 
@@ -13,8 +14,11 @@ from gate.errors import GateError
 from gate.event import Event
 from gate.handlers.evaluate import evaluate
 from gate.policy import compiled
+from gate.policy.globs import first_match
 from gate.policy.load import load_sound
 from gate.policy.typed_globs import compile_globs
+from gate.rules.guard_changes import guard_changes
+from gate.rules.receipt import summary_of
 from gate.tracking import active_policy, conversations, unresolved
 from gate.tracking.project import Options, Project
 from gate.tracking.session import Session
@@ -23,8 +27,9 @@ from gate.tracking.tree import Tree
 from gate.tracking.turn_changes import work_since
 from gate.tracking.turn_store import last_turn
 from gate.tracking.worktrees import differences_from, snapshot_before
+from gate.verdict import GUARD, Finding
 from gate.workspace import checkouts, git, locate
-from gate.workspace.policy_files import find_policy
+from gate.workspace.policy_files import PolicyFiles
 
 
 def as_it_stands(session: Session) -> Assessment:
@@ -45,23 +50,41 @@ def as_it_stands(session: Session) -> Assessment:
     return found
 
 
-def against_base(session: Session, commit: str, allowed: Sequence[str]) -> Assessment:
+def against_base(
+    session: Session, commit: str, allowed: Sequence[str], flag: str | None = None
+) -> Assessment:
     """The whole branch is taken for one turn that began at `commit`."""
     tree = session.tree(session.project.root)
     if sparse := git.outside_sparse_checkout(tree.root):
         at_base = git.files_at(tree.root, commit)
         tree.not_on_disk = {path: now for path, now in sparse.items() if at_base.get(path) != now}
     ledger, baseline = sync(tree, Occasion()), _snapshot_of(tree, commit)
+    globs = compile_globs(allowed)
     with session.turns as turn:
-        turn.baselines, turn.allowed = {tree.root: baseline}, compiled.dump(compile_globs(allowed))
+        turn.baselines, turn.allowed = {tree.root: baseline}, compiled.dump(globs)
         turn.began = WHOLE_BRANCH
-    for path, (before, now) in (tree.changes(baseline, tree.scan_all()[0]) or {}).items():
+    changes = tree.changes(baseline, tree.scan_all()[0]) or {}
+    for path, (before, now) in changes.items():
         if tree.coverage.is_watched(path) or path in tree.own_files:
             ledgers.hold(ledger, path, before, now, ("", ""), time.time())
+            # In a prompt, only its exact name frees a client's settings. Here any glob does.
+            if path in tree.own_files and first_match(globs, path):
+                ledgers.approve(ledger, path)
     tree.save(ledger)
     ledger = sync(tree, Occasion(turn))
     work = work_since(tree, ledger, baseline).but(held=list(ledger.held))
-    return evaluate(session, [work], StopOptions(scope="branch")).found
+    # This comes first, since a check runs the branch's code, which could put the policy back.
+    old, new = (PolicyFiles(os.getcwd(), side, flag) for side in (commit, ""))
+    on_gate = guard_changes(tree.root, list(changes), old, new)
+    found = evaluate(session, [work], StopOptions(scope="branch")).found
+    judged = {each.path for each in found.findings if each.section == GUARD}
+    for change in (each for each in on_gate if each.path not in judged):
+        summary = summary_of(change)
+        finding = Finding(GUARD, change.kind, "tell", summary, summary, change.path)
+        if change.level == "weaker" and not first_match(globs, change.path):
+            finding = finding.but(action="deny")
+        found.findings.append(finding)
+    return found
 
 
 def _snapshot_of(tree: Tree, commit: str) -> str:
@@ -70,18 +93,24 @@ def _snapshot_of(tree: Tree, commit: str) -> str:
 
 
 def session_at_base(
-    start: str, ref: str, environ: Mapping[str, str], options: Options
+    start: str, ref: str, environ: Mapping[str, str], options: Options, is_exact: bool = False
 ) -> tuple[Session, str]:
     """Open the project under the policy of the commit where the branch began. Return both."""
     if not checkouts.checkout_of(locate.real(start)):
         raise GateError("--base needs a git repository")
-    commit = git.branch_point(start, ref)
-    if not (found := find_policy(start, commit, options.policy_flag)):
-        raise GateError(f"the merge base, {commit[:12]}, has no policy. Merge the policy first")
-    root, path, read = found
-    loaded = load_sound(path, read, f"the policy at the merge base, {commit[:12]},")
+    commit = git.commit_of(start, ref) if is_exact else git.branch_point(start, ref)
+    files = PolicyFiles(start, commit, options.policy_flag)
+    name = f"the policy at the merge base, {commit[:12]},"
+    if not files.find():
+        # A branch that brings the first policy has no rules to loosen, so it is held to its own.
+        files, name = PolicyFiles(start, "", options.policy_flag), "the policy"
+    if not (found := files.find()):
+        raise GateError(f"the merge base, {commit[:12]}, has no policy, and nor has the branch")
+    root, path = found
+    loaded = load_sound(path, files.read, name)
     # Naming the policy keeps one that the branch added from deciding where the root is.
     project = Project(root, environ, options.but(policy_flag=path))
     active_policy.adopt(project, compiled.revive(compiled.dump(loaded.policy)), loaded.sources)
-    project.policy_files += [f"{root}/{name}" for name in locate.POLICY_NAMES]
+    # A branch may change the policy. `guard_changes` says whether that loosens it.
+    project.policy_files = []
     return Session(project, Event("Stop"), time.time()), commit
