@@ -13,7 +13,7 @@ inputs:
       the merge queue's base, or the commit before a push.
     default: ""
   label:
-    description: The pull request label with which a maintainer accepts the changes to the tests.
+    description: The pull request label with which a maintainer accepts weaker tests or rules.
     default: gate-approved
   allow:
     description: Globs, one on each line, for files whose changes are listed but never fail the job.
@@ -21,6 +21,9 @@ inputs:
   working-directory:
     description: The project's folder, if it is not the repository's root.
     default: .
+  token:
+    description: Reads the pull request's labels in a merge queue, and is used for nothing else.
+    default: ${{ github.token }}
 runs:
   using: composite
   steps:
@@ -32,5 +35,7 @@ runs:
         INPUT_BASE: ${{ inputs.base }}
         INPUT_LABEL: ${{ inputs.label }}
         INPUT_ALLOW: ${{ inputs.allow }}
+        INPUT_TOKEN: ${{ inputs.token }}
+        BASH_ENV: ""  # bash would run this file first, and it may be the pull request's
       run: |
-        "$(command -v python3 || command -v python)" -I "$GITHUB_ACTION_PATH/action/run.py"
+        "$BASH" -p "$GITHUB_ACTION_PATH/action/start.sh"

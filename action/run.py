@@ -1,7 +1,7 @@
 """The GitHub Action's script. It installs gate from this checkout and reviews the branch.
 
-It runs before gate is installed, and perhaps under the project's own older Python, so it uses only
-the standard library. It starts no shell, so no text from a pull request can become a command.
+It runs before gate is installed, and perhaps under the project's own older Python, so it and the
+modules beside it use only the standard library.
 """
 
 from __future__ import annotations
@@ -11,115 +11,105 @@ import os
 import shutil
 import subprocess
 import sys
+import tempfile
+from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
-BASE = "refs/gate/base"
+sys.path.append(str(Path(__file__).parent))  # -I leaves the script's own folder out.
+
+import environment
+from base import base_of
+from checkout import is_ancestor, open_checkout
+from labels import UnknownLabels, labels_of
+from programs import Failure, output_of, succeeds
+
 PYTHONS = (sys.executable, "python3.14", "python3.13", "python3.12", "python3.11")
 
 
-class Failure(Exception):
-    pass
-
-
-def succeeds(*command: str) -> bool:
-    return subprocess.run(command, capture_output=True).returncode == 0
-
-
-def output_of(*command: str) -> str:
-    done = subprocess.run(command, capture_output=True, encoding="utf-8", errors="replace")
-    if done.returncode:
-        raise Failure(f"`{' '.join(command)}` failed: {done.stderr.strip()[-2000:]}")
-    return done.stdout.strip()
-
-
-def install() -> str:
+def install(folder: Path) -> str:
     """Install gate in an environment of its own, so that the project's Python stays as it is."""
-    folder = Path(os.environ["RUNNER_TEMP"], "gate-action")
     programs = os.pathsep.join(str(folder / name) for name in ("bin", "Scripts"))
     if not shutil.which("gate", path=programs):
-        is_recent = "import sys; sys.exit(sys.version_info < (3, 11))"
+        is_recent = ("-I", "-S", "-c", "import sys; sys.exit(sys.version_info < (3, 11))")
         found = filter(None, map(shutil.which, PYTHONS))
-        python = next((each for each in found if succeeds(each, "-I", "-c", is_recent)), None)
+        python = next((each for each in found if succeeds(each, *is_recent)), None)
         if not python:
             raise Failure("gate needs Python 3.11 or later. Add actions/setup-python before it.")
-        # -I keeps a `venv.py` or `pip.py` in the pull request from being imported.
-        output_of(python, "-I", "-m", "venv", str(folder))
+        output_of(python, "-I", "-S", "-m", "venv", str(folder))
         python = str(shutil.which("python", path=programs))
         output_of(python, "-I", "-m", "pip", "install", "--quiet", str(Path(__file__).parents[1]))
     return str(shutil.which("gate", path=programs))
 
 
-def base_of(event: dict) -> str:
-    """Return the branch or commit to compare with, by its name on the remote."""
-    if os.environ.get("GITHUB_EVENT_NAME") == "pull_request_target":
-        raise Failure("use the event `pull_request`; `pull_request_target` checks out the base.")
-    if given := os.environ.get("INPUT_BASE", "").strip():
-        return given.removeprefix("origin/")
-    if branch := os.environ.get("GITHUB_BASE_REF"):
-        return f"refs/heads/{branch}"
-    if "merge_group" in event:
-        return event["merge_group"]["base_sha"]
-    # A new branch has no earlier commit, and a force push may have thrown it away.
-    if event.get("before", "").strip("0") and not event.get("forced"):
-        return event["before"]
-    if branch := event.get("repository", {}).get("default_branch"):
-        return f"refs/heads/{branch}"
-    raise Failure("this event has no base to compare with. Set the input `base`.")
+def approval(event: dict[str, Any], given: Mapping[str, str]) -> tuple[bool, str]:
+    """Return whether the label accepts the changes, and what to tell the reader about that."""
+    label = given.get("INPUT_LABEL", "").strip()
+    if not label:
+        return False, ""
+    try:
+        if label.lower() in labels_of(event, given):
+            return True, f"The label `{label}` accepts these changes."
+    except UnknownLabels as cause:
+        return False, f"In this merge queue gate cannot see the label `{label}`, because {cause}."
+    if "pull_request" in event or "merge_group" in event:
+        return False, f"If the changes are intended, a maintainer can add the label `{label}`."
+    return False, f"This run is not a pull request's, so the label `{label}` does not count."
 
 
-def fetched(base: str) -> str:
-    """Return a local name for the base, with enough history to find where the branch left it."""
-    is_shallow = ("git", "rev-parse", "--is-shallow-repository")
-    fetch = ("git", "fetch", "--quiet", "--no-tags", "--no-recurse-submodules")
-    wanted = ("origin", f"+{base}:{BASE}", output_of("git", "rev-parse", "HEAD"))
-    if output_of(*is_shallow) == "true":
-        output_of(*fetch, "--depth=100", *wanted)
-        if not succeeds("git", "merge-base", BASE, "HEAD") and output_of(*is_shallow) == "true":
-            output_of(*fetch, "--unshallow", *wanted)
-        return BASE
-    # A full clone needs no network, which matters if the checkout kept no credentials.
-    for name in (f"refs/remotes/origin/{base.removeprefix('refs/heads/')}", base):
-        if succeeds("git", "rev-parse", "--verify", "--end-of-options", f"{name}^{{commit}}"):
-            return name
-    output_of(*fetch, *wanted[:2])
-    return BASE
-
-
-def review() -> int:
-    command = os.environ.get("INPUT_COMMAND", "").strip().lower() or "diff"
+def review(project: Path, given: Mapping[str, str], scratch: Path) -> int:
+    """`given` holds the step's variables. This process's own have been cleaned."""
+    command = given.get("INPUT_COMMAND", "").strip().lower() or "diff"
     if command not in ("diff", "check"):
         raise Failure("the input `command` must be `diff` or `check`.")
-    if not succeeds("git", "rev-parse", "HEAD"):
-        raise Failure("there is no checkout here. Add actions/checkout before this step.")
-    event = json.loads(Path(os.environ["GITHUB_EVENT_PATH"]).read_bytes())
-    label = os.environ.get("INPUT_LABEL", "").strip()
-    labels = [each["name"].lower() for each in event.get("pull_request", {}).get("labels", [])]
-    is_approved = label.lower() in labels
-    globs = ["**"] if is_approved else os.environ.get("INPUT_ALLOW", "").splitlines()
-    options = [f"--base={fetched(base_of(event))}"]
+    # The install comes first, while a relative path still leads nowhere near the project.
+    gate = install(Path(given["RUNNER_TEMP"], "gate-action"))
+    os.chdir(project)
+    open_checkout(scratch)
+    event = json.loads(Path(given["GITHUB_EVENT_PATH"]).read_bytes())
+    base = base_of(event, given)
+    is_approved, about_label = approval(event, given)
+    globs = ["**"] if is_approved else given.get("INPUT_ALLOW", "").splitlines()
+    options = [f"--base={base.commit}"]
     options += [f"--allow={glob.strip()}" for glob in globs if glob.strip()]
+    notes = []
+    if base.is_exact:
+        options.append("--exact")
+        notes.append("This was a forced push, so it is compared with the commit that it replaced.")
+    elif is_ancestor("HEAD", base.commit):
+        notes.append("The base already has this commit, so no change was compared.")
 
-    gate = install()
     status = subprocess.run([gate, "diff", *options, "--format=github"]).returncode
     if status not in (0, 1):
         return status
     receipt = subprocess.run([gate, "diff", *options, "--format=markdown"], capture_output=True)
-    notes = [f"The label `{label}` accepts these changes."] if is_approved else []
-    if status and label and "pull_request" in event:
-        notes.append(f"If this is intended, a maintainer can add the label `{label}`.")
     if command == "check":
-        status = subprocess.run([gate, "check", *options]).returncode
+        variables = scratch / "environment.json"
+        variables.write_text(json.dumps(environment.of_the_job(given, project)))
+        status = subprocess.run([gate, "check", *options, f"--environment={variables}"]).returncode
         notes.append("`gate check` failed. See the log." if status else "`gate check` passed.")
-    with open(os.environ["GITHUB_STEP_SUMMARY"], "ab") as summary:
+    if about_label and (is_approved or status == 1):
+        notes.append(about_label)
+    with open(given["GITHUB_STEP_SUMMARY"], "ab") as summary:
         summary.write(receipt.stdout + "".join(f"\n{note}\n" for note in notes).encode())
     print(*notes, sep="\n")
     return status
 
 
-if __name__ == "__main__":
+def main(project: Path) -> int:
+    given = dict(os.environ)
+    workspace = Path(given.get("GITHUB_WORKSPACE") or project).resolve()
+    own = environment.of_gate(given, workspace)
+    os.environ.clear()
+    os.environ.update(own)
     try:
-        sys.exit(review())
+        with tempfile.TemporaryDirectory(dir=given["RUNNER_TEMP"]) as scratch:
+            return review(project, given, Path(scratch))
     except Failure as failure:
         # ascii() keeps the message on one line, whatever git printed and the log's encoding is.
         print("::error title=gate::" + ascii(str(failure))[1:-1].replace("%", "%25"))
-        sys.exit(2)
+        return 2
+
+
+if __name__ == "__main__":
+    sys.exit(main(Path(sys.argv[1])))

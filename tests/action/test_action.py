@@ -1,75 +1,18 @@
 """The GitHub Action, run as a runner would: in a shallow clone, with the documented variables."""
 
 import json
-import os
 import re
 import shutil
 import subprocess
-import sys
-from pathlib import Path
 
 import pytest
 import yaml
 
+from tests.action.job import ACTION, POLICY, ROOT, STEP, TIDY, WEAKEN, Job
 from tests.programs import require
 from tests.world import CALC, TEST
 
 pytestmark = pytest.mark.slow
-
-ROOT = Path(__file__).parents[2]
-ACTION = yaml.safe_load((ROOT / "action.yml").read_bytes())
-[STEP] = ACTION["runs"]["steps"]
-POLICY = (
-    "protect:\n  tests: {paths: [tests/], mode: review}\nchecks:\n  sum: grep -q 'a + b' calc.py\n"
-)
-WEAKEN = f"sed -i '/== 5/s/assert.*/pass/' {TEST}"
-TIDY = "echo '# tidied' >> calc.py"
-
-
-def filled(text, inputs):
-    values = {name: each["default"] for name, each in ACTION["inputs"].items()} | inputs
-    return re.sub(r"\$\{\{ inputs\.([\w-]+) \}\}", lambda found: values[found[1]], text)
-
-
-class Job:
-    """A pull request from `topic` to `base`, checked out as actions/checkout does it."""
-
-    def __init__(self, world, change, *, base="main", head="merge", depth="--depth=1", later=""):
-        self.world, self.base, self.temp = world, base, world.base / "temp"
-        world.env |= {"BASE": base}
-        branches = "" if depth else "'+refs/heads/*:refs/remotes/origin/*'"
-        world.sh(f"""
-            git branch -M "$BASE"; git checkout -qb topic; {change}
-            git add -A; git commit -qm topic
-            git checkout -q "$BASE"; {later or ":"}; git commit -qam later --allow-empty
-            git checkout -q --detach; git merge -q --no-ff topic -m merge
-            git update-ref refs/pull/1/merge HEAD; git update-ref refs/pull/1/head topic
-            git init -q ../job; cd ../job; git remote add origin "file://$SCRATCH/project"
-            git fetch -q {depth} origin refs/pull/1/{head} {branches}
-            git checkout -q FETCH_HEAD
-        """)
-        # The script keeps a gate that an earlier step of the job has installed.
-        (self.temp / "gate-action/bin").mkdir(parents=True)
-        gate = self.temp / "gate-action/bin/gate"
-        gate.write_text(f'#!/bin/sh\nexec "{sys.executable}" -P -m gate "$@"\n')
-        gate.chmod(0o755)
-
-    def run(self, *, labels=(), name="pull_request", event=None, env=None, **inputs):
-        request = {"labels": [{"name": each} for each in labels], "title": "$(touch owned)"}
-        (self.temp / "event.json").write_text(json.dumps(event or {"pull_request": request}))
-        (self.temp / "summary.md").write_text("")
-        env = {
-            "GITHUB_ACTIONS": "true", "GITHUB_ACTION_PATH": str(ROOT), "GITHUB_EVENT_NAME": name,
-            "GITHUB_EVENT_PATH": str(self.temp / "event.json"), "RUNNER_TEMP": str(self.temp),
-            "GITHUB_STEP_SUMMARY": str(self.temp / "summary.md"),
-            "GITHUB_BASE_REF": "" if event else self.base, **(env or {}),
-            **{key: filled(text, inputs) for key, text in STEP["env"].items()},
-        }  # fmt: skip
-        shell = ["bash", "--noprofile", "--norc", "-eo", "pipefail", "-c", STEP["run"]]
-        done = self.world.run(shell, cwd="../job", env=env)
-        self.log, self.summary = done.stdout + done.stderr, (self.temp / "summary.md").read_text()
-        assert "Traceback" not in self.log
-        return done.returncode
 
 
 def test_a_weakened_test_fails_the_job_until_a_maintainer_adds_the_label(make_world):
@@ -112,6 +55,33 @@ def test_check_takes_the_label_for_a_weakened_test(make_world):
     assert (job.run(command="check"), job.run(command="check", labels=["gate-approved"])) == (1, 0)
 
 
+@pytest.mark.parametrize("command", ["diff", "check"])
+@pytest.mark.parametrize(
+    ("change", "held"),
+    [
+        ("sed -i s/review/report/ policy.yaml", "policy.yaml"),
+        ("git rm -q .claude/settings.json", ".claude/settings.json"),
+        ("echo '# why' >> policy.yaml", ""),
+        ("echo '  more: test -f calc.py' >> policy.yaml", ""),
+    ],
+)
+def test_looser_rules_fail_the_job_until_it_has_the_label(make_world, command, change, held):
+    hook = {"hooks": [{"type": "command", "command": "gate hook"}]}
+    settings = {".claude/settings.json": json.dumps({"hooks": {"Stop": [hook]}})}
+    job = Job(make_world(POLICY, CALC | settings), change)
+    assert job.run(command=command) == bool(held), job.log
+    if held:
+        assert f"::error file={held}," in job.log
+        assert job.run(command=command, labels=["gate-approved"]) == 0, job.log
+        assert held in job.summary
+
+
+@pytest.mark.parametrize(("check", "code"), [("true", 0), ("false", 1)])
+def test_a_first_install_passes_if_its_own_checks_do(make_world, check, code):
+    job = Job(make_world(None), f"echo 'checks: {{a: {check} && true}}' > policy.yaml")
+    assert (job.run(), job.run(command="check")) == (0, code), job.log
+
+
 def test_a_push_and_a_merge_queue_have_their_own_base(make_world):
     job = Job(make_world(None), WEAKEN, head="head")
     start = job.world.sh("git rev-parse topic~").strip()
@@ -147,11 +117,7 @@ def test_a_mistake_in_the_workflow_is_named(make_world):
 
 def test_it_installs_gate_from_its_own_checkout(make_world):
     job = Job(make_world(None), f"{WEAKEN}; echo 'exit(9)' | tee pip.py > venv.py")
-    shutil.rmtree(job.temp / "gate-action")
-    # pip needs the user's own settings to reach its index.
-    names = ("HOME", "PIP_", "SSL_", "REQUESTS_", "HTTP", "NO_PROXY")
-    settings = {key: text for key, text in os.environ.items() if key.upper().startswith(names)}
-    assert job.run(env=settings) == 1
+    assert job.run(env=job.needs_to_install()) == 1
     assert "test_add" in job.summary
 
 
