@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Protocol
 from gate import paths
 from gate.changes import TestChange
 from gate.clients import plugin, table
+from gate.text import listing
 
 if TYPE_CHECKING:
     from gate.changes import Level
@@ -44,6 +45,10 @@ def guard_changes(root: str, changed: list[str], old: Side, new: Side) -> list[T
     return [each.but(path=posixpath.relpath(f"/{each.path}", f"/{root}")) for each in found]
 
 
+def _may_differ(path: str, changed: list[str], new: Side) -> bool:
+    return new.is_linked(path) or not set(paths.ancestors(path)).isdisjoint(changed)
+
+
 def _own_policy(side: Side, root: str) -> str | None:
     path = side.policy_in(root)
     return path if path and side.is_gates(path) else None
@@ -56,6 +61,8 @@ def _policy_over(side: Side, folder: str) -> str | None:
 
 def _in_policy(root: str, changed: list[str], old: Side, new: Side) -> Iterator[TestChange]:
     was, now = _own_policy(old, root), new.policy_in(root)
+    if was != now and not any(_may_differ(path, changed, new) for path in (was, now) if path):
+        return  # This is someone's own policy, which git ignores.
     if not was:
         if now and new.is_gates(now):
             yield from _in_new_policy(root, now, old, new)
@@ -99,13 +106,25 @@ def _compared(before: Policy, after: Loaded, edited: list[str]) -> Iterator[Test
     if not after.policy:
         yield _broken("weaker", after, edited)
         return
+    # A file that no longer applies is one cause, however many rules went with it.
+    dropped: dict[str, list[str]] = {}
     for each in loosenings(before, after.policy):
+        if each.rule and each.rule.file not in after.sources and _is_enforced(each.key):
+            dropped.setdefault(paths.normal(each.rule.file), []).append(each.key)
+            continue
         path, line = edited[0], 0
         if each.rule and paths.normal(each.rule.file) in edited:
             path, line = paths.normal(each.rule.file), each.rule.line
-        # Text for the agent enforces nothing, so its loss is only worth a look.
-        level: Level = "changed" if each.key.startswith("context") else "weaker"
+        level: Level = "weaker" if _is_enforced(each.key) else "changed"
         yield TestChange(level, POLICY, path, line, each.key, each.before, each.after, each.why)
+    for file, keys in dropped.items():
+        why = f"{posixpath.basename(file)} no longer applies, which drops {listing(keys, 3)}"
+        yield TestChange("weaker", POLICY, edited[0], 0, why=why)
+
+
+def _is_enforced(key: str) -> bool:
+    """A `context` rule is only text for the agent, so its loss is no more than worth a look."""
+    return key.partition(".")[0] != "context"
 
 
 def _broken(level: Level, loaded: Loaded, edited: list[str]) -> TestChange:
@@ -126,8 +145,7 @@ def _in_settings(root: str, changed: list[str], old: Side, new: Side) -> Iterato
             folders = {
                 path.removesuffix(f"/{name}") for path in changed if path.endswith(f"/{name}")
             }
-            own = f"{root}/{name}"
-            if new.is_linked(own) or not set(paths.ancestors(own)).isdisjoint(changed):
+            if _may_differ(f"{root}/{name}", changed, new):
                 folders.add(root)
             for folder in sorted(folders):
                 path = f"{folder}/{name}"

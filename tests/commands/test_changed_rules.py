@@ -70,6 +70,22 @@ def test_it_says_which_rule_is_looser_and_how(make_world):
     assert "policy.yaml:2 protect.tests   review -> report" in done.stdout
 
 
+def test_a_dropped_pack_is_one_item(make_world):
+    world = make_world(f"extends: git-safety\n{REVIEW}")
+    world.put({"policy.yaml": REVIEW})
+    said = world.gate("diff").stdout
+    assert ("git-safety.yaml no longer applies" in said, said.endswith("\n1 weaker\n")) == (
+        True,
+        True,
+    )
+
+
+def test_a_policy_that_git_ignores_is_no_change(make_world):
+    world = make_world(REVIEW, CALC | {".gitignore": ".claude/\n"})
+    world.put({".claude/policy.yaml": "protect: [a]\n"})
+    assert world.gate("diff").returncode == 0
+
+
 @pytest.mark.slow
 def test_the_policy_of_a_project_in_a_subfolder_counts_from_inside_and_outside(make_world):
     world = make_world(REVIEW, EXTENDING | {"app/policy.yaml": "extends: ../rules/base.yaml"})
