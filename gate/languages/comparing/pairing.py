@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import deque
 
+from gate.languages.comparing.expected_values import subject_first
 from gate.languages.comparing.strictness import implies, looks_through, rank
 from gate.languages.model import RUNS
 from gate.languages.syntax.node import walk
@@ -96,6 +97,14 @@ class Pairing:
         found += self._by(lambda each: (each.subject.key, each.is_reached))
         self.gained.sort(key=lambda each: each.order)
         return found
+
+    def turned_round(self, path: str) -> list[tuple[Assertion, Assertion]]:
+        """Pairs of one subject, if a built value on the left was taken for the subject."""
+        turned = {id(each): subject_first(each, path) for each in (*self.lost, *self.gained)}
+        found = self._by(
+            lambda e: (turned[id(e)].subject.key, turned[id(e)].relation, e.is_reached)
+        )
+        return [(turned[id(old)], turned[id(new)]) for old, new in found]
 
     def written_alike(self) -> list[tuple[Assertion, Assertion]]:
         found = self._by(lambda each: (each.written.key, each.relation, each.expected.key))

@@ -6,6 +6,7 @@ import posixpath
 import re
 
 from gate.changes import TestChange
+from gate.languages.comparing.expected_values import subject_first
 from gate.languages.model import RUNS
 from gate.languages.syntax.node import Node, dotted
 from gate.languages.syntax.show import contrast, differences, show
@@ -105,11 +106,13 @@ def set_up_changes(
     before, after = _keys([old]), _keys([new, *homes])
     called = {key for trace in (new, *homes) for key in trace.calls}
     checked = {each.subject.key for trace in (new, *homes) for each in trace.assertions}
+    only_expected = _only_expected([subject_first(e, test.path) for e in old.assertions])
     lost = [
         e
         for e in old.steps
         if e.key not in after
         and e.value.key not in old.forced
+        and not (e.is_binding and e.value.key in only_expected)
         and not (e.value.key in called and (e.is_binding or e.value.key in checked))
     ]
     extra = _that_matter([e for e in new.steps if e.key not in before], old, new, kept)
@@ -150,6 +153,13 @@ def set_up_changes(
                 *contrast(module, now_from),
                 f"takes {name} from another module",
             )
+
+
+def _only_expected(assertions: Sequence[Assertion]) -> set[int]:
+    """Building an expected value is no set-up. The assertion that holds it answers for it."""
+    expected = parts(Node("list", "", (each.expected for each in assertions)))
+    checked = parts(Node("list", "", (each.subject for each in assertions)))
+    return {each.key for each in expected} - {each.key for each in checked}
 
 
 def _step_change(was: Step, now: Step | None, test: Declared) -> TestChange:

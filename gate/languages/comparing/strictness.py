@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from gate.changes import EXPECTATION
+from gate.languages.comparing.expected_values import is_other_value
 from gate.languages.syntax.node import EMPTY, is_literal, last_name, walk
 from gate.languages.syntax.show import show
 from gate.languages.tracing.values import (
@@ -46,7 +47,6 @@ _RANKS = {
     "falsy": 2,
 }
 _BOUNDS = {"<": 1, "<=": 1, ">": -1, ">=": -1}  # the direction in which each lets more pass
-_WRITTEN_OUT = ("number", "string", "constant", "list", "table", "regex", "template", "empty")
 _BROAD_ERRORS = frozenset({"Exception", "BaseException", "Error", "Warning", "Object", "object"})
 _WILDCARDS = frozenset(
     {
@@ -112,8 +112,10 @@ def about_one_subject(old: Assertion, new: Assertion) -> Verdict:
     if rank(new) >= 7 and (
         rank(new) == rank(old) or not _is_same_content(old.expected, new.expected)
     ):
-        is_comparable = old.expected.kind == new.expected.kind and "passes" not in new.relation
-        return OTHER_VALUE if is_comparable else OTHER_CHECK
+        is_other = old.expected.kind == new.expected.kind or (
+            rank(old) >= 7 and is_other_value(old.expected, new.expected, new.subject)
+        )
+        return OTHER_VALUE if is_other and "passes" not in new.relation else OTHER_CHECK
     if (
         new.relation == "falsy"
         and old.subject.kind in ("variable", "listcomp")
@@ -195,18 +197,7 @@ def _same_relation(old: Assertion, new: Assertion) -> Verdict:
             return LOOSER
     if _wildcards(now) > _wildcards(was):
         return LOOSER
-    return OTHER_VALUE if _is_other_value(was, now) else OTHER_FORM
-
-
-def _is_other_value(old: Node, new: Node) -> bool:
-    """False if it may be the same value in another form, such as a constant's name for a number."""
-    if old.key == new.key:
-        return False
-    if (old.kind, old.text, len(old.children)) == (new.kind, new.text, len(new.children)):
-        return any(map(_is_other_value, old.children, new.children))
-    is_plain = old.kind in _WRITTEN_OUT and new.kind in _WRITTEN_OUT
-    is_named = old.kind == new.kind and old.kind in ("name", "member", "keyword", "binary")
-    return is_plain or is_named
+    return OTHER_VALUE if is_other_value(was, now, new.subject) else OTHER_FORM
 
 
 def _wording(pattern: Node) -> str:

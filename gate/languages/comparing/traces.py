@@ -50,11 +50,8 @@ class Comparison:
         for old, new in pairing.same:
             if old.relation != RUNS or not self._has_assertions:
                 found += condition_change(old, new, self._new, self._context)
-        found += [
-            c
-            for old, new in pairing.of_one_subject()
-            for c in self._judged(old, new, about_one_subject(old, new))
-        ]
+        for old, new in pairing.of_one_subject() + pairing.turned_round(self._test.path):
+            found += self._judged(old, new, about_one_subject(old, new))
         for old, new in pairing.written_alike():
             found += self._judged(old, new, self._same_words(old, new))
         for old, new, is_akin in pairing.related():

@@ -28,6 +28,7 @@
 | number    | its value, such as "1.5"      |                                                 |
 | constant  | True, null, nil and so on     |                                                 |
 | template  |                               | strings and the expressions between them        |
+| formatted | its form, such as "!r:>5"     | a value in a template                           |
 | list      | "tuple", "set", a type or ""  | items                                           |
 | table     | a type or ""                  | each pair(key, value); a bare key is a string   |
 | compare   | ==, ===, <, in, is not...     | left, right                                     |

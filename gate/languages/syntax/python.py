@@ -148,10 +148,11 @@ class _Reader:
             return Node("keyword", node.arg or "**", [self._node(node.value)], line)
         if name in _LISTS:
             return Node("list", _LISTS[name], self._all(node.elts), line)
-        if name == "Expr" or (
-            name == "FormattedValue" and node.conversion < 0 and not node.format_spec
-        ):
+        if name == "Expr":
             return self._node(node.value)
+        if name == "FormattedValue" and (form := _form_of(node)) is not None:
+            value = self._node(node.value)
+            return Node("formatted", form, [value], line) if form else value
         return self._operation(name, node, line) or self._compound(name, node, line)
 
     def _operation(self, name: str, node: Any, line: int) -> Node | None:
@@ -255,6 +256,15 @@ class _Reader:
             body = Body(source, lambda: _body(source, line), line)
         parts = [Node("marks", "", marks), Node("parameters", "", parameters), body]
         return Node("function", getattr(node, "name", ""), parts, line)
+
+
+def _form_of(gap: Any) -> str | None:
+    """What follows the value in an f-string's gap, such as `!r:>5`. None if that is computed."""
+    spec = gap.format_spec.values if gap.format_spec else []
+    if not all(isinstance(each, ast.Constant) for each in spec):
+        return None
+    conversion = f"!{chr(gap.conversion)}" if gap.conversion >= 0 else ""
+    return conversion + "".join(f":{each.value}" for each in spec)
 
 
 def _constant(value: object, line: int) -> Node:

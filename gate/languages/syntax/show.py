@@ -17,6 +17,7 @@ _FORMS = {
     "compare": "{0} {text} {1}",
     "binary": "{0} {text} {1}",
     "unary": "{text}{0}",
+    "formatted": "{0}{text}",
     "spread": "...{0}",
     "slice": "{0}:{1}",
     "ternary": "{0} ? {1} : {2}",

@@ -2,22 +2,28 @@
 
 from __future__ import annotations
 
-import re
-
 from gate.languages.syntax.node import Node, dotted
+from gate.languages.tracing.patterns import BRACES, PERCENT, formatted, pieces_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable, Sequence
 
 _LONGEST = 10_000
+_MOST_PIECES = 100
 _TEXTS = ("string", "template")
+# These functions and methods write a value as a template would.
+_TO_TEXT = ("str", "String", "String.from", "strconv.Itoa", "fmt.Sprint")
+_AS_TEXT = ("toString", "to_string", "to_owned", "as_str")
+_PERCENT_FUNCTIONS = ("fmt.Sprintf", "util.format")
 
 
 def template(pieces: Iterable[Node], line: int) -> Node:
     """The pieces in a row, with neighbouring literals joined."""
     found: list[Node] = []
-    for each in (e for p in pieces for e in (p.children if p.kind == "template" else [p])):
+    for each in (
+        e for p in map(_as_piece, pieces) for e in (p.children if p.kind == "template" else [p])
+    ):
         if each.kind not in ("string", "number"):
             found.append(each)
         elif found and found[-1].kind == "string" and len(found[-1].text) < _LONGEST:
@@ -29,29 +35,91 @@ def template(pieces: Iterable[Node], line: int) -> Node:
     return Node("template", "", found, line)
 
 
-def built_text(node: Node) -> Node | None:
-    """The template that `+`, `%`, `format` or `Sprintf` amounts to."""
-    if node.kind == "binary":
-        left, right = node.children
-        is_short = len(left.children) + len(right.children) < 100
-        if node.text == "+" and is_short and (left.kind in _TEXTS or right.kind in _TEXTS):
-            is_mixed = "number" in (left.kind, right.kind)
-            return None if is_mixed else template(node.children, node.line)
-        given = right.children if right.text == "tuple" and right.kind == "list" else [right]
-        return _filled(left, "%[sd]", given) if node.text == "%" else None
-    if node[0].text == "format" and node[0].kind == "member":
-        return _filled(node[0][0], r"\{\}", node.children[1:])
-    if node.children[1:] and (node[0].text == "format!" or dotted(node[0]) == "fmt.Sprintf"):
-        return _filled(node[1], r"\{\}" if "!" in node[0].text else "%[sdv]", node.children[2:])
-    return None
+def _as_piece(node: Node) -> Node:
+    """Inside a template, `str(n)` says no more than `n`."""
+    if node.kind == "formatted":
+        return formatted(node[0], node.text)
+    if node.kind == "unary" and node.text == "&":
+        return _as_piece(node[0])
+    if node.kind == "call" and len(node.children) == 2 and dotted(node[0]) == "repr":
+        return formatted(node[1], "!r")
+    return _converted(node) or node
 
 
-def _filled(pattern: Node, gap: str, given: Sequence[Node]) -> Node | None:
-    texts = re.split(gap, pattern.text)
-    is_plain = not any(gap.lstrip("\\")[0] in each for each in texts)
-    if pattern.kind != "string" or len(texts) != len(given) + 1 or not is_plain:
+def _converted(call: Node) -> Node | None:
+    """The value that a call turns into a text."""
+    if call.kind != "call":
         return None
-    pieces = [Node("string", texts[0])]
-    for value, text in zip(given, texts[1:], strict=True):
-        pieces += [value, Node("string", text)]
-    return template(pieces, pattern.line)
+    callee, given = call[0], call.children[1:]
+    if len(given) == 1 and dotted(callee) in _TO_TEXT:
+        return given[0]
+    return callee[0] if not given and callee.kind == "member" and callee.text in _AS_TEXT else None
+
+
+def built_text(node: Node) -> Node | None:
+    """The template that `+`, `%`, `format`, `Sprintf` or `join` amounts to."""
+    pieces = _of_operator(node) if node.kind == "binary" else _of_call(node)
+    if pieces is None or sum(len(each.children) + 1 for each in pieces) > _MOST_PIECES:
+        return None
+    return template(pieces, node.line)
+
+
+def _of_operator(node: Node) -> Sequence[Node] | None:
+    left, right = node.children
+    if node.text == "+" and (left.kind in _TEXTS or right.kind in _TEXTS):
+        return node.children
+    if node.text == "*":
+        return _repeated(left, right) or _repeated(right, left)
+    if node.text != "%":
+        return None
+    if right.kind == "table" and all(each.kind == "pair" for each in right.children):
+        return pieces_of(left, PERCENT, {each[0].text: each[1] for each in right.children})
+    given = right.children if right.text == "tuple" and right.kind == "list" else [right]
+    return _filled(left, PERCENT, given)
+
+
+def _of_call(call: Node) -> Sequence[Node] | None:
+    callee, given, name = call[0], call.children[1:], dotted(call[0])
+    if (value := _converted(call)) and value.kind in _TEXTS:
+        return [value]
+    if given and name in ("format!", *_PERCENT_FUNCTIONS):
+        return _filled(given[0], BRACES if name == "format!" else PERCENT, given[1:])
+    if name == "fmt.Sprint" and len(given) == 2 and any(each.kind in _TEXTS for each in given):
+        return given
+    if name in ("strings.Join", "strings.Repeat") and len(given) == 2:
+        return _joined(*given) or _repeated(*given)
+    return _of_method(callee[0], callee.text, given) if callee.kind == "member" else None
+
+
+def _of_method(owner: Node, name: str, given: Sequence[Node]) -> Sequence[Node] | None:
+    if name == "format":
+        return _filled(owner, BRACES, given)
+    if name == "concat" and owner.kind in _TEXTS:
+        return [owner, *given]
+    if name in ("concat", "join") and not given:
+        return _joined(owner, Node("string", "," if name == "join" else ""))
+    if name == "join" and len(given) == 1:
+        return _joined(owner, given[0]) or _joined(given[0], owner)
+    return _repeated(owner, given[0]) if name == "repeat" and len(given) == 1 else None
+
+
+def _filled(pattern: Node, gaps: str, given: Sequence[Node]) -> list[Node] | None:
+    if any(each.kind == "spread" for each in given):
+        return None
+    values = {str(at): each for at, each in enumerate(given) if each.kind != "keyword"}
+    values |= {each.text: each[0] for each in given if each.kind == "keyword"}
+    return pieces_of(pattern, gaps, values)
+
+
+def _joined(items: Node, separator: Node) -> list[Node] | None:
+    is_known = items.kind == "list" and all(each.kind != "spread" for each in items.children)
+    if not is_known or items.text == ";" or separator.kind != "string":
+        return None
+    return [piece for each in items.children for piece in (separator, each)][1:]
+
+
+def _repeated(text: Node, times: Node) -> list[Node] | None:
+    if text.kind != "string" or times.kind != "number" or not times.text.isdigit():
+        return None
+    is_short = (len(text.text) + 1) * int(times.text) < _LONGEST
+    return [Node("string", text.text * int(times.text))] if is_short else None
