@@ -61,6 +61,8 @@ class TestChange(Record):
     is_certain: bool = True
     note: str = ""  # what the rest of the turn says about it, such as "failed until this edit"
     group: str = ""  # the classes, groups or modules around the test
+    # Only the expected value is written differently, and reading cannot tell whether it differs.
+    may_be_expectation: bool = False
 
     @property
     def full_name(self) -> str:

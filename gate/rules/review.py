@@ -5,7 +5,7 @@ The hook, `gate check` and `gate diff` all come through `review`.
 
 from __future__ import annotations
 
-from gate.changes import NEW_EXPECTATIONS, TurnFacts
+from gate.changes import EXPECTATION, NEW_EXPECTATIONS, TurnFacts
 from gate.languages.classify import classify
 from gate.languages.code import changes_code
 from gate.policy.globs import covers
@@ -166,6 +166,8 @@ class _Evidence:
         ):
             return change
         failures = [run for run in self.turn.red_runs if self._failed_until(change, run)]
+        if failures and change.may_be_expectation and not self.has_code:
+            change, is_expectation = change.but(kind=EXPECTATION), True
         if not is_expectation:
             return change.but(note="failed until this edit") if failures else change
         if not self.has_code:

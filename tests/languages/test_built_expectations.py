@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.world import REVIEW
+from tests.world import CHECKED, REVIEW
 
 # In each test, `n` and `k` are inputs. They are written out, or else gate cannot know them.
 TESTS = {
@@ -170,3 +170,13 @@ def test_the_hook_holds_a_bent_expectation_and_no_respelling(make_world, new, an
     agent = make_world(REVIEW, GREET).agent()
     agent.edit("tests/test_a.py", "'Hello {}'.format(n)", new).is_("silent")
     agent.stop().is_(answer)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("word", "answer"), [("Hi", "block"), ("Hello", "warn")])
+def test_a_value_that_gate_cannot_read_is_held_if_the_test_failed(make_world, word, answer):
+    code = GREET["app.py"].replace("Hi", word) + "\n\ndef usual(n):\n    return f'{WORD} {n}'\n"
+    agent = make_world(CHECKED, GREET | {"app.py": code}).agent()
+    agent.bash("python -m pytest -q")
+    agent.edit("tests/test_a.py", "'Hello {}'.format(n)", "app.usual(n)").is_("silent")
+    agent.stop().is_(answer, "test_it")

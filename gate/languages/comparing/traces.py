@@ -10,6 +10,7 @@ from gate.languages.comparing.set_up import replaced_subjects, set_up_changes
 from gate.languages.comparing.strictness import (
     LOOSER,
     OTHER_CHECK,
+    OTHER_FORM,
     about_one_subject,
     about_two_subjects,
     describe,
@@ -77,7 +78,7 @@ class Comparison:
             found = [
                 each.but(kind="input", why="has other set-up, and expects something else")
                 if each.kind == EXPECTATION
-                else each
+                else each.but(may_be_expectation=False)
                 for each in found
             ]
         return found + set_up
@@ -129,7 +130,8 @@ class Comparison:
             words = differences(old.subject, new.subject)
         is_placed = kind == EXPECTATION and self._new.is_in_one_file and new.expected.line
         line = new.expected.line if is_placed else new.line
-        yield TestChange(level, kind, "", line, "", *words, why)
+        is_open = (level, kind, why) == OTHER_FORM
+        yield TestChange(level, kind, "", line, "", *words, why, may_be_expectation=is_open)
 
     def _dropped(self, losses: Losses) -> Iterator[TestChange]:
         spare = sorted((e for e in self._pairing.gained if e.is_sound), key=rank, reverse=True)
