@@ -61,6 +61,8 @@ VALUES = {
             ['f"{k:.1f} {{kg}}"', '"%.1f {kg}" % k'],
             ['f"{k}%"', '"%d%%" % k', 'str(k) + "%"'],
         ],
+        [["TITLE + n", 'f"{TITLE}{n}"'], ['f"{TITLE} {n}"', 'TITLE + " " + n']],
+        [['"Dear {}".format(n.last())', 'f"Dear {n.last()}"'], ['f"Hi {n.last()}"']],
         [["k * 2", "2 * k"], ["k * 2 + 1", "1 + k * 2"], ["k"], ["k / 2"], ["-k"], ["k - 1"]],
         [
             ["Point(k, 1)", "Point(k, y=1)", "Point.of(k, 1)"],
@@ -143,6 +145,7 @@ def test_another_value_is_an_expectation_and_another_spelling_is_not(
         ("assert limit() == 100", "100", "LIMIT + 1"),
         ("assert path() == 'a/b'", "'a/b'", "os.path.join('a', 'b')"),
         ("assert day() == '2024-01-02'", "'2024-01-02'", "date(2024, 1, 2).isoformat()"),
+        ("assert corner() == Point(1, 2)", "1, 2", "y=2, x=1"),
         ("assert Cart(1).total == price(3)", "Cart(1)", "Cart(2)"),
         ("assert scale(1) + 1 == price(3)", "scale(1)", "scale(2)"),
         ("want = Cart(1)\n    save(want)\n    assert load() == want", "Cart(1)", "Cart(2)"),

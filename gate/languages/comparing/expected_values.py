@@ -44,7 +44,8 @@ def subject_first(assertion: Assertion, path: str) -> Assertion:
     """Turns `Point(1, 2) == origin()` round, since its left side only puts parts together."""
     subject, expected = assertion.subject, assertion.expected
     is_built = subject.kind in ("call", "template", "binary", "unary", "list", "table")
-    if is_built and _calls(subject, path) < _calls(expected, path):
+    is_worded = subject.kind == "template" and any(_wording(subject)) and expected.kind == "call"
+    if is_worded or (is_built and _calls(subject, path) < _calls(expected, path)):
         return mirrored(assertion)
     return assertion
 
@@ -76,11 +77,14 @@ class _Values:
             return True
         if (by_arithmetic := _arithmetic_differs(old, new)) is not None:
             return by_arithmetic
-        if (old.kind, old.text, len(old.children)) == (new.kind, new.text, len(new.children)):
+        if _shape(old) == _shape(new):
             return any(map(self.differ, old.children, new.children))
         if old.kind in _WRITTEN_OUT and new.kind in _WRITTEN_OUT:
             return True
         if old.kind == new.kind and old.kind in _NAMED:
+            return True
+        is_like_call = old.kind == new.kind == "call" and len(old.children) == len(new.children)
+        if is_like_call and self.differ(old[0], new[0]):
             return True
         return self._contents_differ(old, new)
 
@@ -90,7 +94,9 @@ class _Values:
         if old_unknowns != new_unknowns:
             return False  # A name may stand for what the other form writes out.
         lost, gained = was - now, now - was
-        if old.kind == new.kind == "call" and old[0].key == new[0].key:
+        is_same_call = old.kind == new.kind == "call" and old[0].key == new[0].key
+        is_joined = {(e.kind, e.text) for e in (old, new)} == {("binary", "+"), ("template", "")}
+        if is_same_call or is_joined:
             return bool(lost or gained)
         if is_literal(old) or is_literal(new):
             # The other form may work out the same value from the test's input.
@@ -114,6 +120,11 @@ class _Values:
                 seen.add(id(node))
                 pending += _operands(node)
         return words, unknowns
+
+
+def _shape(node: Node) -> tuple[str, str, list[bool]]:
+    """An argument with a keyword need not stand where it stood without one."""
+    return node.kind, node.text, [each.kind == "keyword" for each in node.children]
 
 
 def _wording(template: Node) -> list[str]:
@@ -189,11 +200,9 @@ def _arithmetic_differs(old: Node, new: Node) -> bool | None:
 
 
 def _is_arithmetic(node: Node) -> bool:
-    return (
-        node.text in _OPERATORS
-        if node.kind == "binary"
-        else (node.kind, node.text) == ("unary", "-")
-    )
+    if node.kind == "unary":
+        return node.text == "-"
+    return node.kind == "binary" and node.text in _OPERATORS
 
 
 class _Sum:
