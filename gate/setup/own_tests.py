@@ -63,9 +63,9 @@ class OwnTests:
 
     def _is_for_tests(self, folder: str, paths: list[str]) -> bool:
         above, name = posixpath.split(folder)
-        is_at_top = re.sub(r"(?:^|/)src$", "", above) in self._packages
-        is_usual = name in ("test", "tests") or (above in self._packages and "spec" not in name)
-        if re.fullmatch(_SURE_FOLDER, name) or (is_at_top and is_usual):
+        is_at_top = above in self._packages and name not in ("spec", "specs")
+        is_beside_source = _name(above) == "src" and name in ("test", "tests")
+        if re.fullmatch(_SURE_FOLDER, name) or is_at_top or is_beside_source:
             return True
         code = [path for path in paths if is_code(path) and _name(path) != "__init__.py"]
         if not code:

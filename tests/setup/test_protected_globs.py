@@ -52,6 +52,7 @@ def protected(tests, helpers, production, later=()):
         ("pkg/tests/test_a.py", "pkg/tests/data.py", "exams/views/tests/grade.py"),
         ("tests/test_a.py", "", "shop/ab_test/groups.py shop/e2e/cipher.py"),
         ("it/CartSpec.java", "", "src/main/KeySpec.java src/main/ABTest.java"),
+        ("src/test/ATest.java", "api/src/test/Data.java", "api/src/main/Data.java"),
         ("CartSpec.java", "", "KeySpec.java"),
         ("spec/cart_spec.rb", "spec/support/data.rb", "lib/gem/spec/parser.rb lib/api_spec.rb"),
         ("src/cart/tests.rs tests/it.rs", "tests/common/mod.rs", "src/cli/test.rs"),
