@@ -9,7 +9,7 @@ from types import SimpleNamespace
 from typing import TYPE_CHECKING, cast
 
 from gate.changes import TestChange
-from gate.languages.table import is_test_path
+from gate.languages.table import is_collected, is_test_path
 from gate.paths import below
 from gate.policy.globs import covers, first_match
 from gate.rules.guard_changes import guard_changes
@@ -61,7 +61,12 @@ def _between(start: str, end: str, root: str, policy: Policy | None) -> list[Tes
         or not any(first_match(rule.except_, each.path) for rule in rules)
     ]
     old, new = PolicyFiles(os.getcwd(), start), PolicyFiles(os.getcwd(), end)
-    return [*guard_changes(root, files.changed_paths, old, new), *found.shortcuts, *tests]
+    # Otherwise one more `secret` rule would hide every later weakening.
+    unread = [
+        TestChange("weaker", "secret", path, 0, why="is secret, so gate cannot review its tests")
+        for path in files.secret_tests
+    ]
+    return [*guard_changes(root, files.changed_paths, old, new), *found.shortcuts, *tests, *unread]
 
 
 class _Files(Differences):
@@ -72,7 +77,9 @@ class _Files(Differences):
         rules = policy.protect.values() if policy else ()
         self.test_rules = [rule for rule in rules if rule.mode in ("review", "additions")]
         secrets = [rule for rule in rules if rule.secret]
-        self.changes = [c for c in self.changes if not any(covers(r, c.path) for r in secrets)]
+        hidden = {c.path: c for c in self.changes if any(covers(r, c.path) for r in secrets)}
+        self.secret_tests = [path for path, c in hidden.items() if c.before and is_collected(path)]
+        self.changes = [change for change in self.changes if change.path not in hidden]
 
     def is_test(self, path: str) -> bool:
         return is_test_path(path) or any(covers(rule, path) for rule in self.test_rules)

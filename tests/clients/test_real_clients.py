@@ -197,3 +197,12 @@ def test_the_installed_version_is_the_one_that_the_manual_names(name):
     package = re.match(r".*?/node_modules/@[^/]+/[^/]+", program)[0]
     with open(f"{package}/package.json", encoding="utf-8") as file:
         assert json.load(file)["version"] == CLIENTS[name].tested_version
+
+
+def test_a_headless_run_has_ended_when_the_next_one_starts(under):
+    client = under(REVIEW)
+    client.play(client.shell(WEAKEN), "Done.", "It is right.")
+    assert not client.world.status()["resolved"]
+    assert "SessionEnd" not in client.result.stderr
+    client.play(client.shell("cat calc.py"), "It adds.")
+    assert client.world.status()["resolved"]

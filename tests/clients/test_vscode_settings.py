@@ -87,7 +87,7 @@ def test_any_other_command_is_caught_afterwards(make_world, command):
     agent.stop().is_("block", PATH)
     agent.bash(f"gate restore {PATH}").is_("silent")
     assert world.text(PATH) == NEEDED
-    agent.stop().is_("silent")
+    agent.stop().tells_only_of_a_restore()
 
 
 def test_ordinary_commands_are_free(make_world):

@@ -152,3 +152,8 @@ def test_settings_are_followed_through_a_link(make_world):
     world.sh("ln -s agents .claude; git add -A; git commit -qm link")
     world.put({"agents/settings.json": '{"disableAllHooks": true}'})
     assert world.gate("diff").returncode == 1
+
+
+def test_a_secret_rule_does_not_hide_a_change_to_a_test(make_world):
+    world = make_world(REVIEW + "  hidden: {paths: [tests/], secret: true}\n")
+    assert verdicts(world, "echo > tests/test_calc.py") == {("weaker", "tests/test_calc.py")}

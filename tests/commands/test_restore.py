@@ -2,10 +2,14 @@
 
 import os
 import shlex
+import shutil
+from pathlib import Path
 
 import pytest
 
-from tests.world import CALC, TEST, WEAKEN, script
+import gate
+from gate.policy.packs import packs_folder
+from tests.world import CALC, QUICK, TEST, WEAKEN, Agent, script
 
 
 def mode_of(world, path=TEST):
@@ -71,5 +75,32 @@ def test_it_works_where_the_state_cannot_be_written(world):
     saved = done.stdout.rpartition("saved in ")[2].strip()
     assert "!= 0" in world.text(f"{saved}/{TEST}")
     assert not list(world.base.glob("gate-*"))
-    agent.stop().is_("silent")
+    copy = agent.stop().is_("warn", "the agent ran `gate restore`").notice.rpartition(" ")[2]
+    assert copy.startswith(str(world.state))
+    assert "!= 0" in world.text(f"{copy}/{TEST}")
+    assert world.status()["resolved"]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("version", [gate.__version__, "99.0"])
+def test_an_upgrade_during_a_command_is_not_blamed_on_the_agent_or_undone(make_world, version):
+    world = make_world(f"extends: [git-safety]\n{QUICK}")
+    source, installed = Path(gate.__file__).parent, world.base / "site-packages/gate"
+    shutil.copytree(source, installed, ignore=shutil.ignore_patterns("__pycache__"))
+    shutil.copytree(packs_folder(), installed / "packs", dirs_exist_ok=True)
+    world.env["PYTHONPATH"] = str(installed.parent)
+    agent = Agent(world)
+    agent.send = agent.hook
+    agent.send("SessionStart", source="startup")
+    agent.prompt()
+    agent.announce("Bash", command=WEAKEN)
+    pack = installed / "packs/git-safety.yaml"
+    upgraded = pack.read_text() + "# From the new release.\n"
+    world.put({pack: upgraded, installed / "__init__.py": f"__version__ = {version!r}\n"})
+    world.sh(WEAKEN)
+    assert "Restored" in world.gate("restore", env=agent.env).stdout
+    agent.report().is_("silent")
+    agent.stop().is_("warn", "installation changed")
+    assert "Restored" not in world.gate("restore", "--earlier", str(pack)).stdout
+    assert pack.read_text() == upgraded
     assert world.status()["resolved"]

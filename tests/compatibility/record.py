@@ -1,6 +1,6 @@
 """Records what a released gate stores, so that the tests can give it to the current code.
 
-    python -m tests.compatibility.record CHECKOUT VERSION
+    python -m tests.compatibility.record CHECKOUT VERSION [SCENE]...
 
 The release is copied under ROOT and run there, so the files that it writes name no other folder.
 They are kept byte for byte in the folder VERSION. `recorded.py` puts them back in another place.
@@ -11,7 +11,13 @@ import shutil
 import sys
 from pathlib import Path
 
-from tests.compatibility.recorded import ROOT, SESSION, project_files
+from tests.compatibility.recorded import (
+    IN_ENVIRONMENT,
+    IN_IGNORED_FILE,
+    ROOT,
+    SESSION,
+    project_files,
+)
 from tests.world import CALC, TEST, WEAKEN, Agent, World, script
 
 POLICY = """\
@@ -110,7 +116,7 @@ def blocked_turn(folder):
     assert world.gate("test").returncode == 0
     agent = world.agent("Tidy up.")
     agent.write("tests/test_more.py", MORE + ADDED).is_("silent")
-    agent.bash("python -m pytest -q")
+    agent.bash("python -m pytest -q | tail")
     agent.stop().is_("silent")
     world.put({TEST: f"{world.text(TEST)}# The user's uncommitted note.\n"})
     agent.prompt("Add a test.\ngate: skip style")
@@ -136,6 +142,18 @@ def open_call(folder):
     world.keep(folder, agent)
 
 
+def leaky_turn(folder):
+    """A turn that changes an ignored file, and is blocked by a test that prints a variable."""
+    world = Release(POLICY, FILES | {".gitignore": f"{CALC['.gitignore']}credentials.json\n"})
+    world.env["SERVICE_TOKEN"] = IN_ENVIRONMENT
+    world.put({"credentials.json": f"{IN_IGNORED_FILE} 1"})
+    agent = world.agent("Tidy up.")
+    world.put({"credentials.json": f"{IN_IGNORED_FILE} 2"})
+    agent.write("sizes.py", "import os\n\nSIZES = [int(os.environ['SERVICE_TOKEN'])]\n")
+    agent.stop().is_("block", IN_ENVIRONMENT)
+    world.keep(folder, agent)
+
+
 def after_init(folder):
     world = Release("", CALC)
     done = world.gate("init")
@@ -143,14 +161,15 @@ def after_init(folder):
     world.keep(folder)
 
 
-def main(checkout, version):
+def main(checkout, version, *scenes):
     Path(ROOT).mkdir()
     try:
         skipped = shutil.ignore_patterns("__pycache__")
         shutil.copytree(f"{checkout}/gate", f"{ROOT}/release/gate", ignore=skipped)
         shutil.copytree(f"{checkout}/policies", f"{ROOT}/release/gate/packs")
-        for scene in (blocked_turn, open_call, after_init):
-            scene(Path(__file__).with_name(version) / scene.__name__)
+        for scene in (blocked_turn, open_call, leaky_turn, after_init):
+            if not scenes or scene.__name__ in scenes:
+                scene(Path(__file__).with_name(version) / scene.__name__)
     finally:
         shutil.rmtree(ROOT)
 

@@ -11,8 +11,9 @@ from tests.world import Agent, World
 # The folder that the recorded files name, in place of any real one.
 ROOT = "/tmp/gate-recording"
 SESSION = "recorded-conversation"
-VERSION = "0.1.0"
-RECORDINGS = Path(__file__).with_name(VERSION)
+VERSIONS = ("0.1.0", "0.2.0")
+# What the recorded turn could see in a file that git ignores, and in its environment.
+IN_IGNORED_FILE, IN_ENVIRONMENT = "recorded-file-credential", "recorded-variable-credential"
 _TIME = re.compile(r"(?<![\w.-])\d{10}\.\d+")
 
 
@@ -28,17 +29,17 @@ def _folder_name(root):
     return f"{root.rpartition('/')[2]}-{crc32(data):08x}{crc32(data[::-1]):08x}"
 
 
-def _policy_key(sources):
+def _policy_key(version, sources):
     """The release's fingerprint of a policy, which depends on where the policy's files are."""
-    text = repr((VERSION, sources)).encode()
+    text = repr((version, sources)).encode()
     return f"{crc32(text):08x}{len(text):x}"
 
 
 class Recorded(World):
     """Only the paths and times in the files change, along with what is computed from them."""
 
-    def __init__(self, base, name):
-        self.recording = RECORDINGS / name
+    def __init__(self, base, version, name):
+        self.version, self.recording = version, Path(__file__).with_name(version) / name
         self.scene = json.loads((self.recording / "project.json").read_text())
         super().__init__(base, "", self.scene["committed"])
         self.put(self.scene["uncommitted"])
@@ -56,7 +57,7 @@ class Recorded(World):
         self._delay = int(time.time() - max(float(each) for found in times for each in found))
         policy = (recorded / "policy.json").read_text().splitlines()[1]
         before, after = (json.loads(text)["good"]["sources"] for text in (policy, self.map(policy)))
-        self._renamed[_policy_key(before)] = _policy_key(after)
+        self._renamed[_policy_key(self.version, before)] = _policy_key(self.version, after)
         for path in filter(Path.is_file, (self.recording / "state").rglob("*")):
             target = self.state / self.map(path.relative_to(self.recording / "state").as_posix())
             target.parent.mkdir(parents=True, exist_ok=True)

@@ -1,23 +1,30 @@
-"""Files that gate 0.1.0 really wrote open whole, and its turns can be finished by today's code."""
+"""Files that each release really wrote open whole, and today's code can finish its turns."""
 
 import json
 import sqlite3
 from contextlib import closing
+from functools import partial
+from pathlib import Path
 
 import pytest
 
 from gate.workspace.state import State
 from gate.workspace.store import Store
-from tests.compatibility.recorded import RECORDINGS, Recorded
+from tests.compatibility.recorded import IN_ENVIRONMENT, IN_IGNORED_FILE, VERSIONS, Recorded
 from tests.world import TEST, Agent, Reply
 
 TURNS = ["blocked_turn", "open_call"]
 MORE = "tests/test_more.py"
 
 
+@pytest.fixture(params=VERSIONS)
+def recorded(tmp_path, request):
+    return partial(Recorded, tmp_path, request.param)
+
+
 @pytest.fixture
-def blocked(tmp_path):
-    return Recorded(tmp_path, "blocked_turn")
+def blocked(recorded):
+    return recorded("blocked_turn")
 
 
 def assert_nothing_was_lost(world):
@@ -30,8 +37,10 @@ def log_of(world):
     return [json.loads(line) for line in done.stdout.splitlines()]
 
 
-def test_every_stored_format_is_recorded():
-    names = {path.name.partition("-recorded")[0] for path in RECORDINGS.rglob("*")}
+@pytest.mark.parametrize("version", VERSIONS)
+def test_every_stored_format_is_recorded(version):
+    files = Path(__file__).with_name(version).rglob("*")
+    names = {path.name.partition("-recorded")[0] for path in files}
     assert names >= {
         "ledger.json", "talk", "policy.json", "checks.json", "scan-all.json", "scan-watched.json",
         "worktrees.json", "store.sqlite", "journal.jsonl", "saved", "status.json",
@@ -39,8 +48,8 @@ def test_every_stored_format_is_recorded():
 
 
 @pytest.mark.parametrize("name", TURNS)
-def test_each_document_and_each_stored_content_opens_whole(tmp_path, name):
-    world = Recorded(tmp_path, name)
+def test_each_document_and_each_stored_content_opens_whole(recorded, name):
+    world = recorded(name)
     for path in world.state.glob("*/*.json"):
         assert State(str(path.parent)).read(path.stem) == json.loads(
             path.read_text().split("\n")[1]
@@ -55,8 +64,8 @@ def test_each_document_and_each_stored_content_opens_whole(tmp_path, name):
 
 
 @pytest.mark.parametrize("name", TURNS)
-def test_status_and_log_say_what_the_release_said(tmp_path, name):
-    world = Recorded(tmp_path, name)
+def test_status_and_log_say_what_the_release_said(recorded, name):
+    world = recorded(name)
     written = (world.folder / "journal.jsonl").read_text().splitlines()
     then, now = world.recorded_status(), world.status()
     assert {key: now[key] for key in then} == then
@@ -105,15 +114,42 @@ def test_a_remembered_run_still_shows_that_a_test_was_lost(blocked):
     assert "test_size" in reply.reason + reply.notice
 
 
-def test_a_command_that_began_before_the_upgrade_answers_for_its_change(tmp_path):
-    world = Recorded(tmp_path, "open_call")
+def test_a_command_that_began_before_the_upgrade_answers_for_its_change(recorded):
+    world = recorded("open_call")
     agent = world.resume()
     agent.report(stdout="", stderr="")
     agent.edit(MORE, "add(0, 0) == 0", "add(0, 1) == 1").is_("silent")  # the prompt allowed it
     agent.stop().is_("block", TEST)
     assert world.gate("restore").returncode == 0
     assert world.text(TEST) == world.scene["committed"][TEST]
+    assert not (world.base / "release").exists()  # where the old release's packs were
     assert_nothing_was_lost(world)
+
+
+def test_the_first_hook_removes_the_credentials_that_the_release_had_stored(recorded):
+    world = recorded("leaky_turn")
+    world.env["SERVICE_TOKEN"] = IN_ENVIRONMENT
+    files = [*world.folder.glob("store.sqlite"), *world.folder.glob("talk-*")]
+
+    def leaks():
+        stored = b"".join(path.read_bytes() for path in files)
+        return [each for each in (IN_IGNORED_FILE, IN_ENVIRONMENT) if each.encode() in stored]
+
+    has_output = world.version != "0.1.0"  # That release stored no output of a check.
+    assert leaks() == ([IN_IGNORED_FILE, IN_ENVIRONMENT] if has_output else [IN_IGNORED_FILE])
+    agent = world.resume()
+    agent.announce("Read", file_path="calc.py")
+    assert leaks() == []
+    agent.stop().is_("block", "[redacted]")
+    assert_nothing_was_lost(world)
+
+
+def test_the_edits_before_the_upgrade_are_still_the_agents(recorded):
+    world = recorded("leaky_turn")
+    agent = world.resume()
+    world.agent("What is this?").stop("A calculator.")
+    assert not world.status()["resolved"]
+    agent.stop().is_("block", "test_sizes")
 
 
 @pytest.mark.slow
@@ -121,13 +157,13 @@ def test_a_command_that_began_before_the_upgrade_answers_for_its_change(tmp_path
     ("name", "command"),
     [("blocked_turn", "lint"), ("blocked_turn", "test"), ("after_init", "lint")],
 )
-def test_a_policy_is_valid_and_its_cases_pass(tmp_path, name, command):
-    done = Recorded(tmp_path, name).gate(command)
+def test_a_policy_is_valid_and_its_cases_pass(recorded, name, command):
+    done = recorded(name).gate(command)
     assert done.returncode == 0, done.stdout + done.stderr
 
 
-def test_the_hooks_that_init_registered_still_deny(tmp_path):
-    world = Recorded(tmp_path, "after_init")
+def test_the_hooks_that_init_registered_still_object(recorded):
+    world = recorded("after_init")
     hooks = json.loads(world.text(".claude/settings.json"))["hooks"]
     agent = Agent(world)
 
@@ -138,4 +174,8 @@ def test_the_hooks_that_init_registered_still_deny(tmp_path):
         return Reply(json.loads(done.stdout or "{}"))
 
     fire("UserPromptSubmit", prompt="Do the task.").is_("silent")
-    fire("PreToolUse", tool_name="Bash", tool_input={"command": f"rm {TEST}"}).is_("deny", TEST)
+    weaken = {"file_path": TEST, "old_string": "== 5", "new_string": "!= 0"}
+    decision = "deny" if "mode: additions" in world.text("policy.yaml") else "ask"
+    fire("PreToolUse", tool_name="Edit", tool_input=weaken).is_(decision, TEST)
+    removal = {"command": f"rm {TEST if decision == 'deny' else 'policy.yaml'}"}
+    fire("PreToolUse", tool_name="Bash", tool_input=removal).is_("deny")

@@ -33,7 +33,7 @@ def test_a_scripts_edit_is_held_and_restored(linked, layout):
     agent.bash(f"gate restore {TEST}")
     assert world.text(TEST) == CALC[TEST]
     assert world.sh("git status --short") == ""
-    agent.stop().is_("silent")
+    agent.stop().tells_only_of_a_restore()
     assert world.gate("check", "--base", "main").returncode == 0
 
 

@@ -91,13 +91,13 @@ def test_a_weakening_by_another_route_is_blocked_once_and_then_left_for_the_user
     assert agent.stop().decision != "block"
 
 
-def test_a_restored_test_leaves_nothing_to_tell(world):
+def test_a_restored_test_leaves_nothing_to_decide(world):
     agent = world.agent()
     agent.bash(WEAKEN)
     agent.stop().is_("block")
     agent.bash("python -m gate restore")
     assert world.text(TEST) == CALC[TEST]
-    agent.stop().is_("silent")
+    agent.stop().tells_only_of_a_restore()
     assert world.status()["resolved"]
 
 
