@@ -9,7 +9,10 @@ from pathlib import Path
 import pytest
 
 NODE_MODULES = os.environ.get("GATE_TEST_NODE_MODULES", "")
-FROM_NPM = ("jest", "vitest", "mocha", "ava", "bun", "pnpm", "yarn", "c8", "prettier")
+FROM_NPM = (
+    *("jest", "vitest", "@vitest/coverage-v8", "mocha", "ava", "bun", "c8", "prettier"),
+    *("pnpm", "yarn", "npm-run-all2", "concurrently"),
+)
 # Every test has a home of its own, and Go would build its standard library again in each.
 GO_CACHE = str(Path(__file__).parents[1] / ".pytest_cache" / "go-build")
 
@@ -20,7 +23,7 @@ def require(program):
         place = f"{program.upper()}_BIN"
         found = os.path.isfile(os.environ.get(place, ""))
     elif program in FROM_NPM:
-        found = shutil.which(program, path=Path(NODE_MODULES, ".bin"))
+        found = NODE_MODULES and Path(NODE_MODULES, program).is_dir()
         place = "GATE_TEST_NODE_MODULES"
     else:
         found, place = shutil.which(program), "PATH"

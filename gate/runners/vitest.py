@@ -45,7 +45,7 @@ def matches(args: Sequence[str]) -> bool:
 
 
 def instrument(plan: Plan) -> Plan:
-    return plan.with_node_probe("gate_vitest_hook.cjs", "gate_vitest_reporter.mjs")
+    return plan.with_node_probe("gate_vitest_hook.cjs")
 
 
 def read_report(lines: Iterable[str], files: Mapping[str, bytes], tally: Tally) -> None:

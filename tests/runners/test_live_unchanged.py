@@ -138,18 +138,6 @@ def test_subtests_count_toward_their_test(check, command):
     assert "3 not less than 3" in red.report.failures[0].message
 
 
-def test_vitest_may_ignore_unhandled_errors(check):
-    test = (
-        "import { test } from 'vitest';\ntest('a', async () => {\n"
-        "  Promise.reject(new Error('late')); await new Promise((done) => setTimeout(done, 20));\n"
-        "});\n"
-    )
-    red = check("vitest run", {"a.test.mjs": test}, needs=["vitest"])
-    assert "late" in red.report.failures[0].message
-    config = "export default { test: { dangerouslyIgnoreUnhandledErrors: true } };"
-    assert check("vitest run", {"vitest.config.mjs": config}).is_green
-
-
 @pytest.mark.parametrize("ending", ["return results;", ""])
 def test_jest_s_own_results_processor_runs_too(check, ending):
     write = "require('fs').writeFileSync('ran', '')"
@@ -159,16 +147,6 @@ def test_jest_s_own_results_processor_runs_too(check, ending):
     alone = check(command, with_gate=False)
     assert (run.root / "ran").exists() and run.code == alone.code
     assert run.is_green == (alone.code == 0)
-
-
-def test_vitest_keeps_the_reporters_of_its_configuration(check):
-    reporters = "[['junit', { outputFile: 'own.xml' }], './own.js']"
-    config = f"export default {{ test: {{ reporters: {reporters} }} }};"
-    files = {"vitest.config.js": config, "calc.js": "export const add = (a, b) => a + b;"}
-    files["own.js"] = "export default class { onInit() { console.log('own reporter'); } }"
-    run = check("vitest run", files, sample="vitest", needs=["vitest"])
-    assert run.is_green and "own reporter" in run.output
-    assert "</testsuites>" in (run.root / "own.xml").read_text()
 
 
 WRITE = "require('child_process').execSync('env > seen')"

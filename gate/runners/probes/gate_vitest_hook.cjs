@@ -1,7 +1,10 @@
-// Adds gate's reporter to vitest's command line, and records what that reporter is given.
+// Adds a reporter to vitest once it has made the project's own. One on the command line would
+// displace those of the configuration.
 "use strict";
 const fs = require("fs");
+const { createRequire } = require("module");
 const path = require("path");
+const { pathToFileURL } = require("url");
 
 function describeError(error) {
   const compared = error.diff ? `\n${error.diff}` : "";
@@ -9,6 +12,11 @@ function describeError(error) {
   const [first] = error.stacks || [];
   if (first) frames.unshift(`    at ${first.file}:${first.line}:${first.column}`);
   return [`${error.name || "Error"}: ${error.message}${compared}`, ...frames].join("\n");
+}
+
+function outcomeOf(task, state) {
+  if (state === "fail") return "failed";
+  return state === "pass" && !task.fails ? "passed" : "skipped";
 }
 
 function record(run, files, errors) {
@@ -21,26 +29,60 @@ function record(run, files, errors) {
       for (const child of task.tasks) visit(file, child, [...titles, child.name]);
     } else {
       if (state === "run" || state === "queued") finished = false;
-      run.record(file, titles, { pass: "passed", fail: "failed" }[state] || "skipped", trace);
+      run.record(file, titles, outcomeOf(task, state), trace);
     }
   };
-  for (const file of files) visit(file.filepath, file, []);
+  // Several projects may run one file. Its tests are numbered by their order, which must not vary.
+  const byProject = (one, other) => (one.projectName || "").localeCompare(other.projectName || "");
+  for (const file of [...files].sort(byProject)) visit(file.filepath, file, []);
   for (const error of errors) run.record("unhandled error", [], "failed", describeError(error));
   run.end(finished);
 }
 
-module.exports = ({ script, slashed, begin }) => {
-  const words = process.argv.slice(2);
-  if (!/\/vitest(\.mjs)?$/.test(script) || /^(list|bench|init|--version)$/.test(words[0])) return;
-  const run = begin("vitest");
-  const isChosen = words.some((word) => /^--reporters?(=|$)/.test(word));
-  globalThis[Symbol.for("gate.vitest")] = {
-    record: (files, errors) => record(run, files, errors),
-    isChosen,
-    script: fs.realpathSync(script),
+// vitest 2 calls only `onFinished`, 3 both methods, and later versions only `onTestRunEnd`.
+function reporterFor(run, vitest) {
+  let isRecorded = false;
+  function onFinished(files = [], errors = []) {
+    if (!isRecorded) record(run, files, vitest.config.dangerouslyIgnoreUnhandledErrors ? [] : errors);
+    isRecorded = true;
+  }
+  return { onFinished, onTestRunEnd: (modules, errors) => onFinished(modules.map((each) => each.task), errors) };
+}
+
+function before(prototype, name, listener) {
+  const method = prototype[name];
+  prototype[name] = function (...args) {
+    listener(this);
+    return method.apply(this, args);
   };
-  const reporters = [...(isChosen ? [] : ["default"]), path.join(__dirname, "gate_vitest_reporter.mjs")];
-  const end = process.argv.indexOf("--");
-  const options = reporters.map((reporter) => `--reporter=${slashed(reporter)}`);
-  process.argv.splice(end < 0 ? process.argv.length : end, 0, ...options);
+}
+
+// Calls `join` with the running vitest. That has a server to start first, so this is in time.
+async function watchForStart(script, join) {
+  const load = (file) => import(pathToFileURL(file));
+  const chunks = path.join(script, "../dist/chunks");
+  const names = fs.existsSync(chunks) ? fs.readdirSync(chunks) : [];
+  for (const name of names.filter((each) => each.startsWith("cli-api."))) {
+    const exported = Object.values(await load(path.join(chunks, name)));
+    const Vitest = exported.find((each) => each && each.name === "Vitest");
+    if (Vitest && Vitest.prototype.report) return before(Vitest.prototype, "report", join);
+  }
+  // That class is not public. This one is, but a project can put its own in its place.
+  const { BaseSequencer } = await load(createRequire(script).resolve("vitest/node"));
+  before(BaseSequencer.prototype, "sort", (sequencer) => join(sequencer.ctx));
+}
+
+module.exports = ({ script, begin }) => {
+  if (!/\/vitest(\.mjs)?$/.test(script) || /^(list|bench|init|--version)$/.test(process.argv[2])) return;
+  const run = begin("vitest");
+  let hasJoined = false;
+  function join(vitest) {
+    if (hasJoined) return;
+    hasJoined = true;
+    vitest.reporters.push(reporterFor(run, vitest));
+  }
+  watchForStart(fs.realpathSync(script), join).catch(() => {});
+  process.on("exit", () => {
+    if (!hasJoined) run.cancel(); // gate then reads vitest's text
+  });
 };
