@@ -25,6 +25,7 @@ _BROKEN = "tests? failed|hooks? failed|uncaught exceptions?|unhandled rejections
 GREEN = r"^  [1-9]\d* tests? passed$"
 RED = rf"^  [1-9]\d* (?:{_BROKEN}|tests? remained pending.*)$|^  [\u2718\u00d7] "
 PARTIAL = r"\.only\(\) modifier is used"
+LANDMARK = r"  \u2500$"
 _TELLING = (
     r"  [\u2718\u00d7] (?:\[fail\]: (?P<failed>.+)|(?P<trouble>.+))|  (?P<rule>\u2500)$"
     rf"|  (?P<count>\d{{1,9}}) (?:(?P<broken>{_BROKEN})|(?P<passed>tests? passed)"

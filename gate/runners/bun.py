@@ -23,13 +23,17 @@ if TYPE_CHECKING:
 GREEN = r"^ [1-9]\d* pass$"
 RED = r"^ [1-9]\d* (?:fail|errors?)$|^\(fail\) "
 PARTIAL = r"^ \d+ filtered out$"
+# bun prints its version by itself, so another run's text may come first.
+_START = "bun test v"
+LANDMARK = rf"{_START}|Ran \d+ tests? across "
 _OUTCOMES: dict[str, Outcome] = {
     **dict.fromkeys(("(pass)", "\u2713", "pass"), "passed"),
     **dict.fromkeys(("(fail)", "\u2717", "fail"), "failed"),
     **dict.fromkeys(("(skip)", "\u00bb", "skip", "(todo)", "\u270e", "todo"), "skipped"),
 }
 _TELLING = (
-    r"(?P<start>bun test) v\d|(?:::group::)?(?P<file>\S.*\.[cm]?[jt]sx?):$"
+    rf"(?P<start>{_START})|(?P<elided>\[\d+ lines elided\])$"
+    r"|(?:::group::)?(?P<file>\S.*\.[cm]?[jt]sx?):$"
     r"|(?P<mark>\((?:pass|fail|skip|todo)\)|[\u2713\u2717\u00bb\u270e]) (?P<title>.*?)"
     r"(?: \(attempt \d+\))?(?: \[[\d.]+m?s\])?$|(?P<unhandled># Unhandled error between tests)"
     r"|(?P<repeats>\d+ tests? (?:skipped|todo|failed):)$|(?P<end>Ran \d+ tests? across )"
@@ -68,8 +72,10 @@ def default_command(folder: Folder) -> str:
 def read_report(lines: Iterable[str], files: Mapping[str, bytes], tally: Tally) -> None:
     """bun prints a failure's account first, and the test's name after it."""
     telling = re.compile(_TELLING)
-    file, unhandled = "", ""
-    is_running = is_repeating = False
+    headings: list[str] = []  # the files that a result may belong to, with the latest last
+    unhandled = ""
+    running = 0  # several runs may print at once
+    is_repeating = False
     block: list[str] = []
     totals: dict[Outcome, int] = {}
     for line in lines:
@@ -78,24 +84,43 @@ def read_report(lines: Iterable[str], files: Mapping[str, bytes], tally: Tally) 
             continue
         if unhandled:
             tally.explain(unhandled, *_failure(block))
-        if found["start"]:
-            tally.finished &= not is_running
-            is_running, is_repeating, totals = True, False, {}
+            unhandled = ""
+        if found["start"] or found["elided"]:
+            running += line.count(_START) or 1
+            is_repeating = False
+            # In both cases, a result may stand under a file that is not its own.
+            if running > 1 or found["elided"]:
+                tally.named = False
         elif found["file"]:
-            file = found["file"]
+            if tally.named:
+                headings.clear()
+            keep(headings, found["file"])
         elif found["repeats"]:
             is_repeating = True
-        elif found["mark"] and is_running and not is_repeating:
-            name = tally.add_another(f"{file} > {found['title']}", _OUTCOMES[found["mark"]])
-            tally.explain(name, *_failure(block))
+        elif found["mark"] and running and not is_repeating:
+            name = " > ".join(filter(None, [_file_of(block, headings), found["title"]]))
+            tally.explain(tally.add_another(name, _OUTCOMES[found["mark"]]), *_failure(block))
+        elif found["unhandled"]:
+            unhandled = tally.add(_file_of([], headings), "failed")
         elif found["word"]:
             outcome = _OUTCOMES[found["word"]]
             totals[outcome] = totals.get(outcome, 0) + int(found["count"])
         elif found["end"]:
-            tally.close_run(totals)
-            is_running, totals = False, {}
-        unhandled, block = tally.add(file, "failed") if found["unhandled"] else "", []
-    tally.finished &= not is_running
+            running, is_repeating = max(running - 1, 0), False
+            if not running:
+                tally.close_run(totals)
+                totals = {}
+        # Another run's line may come between a failure's account and its name.
+        if running < 2 or _OUTCOMES.get(found["mark"]) == "failed":
+            block = []
+    tally.finished &= not running
+
+
+def _file_of(account: list[str], headings: list[str]) -> str:
+    """The file that a failure's frames name, or else the latest."""
+    text = "\n".join(account).replace("\\", "/")
+    named = [file for file in headings if f"/{file}:" in text]
+    return (named or headings or [""])[-1]
 
 
 def _failure(block: list[str]) -> tuple[str, str]:

@@ -31,6 +31,7 @@ _TELLING = (
 GREEN = r"^test result: ok\. [1-9]\d* passed"
 RED = r"^test result: FAILED\.|^error: (?:test failed|doctest failed|could not compile)"
 PARTIAL = r"^test result: .* [1-9]\d* filtered out"
+LANDMARK = r"running \d+ tests?$|error: could not compile `"
 
 OPTIONS = Vocabulary(
     valued="-F --features -j --jobs --color --target --manifest-path --test-threads --profile",

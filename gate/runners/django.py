@@ -5,6 +5,7 @@ from __future__ import annotations
 from gate.runners.config.vocabulary import Vocabulary
 from gate.runners.folder import python_tests
 from gate.runners.unittest import GREEN as GREEN
+from gate.runners.unittest import LANDMARK as LANDMARK
 from gate.runners.unittest import PARTIAL as PARTIAL
 from gate.runners.unittest import RED as RED
 from gate.runners.unittest import config_change as config_change

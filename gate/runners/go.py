@@ -34,6 +34,7 @@ GREEN = r"^ok\s+\S+\s+(?:\(cached\)|\d+\.\d+s)(?!.*no tests to run)"
 RED = r"^FAIL(?:$|\s)|^ *--- FAIL: "
 # Without `-v`, a package whose code exits with 0 before any test is "ok" too.
 PARTIAL = r"no tests to run|(?<!PASS\n)(?<!statements\n)^ok\s"
+LANDMARK = r"(?:ok|FAIL) *\t\S"
 
 OPTIONS = Vocabulary(
     variable="GOFLAGS",

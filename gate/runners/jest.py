@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 GREEN = r"^(?:Tests|Test Suites): .*\b[1-9]\d* passed, .*total$"
 RED = r"^(?:Tests|Test Suites): +[1-9]\d* failed, .*total$|^FAIL(?:$|\s)"
 PARTIAL = r"^Ran all test suites [a-z]|^Test Suites: .* of \d+ total$"
+LANDMARK = r"Tests: +.*\d total$"
 _TELLING = (
     r" ?(?:PASS|FAIL) +(?:\./)?(?P<file>.+?)(?: \([\d.]+ m?s.*)?$|  \u25cf (?P<failed>.+)"
     r"|Tests: +(?P<totals>.*\d total)$|Test Suites: |Summary of all failing tests"

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 GREEN = r"^  [1-9]\d* passing \(\d+\w+\)$"
 RED = r"^  [1-9]\d* failing$|^ Exception during run:"
 PARTIAL = ""
+LANDMARK = r"  \d+ passing \(| Exception during run:"
 _TELLING = r"  (?P<count>\d{1,9}) (?P<word>passing(?= \()|pending$|failing$)|  \d+\) (?P<title>.*)"
 _OUTCOMES: dict[str, Outcome] = {"passing": "passed", "pending": "skipped", "failing": "failed"}
 

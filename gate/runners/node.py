@@ -21,6 +21,7 @@ GREEN = r"^[#\u2139] pass [1-9]\d*\n[#\u2139] fail 0$"
 RED = r"^[#\u2139] (?:fail|cancelled) [1-9]|^\u2716 failing tests:|^not ok \d+ (?!.*# TODO)"
 # A file that is listed as a test declared none, perhaps because its process ended at an import.
 PARTIAL = r"test name does not match|^(?:ok \d+ -|\u2714) \S+\.[cm]?[jt]s(?: \(.*)?$"
+LANDMARK = r"[#\u2139] pass \d+$"
 
 OPTIONS = Vocabulary(
     valued="--test-reporter --test-reporter-destination --test-concurrency --test-timeout --loader",

@@ -8,7 +8,7 @@ import shlex
 from fnmatch import fnmatchcase
 
 from gate.paths import below
-from gate.runners.programs import PACKAGE_MANAGERS
+from gate.runners.programs import PACKAGE_MANAGERS, has_option
 from gate.runners.steps import Script, Source, joined, upwards
 from gate.runners.table import BY_PROGRAM
 from gate.shell.options import parse_options
@@ -43,9 +43,7 @@ def scripts_of(step: Step, source: Source) -> Iterator[Script]:
         for word in words:
             yield Script("", "", re.sub(r"^(npm|pnpm|yarn|bun):", r"\1 run ", word), step.folder)
     elif step.program in _SEVERAL_SCRIPTS:
-        known = _table(_package(home, source), "scripts")
-        for name in (name for word in words for name in known if fnmatchcase(name, word)):
-            yield from _with_hooks(home, name, (), source)
+        yield from _matching(home, words, source)
     else:
         for folder in _members(home, source):
             yield from (each.but(may_not_run=True) for each in _named(folder, words, (), source))
@@ -79,8 +77,14 @@ def _by_manager(step: Step, source: Source) -> Iterator[Script]:
     name = "test" if words[0] in ("t", "tst") else words[0]
     args = words[2:] if words[1:2] == ["--"] else words[1:]
     home = _home_of(folder, source)
+
+    def scripts_in(package: str) -> Iterator[Script]:
+        if manager == "bun" and has_option(step.args, "--parallel --sequential"):
+            return _matching(package, words, source)
+        return _with_hooks(package, name, args, source)
+
     if not is_recursive and not filters:
-        scripts = list(_with_hooks(home, name, args, source))
+        scripts = list(scripts_in(home))
         is_program = name in (*BY_PROGRAM, *PROGRAMS) and (manager != "npm" or "x" in step.args)
         yield from scripts or [Script("", "", shlex.join(words), folder)] * is_program
         return
@@ -89,7 +93,7 @@ def _by_manager(step: Step, source: Source) -> Iterator[Script]:
     is_plain = not any(re.search(r"\.\.\.|[\[{!^]", each) for each in filters)
     for member in _members(root, source):
         if not filters or not is_plain or _is_chosen(member, filters, folder, source):
-            for script in _with_hooks(member, name, args, source):
+            for script in scripts_in(member):
                 yield script.but(may_not_run=not is_plain)
 
 
@@ -107,6 +111,12 @@ def _is_chosen(member: str, filters: list[str], folder: str, source: Source) -> 
         or below(member, joined(folder, each)) is not None
         for each in filters
     )
+
+
+def _matching(folder: str, patterns: list[str], source: Source) -> Iterator[Script]:
+    known = _table(_package(folder, source), "scripts")
+    for name in (name for pattern in patterns for name in known if fnmatchcase(name, pattern)):
+        yield from _with_hooks(folder, name, (), source)
 
 
 def _with_hooks(folder: str, name: str, args: Sequence[str], source: Source) -> Iterator[Script]:

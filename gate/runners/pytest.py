@@ -33,6 +33,7 @@ _SUMMARY = (
 GREEN = rf"^(?=.*\b[1-9]\d* passed){_SUMMARY}"
 RED = rf"^(?=.*\b[1-9]\d* (?:failed|errors?)\b){_SUMMARY}|^(?:FAILED|ERROR) \S+\.py\b|^!+ .* !+$"
 PARTIAL = r"\b\d+ (?:deselected|rerun)\b|^(?:run-last-failure|stepwise|testmon): "
+LANDMARK = rf"=+ test session starts =+$|{_SUMMARY}"
 
 OPTIONS = Vocabulary(
     variable="PYTEST_ADDOPTS",

@@ -6,6 +6,7 @@ Each row has a module of the same name in this folder, which is imported on firs
     instrument(plan)                  the plan, with what makes the runner report each test
     read_report(lines, files, tally)  reads the printed output, if no probe recorded the run
     GREEN, RED, PARTIAL               patterns for output that shows a pass, a failure, or a filter
+    LANDMARK                          a pattern for a line that every run prints
     OPTIONS                           what its flags and settings do to the set of tests
     settings(step, given, source)     the options of a command line, with those of its files
     config_change(edit, check)        what an edit does to its tests, other than through options
@@ -32,6 +33,8 @@ class Runner(Record):
     test_files: str  # a pattern for the paths in which it looks for tests by default
     test_globs: tuple[str, ...]  # for a policy: its tests, and what they record
     config_files: tuple[str, ...] = ()
+    # What joins a workspace's package to a printed name. With none, the package is left out.
+    after_package: str = "/"
 
     def module(self) -> ModuleType:
         return __import__(f"gate.runners.{self.name}", fromlist=["matches"])
@@ -115,18 +118,22 @@ _ROWS = (
     Runner(
         "bun", "javascript", ("bun",), "bun test",
         rf"{_OWN}.*[._](test|spec){_SCRIPT}", (*_SCRIPT_GLOBS, "__snapshots__/"), ("bunfig.toml",),
+        after_package=" > ",
     ),
     Runner(
         "node", "javascript", ("node", "tsx"), "npm test",
         rf"{_OWN}(.*[._-]test|(.*/)?(test|test-[^/]*|test/.*)){_SCRIPT}", ("*.test.*", "test/"),
+        after_package="",
     ),
     Runner(
         "go", "go", ("go",), "go test ./...",
         r"(?!(.*/)?testdata/).*_test\.go", ("*_test.go", "testdata/"), ("go.mod",),
+        after_package=" > ",
     ),
     Runner(
         "cargo", "rust", ("cargo",), "cargo test",
         r"(.*/)?(tests/.*|tests?)\.rs", ("tests/", "tests.rs"), ("Cargo.toml",),
+        after_package=" > ",
     ),
 )  # fmt: skip
 RUNNERS = {row.name: row for row in _ROWS}

@@ -27,6 +27,7 @@ if TYPE_CHECKING:
 GREEN = r"^Ran [1-9]\d* tests? in \S+\n\n?OK\b"
 RED = r"^FAILED \((?:failures|errors|unexpected|skipped|expected)"
 PARTIAL = ""
+LANDMARK = r"Ran \d+ tests? in \S+$"
 
 OPTIONS = Vocabulary(
     valued="-t --top-level-directory --durations",

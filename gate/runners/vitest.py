@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 GREEN = r"^ *(?:Tests|Test Files) {2,}[1-9]\d* passed\b"
 RED = r"^ *(?:Tests|Test Files|Errors) {2,}[1-9]\d* (?:failed|errors?)\b"
 PARTIAL = ""
+LANDMARK = r" RUN  v\d| +Tests  \S"
 _TELLING = r" FAIL +(?P<failed>.+?)(?: \[ .* \])?$| +Tests  (?P<totals>.+)|\u23af{3}"
 
 OPTIONS = Vocabulary(

@@ -45,10 +45,14 @@ def run_check(
             (root / name).chmod(0o755)
     root.mkdir(exist_ok=True)
     path = [str(Path(sys.executable).parent), os.environ["PATH"]]
-    if set(FROM_NPM) & set(needs) and not (root / "node_modules").exists():
+    if NODE_MODULES:
+        path.insert(0, f"{NODE_MODULES}/.bin")
+    # pnpm keeps its own state in node_modules, and refuses a link there.
+    is_linked = set(FROM_NPM) & set(needs) and "pnpm" not in needs
+    if is_linked and not (root / "node_modules").exists():
         (root / "node_modules").symlink_to(NODE_MODULES)
     environ = {
-        "PATH": os.pathsep.join([str(root / "node_modules/.bin"), *path]),
+        "PATH": os.pathsep.join(path),
         "HOME": str(home),
         "RUSTUP_HOME": os.environ.get("RUSTUP_HOME", str(Path.home() / ".rustup")),
         "GOCACHE": GO_CACHE,

@@ -66,6 +66,7 @@ def read(name):
         ("npm test", "jest"),
         ("yarn unit", "jest"),
         ("pnpm run full", "node vitest"),
+        ("bun run --parallel unit 'f*'", "jest node vitest"),
         ("cd web && npm t", "vitest"),
         ("npm --prefix web test", "vitest"),
         ("make -j 2 test", "pytest vitest"),

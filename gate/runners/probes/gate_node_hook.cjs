@@ -1,13 +1,27 @@
-// `node --test` reports a file that declared no test as one passing test, even if the process was
-// ended before the file's tests were reached. This notes each file that calls `process.exit`.
+// `node --test` runs in one process, which prints the results, and starts another for each file.
 "use strict";
 const fs = require("fs");
 const path = require("path");
 
-module.exports = ({ script, scratch, hide }) => {
-  if (process.execArgv.some((word) => word.endsWith("test-isolation=none"))) hide();
-  if (!process.env.NODE_TEST_CONTEXT) return;
-  hide();
+// A launcher may label, mix or shorten what several runs print, so each run keeps its own copy.
+// gate/runners/results/copied_output.py has the format.
+function copyOutput(file) {
+  const { writeSync } = fs; // without isolation, tests run in this process and may replace it
+  const descriptor = fs.openSync(file, "a");
+  writeSync(descriptor, JSON.stringify([process.cwd(), ...process.execArgv, ...process.argv.slice(1)]) + "\n");
+  for (const stream of [process.stdout, process.stderr]) {
+    const { write } = stream;
+    stream.write = function (chunk, ...rest) {
+      const isDrained = write.call(this, chunk, ...rest);
+      writeSync(descriptor, chunk);
+      return isDrained;
+    };
+  }
+}
+
+// A file that declared no test is reported as one passing test, even if its process was ended
+// before its tests were reached. This notes each file that calls `process.exit`.
+function noteExit(script, scratch) {
   const exit = process.exit;
   process.exit = function (...code) {
     if (process.moduleLoadList.includes("NativeModule test")) {
@@ -15,4 +29,14 @@ module.exports = ({ script, scratch, hide }) => {
     }
     return exit.apply(this, code);
   };
+}
+
+module.exports = ({ script, scratch, hide, fileFor }) => {
+  if (process.env.NODE_TEST_CONTEXT) {
+    hide();
+    noteExit(script, scratch);
+  } else if (process.execArgv.includes("--test") && require("worker_threads").isMainThread) {
+    if (/test-isolation[= ]none/.test(process.execArgv.join(" "))) hide();
+    copyOutput(fileFor("node", "out"));
+  }
 };

@@ -8,6 +8,7 @@ const WANTED = "GATE_RUNNERS";
 const MOST_TEXT = 20000;
 const scratch = path.dirname(__dirname);
 const slashed = (file) => file.split(path.sep).join("/");
+const fileFor = (runner, ending) => path.join(scratch, `${runner}.${Date.now()}-${process.pid}.${ending}`);
 
 // Takes gate out of the environment, so that no test sees it and no inner run is recorded.
 function hide() {
@@ -26,7 +27,7 @@ function hide() {
 // Starts the record of one run. A record with no end shows that the run broke off.
 function begin(runner) {
   hide();
-  const file = path.join(scratch, `${runner}.${Date.now()}-${process.pid}.jsonl`);
+  const file = fileFor(runner, "jsonl");
   // Tests that run in this process may replace these functions, or the whole file system.
   const { writeSync, unlinkSync } = fs;
   const { stringify } = JSON;
@@ -47,5 +48,5 @@ function begin(runner) {
 const script = slashed(process.argv[1] || "");
 for (const runner of (process.env[WANTED] || "").split(",")) {
   const probe = path.join(__dirname, `gate_${runner}_hook.cjs`);
-  if (fs.existsSync(probe)) require(probe)({ script, scratch, slashed, hide, begin });
+  if (fs.existsSync(probe)) require(probe)({ script, scratch, hide, begin, fileFor });
 }

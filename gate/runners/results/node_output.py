@@ -78,7 +78,8 @@ class _Reader:
 
     def note_total(self, word: str, count: int) -> None:
         self.totals[word] = count
-        if word != "duration_ms" or "pass" not in self.totals:
+        # With `--test-force-exit`, Node 20 ends before it prints the duration.
+        if word not in ("todo", "duration_ms") or "pass" not in self.totals:
             return
         if not self.any_result:  # the command showed only the end of its output
             self.tally.close_run(

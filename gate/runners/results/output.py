@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import re
+from itertools import chain
 
 from gate.errors import GateError
+from gate.runners.results.labels import by_label, cleaned
 from gate.runners.results.read import read_report
 from gate.runners.table import RUNNERS
 from gate.text import plain
@@ -28,8 +30,7 @@ def report_from_output(runners: Sequence[str], output: str, root: str = "") -> R
 
     Names are as the runner prints them, which for some differs from what gate's probes record.
     """
-    text = _ending(output)
-    lines = text.split("\n")
+    lines = _last_lines(output)
 
     def read(names: Sequence[str]) -> Report | None:
         try:
@@ -38,6 +39,7 @@ def report_from_output(runners: Sequence[str], output: str, root: str = "") -> R
             return None
 
     if not runners:
+        text = _unlabelled(output)
         # Runners that print alike share one reader, which needs to be tried only once.
         distinct = {
             row.module().read_report: name
@@ -55,31 +57,40 @@ def proves_full_green(runners: Sequence[str], output: str) -> bool:
     `runners` has an entry for each time that the command starts one. Text cannot show that a later
     part of the command was reached, so ask for exit status 0 too.
     """
-    text = _ending(output)
-    if not runners or len(output) > _MOST_READ or re.search(_CUT, text):
+    if not runners or len(output) > _MOST_READ or re.search(_CUT, "\n".join(_last_lines(output))):
         return False
     # Of two runs that print alike, one may have ended in silence behind the other's summary.
     if len({RUNNERS[runner].module().read_report for runner in runners}) < len(runners):
         return False
+    text = _unlabelled(output)
     for runner in runners:
-        report, partial = report_from_output([runner], text), RUNNERS[runner].module().PARTIAL
+        report, partial = report_from_output([runner], output), RUNNERS[runner].module().PARTIAL
         if not report or not report.finished or report.failures or not report.having("passed"):
             return False
         if partial and re.search(partial, text, re.MULTILINE):
             return False
-    return summary_verdict(text) is not False
+    return summary_verdict(output) is not False
 
 
 def summary_verdict(output: str) -> bool | None:
     """True for a green summary, False if any is red, None if there is none or no test ran."""
-    text, modules = _ending(output), [row.module() for row in RUNNERS.values()]
+    text, modules = _unlabelled(output), [row.module() for row in RUNNERS.values()]
     if any(re.search(module.RED, text, re.MULTILINE) for module in modules):
         return False
     return any(re.search(module.GREEN, text, re.MULTILINE) for module in modules) or None
 
 
-def _ending(output: str) -> str:
-    return "\n".join(line[:500].rstrip() for line in plain(output[-_MOST_READ:]).split("\n"))
+def _last_lines(output: str) -> list[str]:
+    text = plain("\n".join(cleaned(output[-_MOST_READ:].split("\n"))))
+    return [line[:500].rstrip() for line in text.split("\n")]
+
+
+def _unlabelled(output: str) -> str:
+    """The text, followed by what each of a launcher's scripts would have printed by itself."""
+    lines = _last_lines(output)
+    landmarks = "|".join(row.module().LANDMARK for row in RUNNERS.values())
+    parts = (part for label, part in by_label(lambda: lines, landmarks) if label)
+    return "\n".join(chain(lines, *parts))
 
 
 def _is_telling(report: Report, text: str) -> bool:

@@ -5,21 +5,17 @@ from __future__ import annotations
 import re
 
 from gate.runners.results.builder import Tally
+from gate.runners.results.copied_output import copied_runs
+from gate.runners.results.labels import by_label, cleaned, count_landmarks, package_in
 from gate.runners.results.probe_output import read_recorded
 from gate.runners.results.report import Report
 from gate.runners.table import RUNNERS
-from gate.text import plain
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+    from collections.abc import Collection, Iterable, Mapping, Sequence
 
-    Lines = Callable[[], Iterable[str]]
-
-LONGEST_LINE = 2000
-_MOST_PACKAGES = 200
-# pnpm and bun run packages side by side, and put `PACKAGE SCRIPT: ` in front of each line.
-_PACKAGE_LINE = r"(\S+ \S+)(?:\$ \S|: Exited with code \d+$)"
+    from gate.runners.results.labels import Lines
 
 
 def read_report(
@@ -79,32 +75,25 @@ def _read_one(tally: Tally, lines: Lines, files: Mapping[str, bytes]) -> Report 
         read_recorded(files[name], tally)
     if recorded and tally.seen:
         return tally.report()
-    read = RUNNERS[runner].module().read_report
-    for label, part in _by_package(lines):
-        tally.prefix = label and f"{label.partition(' ')[0]} > "
-        read(part, files, tally)
+    row = RUNNERS[runner]
+    for label, part in _printed_runs(tally, lines, files):
+        package = package_in(label)
+        tally.prefix = package + row.after_package if package and row.after_package else ""
+        row.module().read_report(part, files, tally)
     report = tally.report()
     # Where a probe saw the runner start and nothing more, any code may have printed a success.
     is_watched = recorded or f"{runner}.watched" in files
     return None if is_watched and not (report and report.failures) else report
 
 
-def _by_package(lines: Lines) -> Iterator[tuple[str, Iterable[str]]]:
-    """The lines that belong to no package, and then those of each package, without their label."""
-    labelled = re.compile(_PACKAGE_LINE)
-    found = {match[1] for line in _cleaned(lines()) if (match := labelled.match(line))}
-    labels = sorted(found)[:_MOST_PACKAGES]
-    starts = tuple(f"{label}:" for label in labels)
-    yield "", (line for line in _cleaned(lines()) if not line.startswith(starts))
-    for label, start in zip(labels, starts, strict=True):
-        yield label, _after(start, lines)
-
-
-def _after(start: str, lines: Lines) -> Iterator[str]:
-    return (line[len(start) + 1 :] for line in _cleaned(lines()) if line.startswith(start))
-
-
-def _cleaned(lines: Iterable[str]) -> Iterator[str]:
-    for line in lines:
-        line = line[:LONGEST_LINE].rstrip()
-        yield plain(line).rstrip() if "\x1b" in line else line
+def _printed_runs(
+    tally: Tally, lines: Lines, files: Mapping[str, bytes]
+) -> Iterable[tuple[str, Iterable[str]]]:
+    """What the runner printed, in parts, each with the label that a launcher gave it."""
+    landmark = RUNNERS[tally.runner].module().LANDMARK
+    if copies := copied_runs(files, tally):
+        # A script that sets its own NODE_OPTIONS leaves no copy, and must not be overlooked.
+        copied = sum(count_landmarks(copy, landmark) for copy in copies)
+        if copied >= count_landmarks(lines(), landmark):
+            return [("", cleaned(copy)) for copy in copies]
+    return by_label(lines, landmark)
