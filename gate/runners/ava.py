@@ -27,7 +27,8 @@ RED = rf"^  [1-9]\d* (?:{_BROKEN}|tests? remained pending.*)$|^  [\u2718\u00d7] 
 PARTIAL = r"\.only\(\) modifier is used"
 LANDMARK = r"  \u2500$"
 _TELLING = (
-    r"  [\u2718\u00d7] (?:\[fail\]: (?P<failed>.+)|(?P<trouble>.+))|  (?P<rule>\u2500)$"
+    r"  [\u2718\u00d7] (?:\[(?:fail|unexpected pass)\]: (?P<failed>.+)|(?P<trouble>.+))"
+    r"|  (?P<rule>\u2500)$"
     rf"|  (?P<count>\d{{1,9}}) (?:(?P<broken>{_BROKEN})|(?P<passed>tests? passed)"
     r"|tests? (?:skipped|todo)|known failures?)$"
 )
@@ -99,5 +100,19 @@ def _add_failures(tally: Tally, listed: list[str], accounts: dict[str, list[str]
         text = "\n".join(accounts.get(title, ()))
         place, message = javascript_failure(re.sub(r"(?m)^ +(?:\d+:|\u203a |\S+:\d+$).*", "", text))
         quoted = re.search(r"(?m)^  (\S+:\d+)$", text)
-        name = tally.add(title.replace(" \u203a ", " > "), "failed")
+        name = tally.add(_name(title, quoted[1] if quoted else _outermost(text)), "failed")
         tally.explain(name, quoted[1] if quoted else place, message)
+
+
+def _outermost(account: str) -> str:
+    """The last frame in the project, which is the test's own."""
+    return javascript_failure("\n".join(reversed(account.split("\n"))))[0]
+
+
+def _name(title: str, place: str) -> str:
+    """Where there are several files, ava puts parts of a file's path before each of its titles."""
+    file = place.rpartition(":")[0]
+    parts = title.split(" \u203a ")
+    while len(parts) > 1 and parts[0] in file:
+        del parts[0]
+    return " > ".join(filter(None, [file, *parts]))

@@ -25,6 +25,8 @@ RED = r"^  [1-9]\d* failing$|^ Exception during run:"
 PARTIAL = ""
 LANDMARK = r"  \d+ passing \(| Exception during run:"
 _TELLING = r"  (?P<count>\d{1,9}) (?P<word>passing(?= \()|pending$|failing$)|  \d+\) (?P<title>.*)"
+# The frame of the test's own function shows its file, and so does the message of a time-out.
+_TEST_FILE = r"(?m) Context\.\S+ \((.+):\d+:\d+\)$|ensure it resolves\. \((.+)\)$"
 _OUTCOMES: dict[str, Outcome] = {"passing": "passed", "pending": "skipped", "failing": "failed"}
 
 OPTIONS = Vocabulary(
@@ -82,7 +84,9 @@ def _close(tally: Tally, totals: dict[Outcome, int], failures: list[list[str]]) 
         # The names of the suites come first, one on a line, and a colon ends the test's own.
         end = next((at for at, line in enumerate(block, 1) if line.endswith(":")), 1)
         title = " > ".join(line.strip() for line in block[:end]).removesuffix(":")
-        name = tally.add_another(title, "failed")
-        tally.explain(name, *javascript_failure("\n".join(block[end:])))
+        account = "\n".join(block[end:])
+        if shown := re.findall(_TEST_FILE, account):
+            title = f"{''.join(shown[-1])} > {title}"
+        tally.explain(tally.add_another(title, "failed"), *javascript_failure(account))
     if "passed" in totals:
         tally.close_run(totals)

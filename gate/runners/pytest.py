@@ -97,6 +97,8 @@ def read_report(lines: Iterable[str], files: Mapping[str, bytes], tally: Tally) 
     telling = re.compile(
         rf"(?P<summary>{_SUMMARY})|=+ (?P<section>[\w ]+) =+$|_+ (?P<title>[^_ ].*|_\w.*) _+$"
         r"|(?:FAILED|ERROR|SUBFAILED[(\[].*?[)\]]) (?P<failed>[^\s(].*?)(?: - (?P<why>.*))?$"
+        r"|(?:\[gw\d+\] .*?)?(?:XFAIL|XPASS|SKIPPED) (?P<listed>\S+\.py::.*?)(?: - .*)?$"
+        r"|(?P<marked>\S+\.py::.*?) (?:XFAIL|XPASS|SKIPPED)\b"
         r"|(?P<captured>-+ Captured )"
         r"|(?P<progress>(?!--)[.sxXFERu,-]+(?: +\[[ \d/%]+\])?$)|(?P<stopped>!+ .* !+$)"
     )
@@ -127,6 +129,9 @@ def read_report(lines: Iterable[str], files: Mapping[str, bytes], tally: Tally) 
             block = blocks.setdefault(title, [])
         elif found["failed"] and section.startswith("short test summary"):
             failed[tally.add(found["failed"], "failed")] = found["why"] or ""
+        elif found["listed"] or found["marked"]:
+            if section.startswith(("test session starts", "short test summary")):
+                tally.add(found["listed"] or found["marked"], "skipped")
         elif found["captured"] or found["title"]:
             block = None
         elif found["stopped"]:
@@ -135,7 +140,7 @@ def read_report(lines: Iterable[str], files: Mapping[str, bytes], tally: Tally) 
             began, marks = True, (marks + line)[-2 * MOST_TESTS :]
     if not held and marks.endswith("[100%]") and not re.search("[FE]", marks):
         # With `-qq`, pytest prints no figures.
-        held = {"passed": len(re.findall("[.X]", marks)), "skipped": len(re.findall("[sx]", marks))}
+        held = {"passed": len(re.findall(r"\.", marks)), "skipped": len(re.findall("[sxX]", marks))}
     if held:  # without a short summary, the run's own figures follow the last failure
         _close(tally, failed, blocks, held)
     elif began and (section or not tally.seen):

@@ -5,6 +5,7 @@ from __future__ import annotations
 import posixpath
 import re
 import shlex
+from itertools import chain
 
 from gate.runners.config.vocabulary import Vocabulary
 from gate.runners.folder import python_tests
@@ -28,6 +29,13 @@ GREEN = r"^Ran [1-9]\d* tests? in \S+\n\n?OK\b"
 RED = r"^FAILED \((?:failures|errors|unexpected|skipped|expected)"
 PARTIAL = ""
 LANDMARK = r"Ran \d+ tests? in \S+$"
+_TELLING = (
+    r"(?P<rule>={70}|-{70})$|Ran (?P<ran>\d{1,9}) tests? in \d"
+    r"|(?P<verdict>OK|FAILED|NO TESTS RAN)(?: \(.*\))?$"
+    r"|(?P<red>(?:FAIL|ERROR): )?(?P<method>\S+) \((?P<owner>[^)]+)\)"
+)
+# With `-v`, this ends the line of a test's name or of its docstring. A subtest's line is indented.
+_SKIP = r"\S.* \.\.\. (?:skipped .*|expected failure)$"
 
 OPTIONS = Vocabulary(
     valued="-t --top-level-directory --durations",
@@ -72,30 +80,48 @@ def default_command(folder: Folder) -> str:
 
 
 def read_report(lines: Iterable[str], files: Mapping[str, bytes], tally: Tally) -> None:
-    telling = re.compile(
-        r"(?:FAIL|ERROR): (?P<method>\S+) \((?P<owner>[^)]+)\)|Ran (?P<ran>\d{1,9}) tests? in \d"
-        r"|(?P<verdict>OK|FAILED|NO TESTS RAN)(?: \(.*\))?$|(?P<rule>={70}|-{70})$"
-    )
-    name, ran = "", None
+    telling, skip = re.compile(_TELLING), re.compile(_SKIP)
+    running = heading = None  # the lines that name the latest test, and the failure being read
+    ran = None
     block: list[str] = []
     failed: set[str] = set()
-    for line in lines:
+    for line in chain(lines, ["=" * 70]):
         found = telling.match(line)
-        if not found:
-            if name:
+        if heading:
+            if not (found and found["rule"]):
                 keep(block, line)
-        elif found["method"]:
-            owner = found["owner"].removesuffix("." + found["method"])
-            name, block = tally.add(f"{owner}.{found['method']}", "failed"), []
-            failed.add(name)
-        elif found["rule"] and name and block:
-            tally.explain(name, *python_account(block))
-            name = ""
-        elif found["ran"]:
+            elif block or line.startswith("="):
+                name = tally.add(_name(heading, tally.relative("\n".join(block))), "failed")
+                tally.explain(name, *python_account(block))
+                failed.add(name)
+                heading = None
+        elif found and found["red"]:
+            heading, block = found, []
+        elif found and found["ran"]:
             ran = int(found["ran"])
-        elif found["verdict"] and ran is not None:
+        elif found and found["verdict"] and ran is not None:
             skipped = sum(map(int, re.findall(r"(?:skipped|expected failures)=(\d{1,9})", line)))
             red = max(len(failed), found["verdict"] == "FAILED")
             tally.close_run({"passed": ran - skipped - red, "failed": red, "skipped": skipped})
             ran, failed = None, set()
+        else:
+            running = found if found and found["method"] else running
+            if running and skip.match(line):
+                tally.add(_name(running, ""), "skipped")
     tally.finished &= not failed
+
+
+def _name(test: re.Match[str], trace: str) -> str:
+    """The name that the probe gives. unittest prints a module's name, and only a frame its file."""
+    method = test["method"]
+    owner = test["owner"].removesuffix(f".{method}")
+    if owner.startswith("unittest.loader."):  # stands for a module that could not be imported
+        return method
+    module, _, case = owner.rpartition(".")
+    if not module or method in ("setUpClass", "tearDownClass", "setUpModule", "tearDownModule"):
+        return f"{method} ({owner})"
+    stem = module.replace(".", "/")
+    frame = rf'File "((?![/\\]|\w:)(?:.*/)?{re.escape(stem)}(?:/__init__)?\.py)"'
+    found = re.search(frame, trace.replace("\\", "/"))
+    file = found[1] if found else f"{stem}.py"
+    return f"{file}::{case}::{method}"

@@ -21,7 +21,12 @@ GREEN = r"^ *(?:Tests|Test Files) {2,}[1-9]\d* passed\b"
 RED = r"^ *(?:Tests|Test Files|Errors) {2,}[1-9]\d* (?:failed|errors?)\b"
 PARTIAL = ""
 LANDMARK = r" RUN  v\d| +Tests  \S"
-_TELLING = r" FAIL +(?P<failed>.+?)(?: \[ .* \])?$| +Tests  (?P<totals>.+)|\u23af{3}"
+_PROJECT = r"(?:\|[^|]+\| | \S[^>]*?  )?"  # its name stands between bars, or on a colour
+_TELLING = (
+    rf" FAIL  {_PROJECT}(?P<failed>.+?)(?: \[ .* \])?$| +Tests  (?P<totals>.+)|\u23af{{3}}"
+    rf"| [\u2193\u25a1] {_PROJECT}(?P<skipped>.+? > .+?)(?: \d+ms(?: \[.*\])?)?$"
+    r"| RUN  v\S+ (?P<folder>.+)"
+)
 
 OPTIONS = Vocabulary(
     valued="--reporter --outputFile --environment --pool --maxWorkers --testTimeout --project",

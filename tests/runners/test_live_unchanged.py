@@ -163,7 +163,7 @@ SHOWS_ITS_ENVIRONMENT = {
     "mocha": ("mocha", {"test/a.js": f"it('a', () => {{ {WRITE} }})"}),
     "ava": (
         "ava",
-        {"package.json": "{}", "test.js": f"require('ava')('a', (t) => t.truthy({WRITE}))"},
+        {"package.json": "{}", "test.js": f"require('ava').default('a', (t) => t.truthy({WRITE}))"},
     ),
     "go": (
         "go test ./...",

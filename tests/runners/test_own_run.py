@@ -68,10 +68,10 @@ def test_go_without_names_may_have_run_no_test():
 @pytest.mark.parametrize(
     ("runner", "command", "failing"),
     [
-        ("mocha", "mocha", "add > sums"),
-        ("ava", "ava", "sums"),
+        ("mocha", "mocha", "test/calc.js > add > sums"),
+        ("ava", "ava", "test.js > sums"),
         ("bun", "bun test", "calc.test.js > add > sums"),
-        ("django", "python manage.py test", "shop.tests.Sums.test_sums"),
+        ("django", "python manage.py test", "shop/tests.py::Sums::test_sums"),
     ],
 )
 def test_the_real_runner_s_text_is_read(check, runner, command, failing):
@@ -88,3 +88,63 @@ def test_only_the_end_of_a_very_long_output_is_read():
     noise = "noise\n" * 1_000_000
     assert report_from_output([], noise + recorded("pytest", "red")).failures
     assert not proves_full_green(["pytest"], noise + recorded("pytest"))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("runner", "command", "files"),
+    [
+        (
+            "unittest",
+            "python -m unittest discover -s tests",
+            {
+                "tests/test_a.py": "import unittest\nclass A(unittest.TestCase):\n"
+                "    def test_a(self): assert 0\n"
+                "class B(A):\n    @classmethod\n    def setUpClass(cls): assert 0\n",
+                "tests/test_b.py": "import nowhere",
+            },
+        ),
+        (
+            "ava",
+            "ava",
+            {
+                "package.json": "{}",
+                "lib.js": "module.exports = () => { throw new Error('no') }",
+                "test/a.js": "require('ava').default('throws', () => require('../lib.js')())",
+                "test/sub/b.test.js": "require('ava').default('differs', (t) => t.is(1, 2))",
+            },
+        ),
+        (
+            "mocha",
+            "mocha --timeout 50",
+            {
+                "test/a.js": "it('waits', (done) => {})",
+                "test/b.mjs": "it('throws', async () => { await 0; throw new Error('no') })",
+            },
+        ),
+        (
+            "vitest",
+            "vitest run",
+            {
+                "vitest.config.mjs": "export default {test: {projects: [{test: {name: 'a b'}}]}}",
+                "a.test.mjs": "import { it } from 'vitest'; it('throws', () => { throw 1 })",
+            },
+        ),
+        (
+            "jest",
+            "pnpm -r --stream test",
+            {
+                "package.json": "{}",
+                "pnpm-workspace.yaml": "packages: [web]",
+                "web/package.json": '{"name": "shop", "scripts": {"test": "jest"}}',
+                "web/a.test.js": "it('throws', () => { throw new Error('no') })",
+            },
+        ),
+    ],
+    ids=["unittest", "ava", "mocha", "vitest", "jest"],
+)
+def test_the_text_names_each_failure_as_gate_s_own_run_does(check, runner, command, files):
+    needs = {runner, command.split()[0]} - {"unittest", "python"}
+    run = check(command, files, needs=needs)
+    named = report_from_output([], run.output, str(run.root)).having("failed")
+    assert sorted(named) == sorted(run.report.having("failed")) != []

@@ -3,12 +3,16 @@
 "use strict";
 const Module = require("module");
 
+function outcomeOf({ status, failing }) {
+  if (status === "failed") return "failed";
+  return status === "passed" && !failing ? "passed" : "skipped";
+}
+
 function record(run, results) {
   for (const file of results.testResults) {
     for (const test of file.testResults) {
-      const outcome = ["passed", "failed"].includes(test.status) ? test.status : "skipped";
       const titles = [...test.ancestorTitles, test.title];
-      run.record(file.testFilePath, titles, outcome, test.failureMessages.join("\n"));
+      run.record(file.testFilePath, titles, outcomeOf(test), test.failureMessages.join("\n"));
     }
     if (file.testExecError) run.record(file.testFilePath, [], "failed", file.failureMessage || "");
   }

@@ -39,6 +39,11 @@ def pytest_load_initial_conftests(early_config: Any) -> Generator[None, Any, Non
         recorder.run.record_error(recorder.run.path(str(error.path)), error.__cause__ or error)
 
 
+def _is_skipped(report: Any) -> bool:
+    """A test under `xfail` could not have failed the run, even if it passed."""
+    return bool(report.skipped or (report.passed and hasattr(report, "wasxfail")))
+
+
 class SkipFinder:
     """Notes on each skipped report which of the project's files raised the skip."""
 
@@ -57,7 +62,7 @@ class SkipFinder:
         self.note(report, getattr(getattr(report, "call", None), "excinfo", None))
 
     def note(self, report: Any, raised: Any) -> None:
-        if report.passed:
+        if report.passed and not _is_skipped(report):
             return
         error, origin = raised and raised.value, ""
         while any(kind.__name__ in _SKIPS for kind in type(error).__mro__):
@@ -93,7 +98,8 @@ class Recorder:
             self.record(report)
 
     def pytest_runtest_logreport(self, report: Any) -> None:
-        if not report.passed or report.when == "call":
+        # A subtest's report has a context. Its test's own report follows, and may be a skip.
+        if not report.passed or (report.when == "call" and not hasattr(report, "context")):
             self.record(report)
 
     def pytest_keyboard_interrupt(self) -> None:
@@ -107,7 +113,7 @@ class Recorder:
         file, separator, name = report.nodeid.partition("::")
         file = self.run.path(self.root, file)
         test = file + separator + name
-        if report.skipped:
+        if _is_skipped(report):
             origin = getattr(report, _ORIGIN, None)
             self.run.record_skip(test, "" if origin is None else origin or file)
             return

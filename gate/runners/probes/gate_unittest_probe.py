@@ -64,29 +64,56 @@ def hide_before(owner: type, name: str) -> None:
 
 
 def watch_result(run: Run, result: Any) -> Any:
+    # unittest gives no result for a test with a skipped subtest, so one that passed speaks for it.
+    partly_passed: set[str] = set()
+    wholly_skipped: set[str] = set()
+
     def after(method: str, record: Any) -> None:
         add = getattr(result, method)
 
         def add_and_record(test: Any, *details: Any) -> None:
             add(test, *details)
-            test = getattr(test, "test_case", test)  # a subtest counts toward its test
-            record(test, name_of(run, test), *details)
+            record(test, name_of(run, whole(test)), *details)
 
         setattr(result, method, add_and_record)
 
-    def ended(test: Any, name: str, *details: Any) -> None:
-        if details and details[-1]:
-            run.record_error(name, details[-1][1])
+    def failed(test: Any, name: str, error: Any) -> None:
+        run.record_error(name, error[1])
+
+    def subtest_ended(test: Any, name: str, subtest: Any, error: Any) -> None:
+        if error:
+            failed(test, name, error)
         else:
+            partly_passed.add(name)
+
+    def skipped(test: Any, name: str, reason: str) -> None:
+        if test is whole(test):
+            wholly_skipped.add(name)
+        run.record_skip(name, skip_origin(run, whole(test)))
+
+    def failed_as_expected(test: Any, name: str, error: Any) -> None:
+        wholly_skipped.add(name)
+        run.record_skip(name, file_of(run, test))
+
+    def stopped(test: Any, name: str) -> None:
+        if name in partly_passed and name not in wholly_skipped:
             run.record(name, "passed")
 
-    for method in ("addSuccess", "addFailure", "addError", "addSubTest"):
-        after(method, ended)
     unexpected = "Passed, but is marked as an expected failure."
+    after("addSuccess", lambda test, name: run.record(name, "passed"))
     after("addUnexpectedSuccess", lambda test, name: run.record(name, "failed", unexpected))
-    after("addExpectedFailure", lambda test, name, _: run.record_skip(name, file_of(run, test)))
-    after("addSkip", lambda test, name, _: run.record_skip(name, skip_origin(run, test)))
+    after("addFailure", failed)
+    after("addError", failed)
+    after("addSubTest", subtest_ended)
+    after("addSkip", skipped)
+    after("addExpectedFailure", failed_as_expected)
+    after("stopTest", stopped)
     return result
+
+
+def whole(test: Any) -> Any:
+    """A subtest counts toward its test."""
+    return getattr(test, "test_case", test)
 
 
 def skip_origin(run: Run, test: Any) -> str:

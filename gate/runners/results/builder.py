@@ -110,7 +110,10 @@ class Tally:
         )
 
     def _filed(self, name: str) -> str:
-        return clip(self.prefix + self.relative(name), LONGEST_NAME)
+        within = self.relative(name)
+        # A whole path shows its package already.
+        prefix = self.prefix if name.startswith(within) else ""
+        return clip(prefix + within, LONGEST_NAME)
 
     def _forget(self, name: str) -> None:
         self._retried.append(name)
@@ -135,9 +138,9 @@ def keep(block: list[str], line: str) -> None:
 def totals_in(summary: str) -> dict[Outcome, int]:
     """The figures of a summary such as `1 failed, 2 passed`."""
     words: dict[Outcome, str] = {
-        "passed": "passed|xpassed",
+        "passed": "passed",
         "failed": "failed|errors?",
-        "skipped": "skipped|xfailed|ignored|todo",
+        "skipped": "skipped|xfailed|xpassed|expected fail|ignored|todo",
     }
     return {
         outcome: sum(map(int, re.findall(rf"\b(\d{{1,9}}) (?:{word})\b", summary)))

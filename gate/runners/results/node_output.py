@@ -99,25 +99,22 @@ class _Reader:
     def note_result(self, found: re.Match[str]) -> None:
         self.indent = indent = len(found["indent"])
         title = self.unescaped(found["title"] or found["label"] or "")
-        self.listing &= found["mark"] in ("\u2716", "\u26a0")
+        outcome = _outcome(found)
+        self.listing &= found["mark"] in ("\u2716", "\u26a0", "\ufe63")
         if self.listing:
             names = self.failed.get(title)
-            self.result = (names.pop(0), "failed") if names and not found["note"] else None
+            self.result = (names.pop(0), "failed") if names and outcome == "failed" else None
             return
         self.summarised, self.any_result = False, True
-        outcome: Outcome = "passed"
-        if found["aside"] or found["note"] or found["mark"] in ("\u26a0", "\ufe63"):
-            outcome = "skipped"
-        elif found["tap"] == "not ok" or found["mark"] == "\u2716":
-            outcome = "failed"
-        # A suite, or a test with subtests, is known by what it holds, unless it fails by itself.
+        # A suite, or a test with subtests, is known by what it holds, unless it fails by itself or
+        # has a mark that would hide such a failure.
         holds_tests = self.last_indent > indent
         failed_within = self.last_failed > indent
         self.last_indent = indent
         if outcome == "failed" or failed_within:
             self.last_failed = indent if indent else -1
         self.groups = [group for group in self.groups if group[0] < indent]
-        if not holds_tests or (outcome == "failed" and not failed_within):
+        if not holds_tests or (outcome != "passed" and not failed_within):
             self.result = (" > ".join([*(name for _, name in self.groups), title]), outcome)
 
     def has_exited(self, name: str) -> bool:
@@ -147,6 +144,15 @@ class _Reader:
             place, message = _crash("\n".join(printed))
         if message:
             self.tally.explain(name, place, message)
+
+
+def _outcome(result: re.Match[str]) -> Outcome:
+    remark = result["aside"] or result["note"] or ""
+    is_red = result["tap"] == "not ok" or result["mark"] == "\u2716"
+    # A test that should have failed, and did not, fails the run. A `todo` never does.
+    if is_red and (not remark or remark.startswith(" # EXPECTED FAILURE")):
+        return "failed"
+    return "skipped" if remark or result["mark"] in ("\u26a0", "\ufe63") else "passed"
 
 
 def _crash(printed: str) -> tuple[str, str]:
