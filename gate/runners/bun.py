@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 GREEN = r"^ [1-9]\d* pass$"
 RED = r"^ [1-9]\d* (?:fail|errors?)$|^\(fail\) "
 PARTIAL = r"^ \d+ filtered out$"
-# bun prints its version by itself, so another run's text may come first.
+# bun writes the version after this separately, so another run's text may come between.
 _START = "bun test v"
 LANDMARK = rf"{_START}|Ran \d+ tests? across "
 _OUTCOMES: dict[str, Outcome] = {

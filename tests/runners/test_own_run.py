@@ -60,6 +60,23 @@ def test_pytest_s_summary_may_leave_a_doubt(summary):
     assert not proves_full_green(["pytest"], f".   [100%]\n{summary}\n")
 
 
+@pytest.mark.parametrize("label", ["web test:", "[unit ]", "[@shop/web]:", "web:test |"])
+@pytest.mark.parametrize(("name", "runner"), GREEN.items())
+def test_a_launcher_s_labels_are_looked_through(name, runner, label):
+    green, red = (
+        "".join(f"{label} {line}\n" for line in recorded(name, colour).splitlines())
+        for colour in ("green", "red")
+    )
+    assert proves_full_green([runner], green)
+    assert not proves_full_green([runner], f"{label} [9 lines elided]\n{green}")
+    alone = report_from_output([], recorded(name, "red"))
+    assert len(report_from_output([], red).failures) == len(alone.failures)
+
+
+def test_one_line_that_quotes_a_summary_has_no_label():
+    assert proves_full_green(["pytest"], "inner: 1 failed in 0.01s\n" + recorded("pytest"))
+
+
 def test_go_without_names_may_have_run_no_test():
     assert not proves_full_green(["go"], recorded("go-plain"))
 

@@ -18,17 +18,17 @@ if TYPE_CHECKING:
     from gate.runners.results.report import Report
 
 _MOST_READ = 200_000  # characters, from the end
-# What agents' clients put in the place of output that they leave out.
+# What agents' clients, and launchers, put in the place of output that they leave out.
 _CUT = (
-    r"(?i)(?:\.\.\.|\u2026|\[|<).{0,60}(?:truncated|omitted)|<persisted-output>|output too large"
-    r"|truncated output|output (?:was |is |has been )?truncated"
+    r"(?i)(?:\.\.\.|\u2026|\[|<).{0,60}(?:truncated|omitted|elided)|<persisted-output>"
+    r"|output too large|truncated output|output (?:was |is |has been )?truncated"
 )
 
 
 def report_from_output(runners: Sequence[str], output: str, root: str = "") -> Report | None:
     """With no `runners`, each is tried, and those that show a whole run or a failure count.
 
-    Names are as the runner prints them, which for some differs from what gate's probes record.
+    A failure has the name that gate's own run gives it, as far as the text shows its file.
     """
     lines = _last_lines(output)
 
