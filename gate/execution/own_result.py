@@ -8,6 +8,7 @@ from gate.execution import own_code
 from gate.execution.check_cache import CheckCache
 from gate.execution.checks import failed_on_same_files, note_check_output
 from gate.execution.comparison import Comparison
+from gate.rules.checks import may_be_in
 from gate.runners.results.output import proves_full_green, report_from_output
 from gate.runners.table import RUNNERS
 from gate.tracking.turn_changes import Work, work_since
@@ -30,6 +31,7 @@ def count_if_proven(session: Session, tree: Tree, check: Check, ran_on: str, out
     if work.baseline is None or not report or not proves_full_green(runners, output):
         return
     now, before = TestResults(dict(report.tests), report.named), cache.last_sound()[0]
+    languages = {RUNNERS[name].language for name in route.runners}
     # gate's own run can name a lost or flaky test, and cannot be fooled by printed text.
     if (
         cache.stored.lost
@@ -39,7 +41,8 @@ def count_if_proven(session: Session, tree: Tree, check: Check, ran_on: str, out
         or failed_on_same_files(session, cache, ran_on)
         or any(map(regressions.may_forge_output, comparison.facts.turn_files.changes()))
         or build_caches.may_be_stale(tree.root, work.changed)
-        or _may_have_run_other_code(work, check, route.runners)
+        or _may_have_run_other_code(work, check, languages)
+        or ("javascript" in languages and _has_edited_failing_test(comparison))
     ):
         return
     snapshot, passed = note_check_output(session, tree, ran_on), len(report.having("passed"))
@@ -47,8 +50,19 @@ def count_if_proven(session: Session, tree: Tree, check: Check, ran_on: str, out
     cache.record(snapshot, None if before else now, sound=True, green=True, passed=passed)
 
 
-def _may_have_run_other_code(work: Work, check: Check, runners: tuple[str, ...]) -> bool:
-    tree, languages = work.tree, {RUNNERS[name].language for name in runners}
+def _has_edited_failing_test(comparison: Comparison) -> bool:
+    """Some runners print a test that is now expected to fail as if it had passed."""
+    work, facts = comparison.work, comparison.facts
+    return any(
+        facts.is_test(path) and any(may_be_in(test, path) for test in run.tests)
+        for run in comparison.session.turn.failed_runs
+        if run.root == work.tree.root
+        for path in (work.tree.changes(run.snapshot, work.snapshot) or {}).keys() & work.changes
+    )
+
+
+def _may_have_run_other_code(work: Work, check: Check, languages: set[str]) -> bool:
+    tree = work.tree
     if "javascript" in languages and own_code.borrowed_node_package(tree, work.changes):
         return True
     env = own_code.environment_of(tree, check, tree.root)

@@ -66,21 +66,29 @@ def _changed_since_failing(comparison: Comparison, skipped: list[str]) -> dict[s
 
 
 def _last_failures(comparison: Comparison, tests: list[str]) -> dict[str, str]:
-    """Return the files on which each test failed, unless a run since then has been accepted."""
+    """Return the snapshot on which each test failed, unless gate has since accepted its skip."""
     cache, root, found = comparison.cache, comparison.work.tree.root, {}
     if not tests:
         return {}
     for results, run in cache.runs():
+        failed = [test for test, result in results.tests.items() if result == "failed"]
         for test in tests:
-            if results.tests.get(test) == "failed":
+            if _is_among(test, failed):
                 found[test] = run.snapshot
             elif test in results.tests and test not in cache.stored.lost:
                 found.pop(test, None)
     for failure in comparison.session.turn.failed_runs:
-        if failure.root == root and failure.at > cache.stored.ended:
-            failed = (t for t in tests if any(checks.is_same_test(t, f) for f in failure.tests))
-            found |= dict.fromkeys(failed, failure.snapshot)
+        is_latest = failure.at > cache.stored.ended
+        for test in tests if failure.root == root else ():
+            if (is_latest or test in cache.stored.lost) and _is_among(test, failure.tests):
+                found[test] = failure.snapshot
     return found
+
+
+def _is_among(skipped: str, failed: list[str]) -> bool:
+    """A runner may report a whole group, or all of a test's cases, as one skip."""
+    starts = (f"{skipped} > ", f"{skipped}/", f"{skipped}[", f"{skipped}::")
+    return any(test.startswith(starts) or checks.is_same_test(skipped, test) for test in failed)
 
 
 def _explaining_file(comparison: Comparison, test: str, origin: str, changed: list[str]) -> str:

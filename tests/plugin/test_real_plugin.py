@@ -11,6 +11,7 @@ import pytest
 from tests.clients.rigs.claude import run, shown
 from tests.clients.rigs.launch import program_of
 from tests.clients.rigs.model import tool
+from tests.compatibility.recorded import VERSIONS
 from tests.programs import require
 from tests.world import CALC, QUICK, TEST, script
 
@@ -143,8 +144,9 @@ def test_calls_are_refused_if_gate_goes_missing_during_a_session(make_world, sou
     assert len(machine.errors) == 1 and world.text(TEST) == CALC[TEST]
 
 
-def test_the_first_versions_settings_work_and_init_brings_them_up_to_date(make_world):
-    [path] = ROOT.glob("tests/compatibility/*/after_init/project.json")
+@pytest.mark.parametrize("version", VERSIONS)
+def test_a_releases_settings_work_and_init_brings_them_up_to_date(make_world, version):
+    path = ROOT / f"tests/compatibility/{version}/after_init/project.json"
     stored = json.loads(path.read_bytes())
     recorded = stored["committed"] | stored["uncommitted"]
     name = ".claude/settings.json"

@@ -87,11 +87,14 @@ def test_the_same_change_to_a_test_that_never_failed_is_only_told(world):
     agent.stop().is_("warn", "test_add", never=OFF)
 
 
+@pytest.mark.parametrize("seen", SAW_IT_FAIL)
 @pytest.mark.parametrize("policy", [CHECKED, f"checks:\n  tests: {PYTEST}\n"])
-def test_code_that_makes_the_condition_true_is_no_pass(make_world, policy):
+def test_code_that_makes_the_condition_true_is_no_pass(make_world, policy, seen):
     files = CALC | {TEST: MARKED, "support.py": SUPPORT}
     agent = make_world(policy, files).agent()
     agent.breaks()
-    agent.stop().is_("block", "FAILED")
+    SAW_IT_FAIL[seen](agent)
     agent.edit("support.py", "(3, 11)", "(2, 7)")
+    agent.stop().is_("block", "now skipped")
+    agent.tidies()
     agent.gives_up().is_("warn", "tests that failed are now skipped", "test_add")

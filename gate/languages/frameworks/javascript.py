@@ -36,6 +36,7 @@ _SKIPS = frozenset(
         "xspecify",
     }
 )
+_SKIPS_IF = ("skipIf", "todoIf", "failingIf")
 _FOCUS = frozenset({"only", "fit", "fdescribe"})
 _HOOK = r"(?:(?:test|t)\.(?:serial\.)?)?(before|after|setup|teardown)(?:Each|All)?(?:\.always)?"
 _MODULE_MOCK = r"(?:jest|vi)\.(?:mock|doMock|setMock|unstable_mockModule)|(?:t\.)?mock\.module"
@@ -78,7 +79,7 @@ def _declaration(call: Node) -> tuple[str, Node, list[Node]] | None:
     ):
         return None
     if (
-        parts[-1] in ("extend", "macro", "use", "configure", "each", "step", "skipIf", "runIf")
+        parts[-1] in ("extend", "macro", "use", "configure", "each", "step", *_SKIPS_IF, "runIf")
         and call[0].kind != "call"
     ):
         return None
@@ -113,9 +114,9 @@ def _function_of(statements: Sequence[Node], line: int) -> Node:
 def _modifiers(callee: Node) -> Iterator[Node]:
     while callee.kind in ("call", "member"):
         name, given = callee[0].text, callee.children[1:]
-        if given and name in ("skipIf", "runIf", "if"):
+        if given and name in (*_SKIPS_IF, "runIf", "if"):
             yield skip(
-                given[0] if name == "skipIf" else Node("not", "", given[:1]),
+                given[0] if name in _SKIPS_IF else Node("not", "", given[:1]),
                 f".{name}",
                 callee.line,
             )
