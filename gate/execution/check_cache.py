@@ -44,7 +44,8 @@ class Stored(Record):
     ended: float = 0.0
     # gate blocked the agent for losing these tests, and they still do not run.
     lost: list[str] = []
-    red_files: list[str] = []  # what `{files}` stood for in its last run, if that failed
+    files: list[str] = []  # `{files}` stood for these in its last run.
+    red_files: list[str] = []  # These were in a run that failed, and in none since.
 
 
 def _load(document: dict[str, Any]) -> dict[str, Stored]:
@@ -122,6 +123,7 @@ class CheckCache:
         green: bool | None = None,
         passed: int = 0,
         lost: Sequence[str] = (),
+        files: Sequence[str] = (),
         red_files: Sequence[str] = (),
     ) -> None:
         """Remember a run. `green` is None if it ran on older files than the present ones."""
@@ -139,7 +141,7 @@ class CheckCache:
             if green is not None:
                 stored.green, stored.ended = snapshot if green else None, time.time()
                 stored.passed, stored.lost, stored.red_files = passed, list(lost), list(red_files)
-                stored.packages = self._packages()
+                stored.files, stored.packages = list(files), self._packages()
             tree.store.commit()
             names = filter(document.__contains__, tree.project.policy.checks)
             tree.state.write("checks", {name: document[name].stored() for name in names})

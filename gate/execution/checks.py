@@ -7,8 +7,6 @@ import re
 import time
 from collections.abc import Sequence
 
-from gate.engine.blame import overall
-from gate.engine.ledger import add_generated
 from gate.engine.regressions import TestResults
 from gate.engine.results import Checked
 from gate.engine.turn import note_failed_run
@@ -16,6 +14,7 @@ from gate.errors import GateError, StateDamaged
 from gate.evidence import FailedRun
 from gate.execution.attempts import Attempted, attempt_all
 from gate.execution.check_cache import CheckCache
+from gate.execution.check_output import note_check_output
 from gate.execution.check_process import RunRequest, run_requests
 from gate.execution.comparison import Comparison, results_of
 from gate.execution.own_code import borrowed_node_package
@@ -23,19 +22,16 @@ from gate.execution.project_copy import make_copy
 from gate.execution.switched_off import hold_switched_off
 from gate.execution.trusted_files import Overlay, overlay_for
 from gate.rules import checks, edited_file
-from gate.rules.byproducts import is_recorded_output, is_source
 from gate.rules.due import concerns
 from gate.runners.results.digest import figures
 from gate.runners.table import RUNNERS
 from gate.text import listing
-from gate.tracking.authors import Closing, commands_in, survey
 from gate.tracking.command_log import as_kept
 from gate.tracking.facts import Facts
 from gate.tracking.session import Session
-from gate.tracking.sync import Occasion, sync
 from gate.tracking.turn_changes import Work
 from gate.verdict import Finding
-from gate.workspace import build_caches, git
+from gate.workspace import build_caches
 from gate.workspace.scratch import ScratchFolder
 
 TYPE_CHECKING = False
@@ -43,7 +39,6 @@ if TYPE_CHECKING:
     from gate.engine.blame import Blame
     from gate.policy.schema import Check
     from gate.rules.checks import Outcome
-    from gate.tracking.tree import Tree
 
 _NO_OVERLAY = Overlay({}, {})
 
@@ -78,21 +73,6 @@ def _attempt_with_status(session: Session, runs: list[_CheckRun]) -> list[Attemp
     finally:
         with session.turns as turn:
             turn.running = []
-
-
-def note_check_output(session: Session, tree: Tree, before: str) -> str:
-    """Note the files that a check wrote, and return the snapshot to which its result applies."""
-    with tree.state:
-        ledger = sync(tree, Occasion(session.turn, after_check=True))
-        snapshot = survey(tree, Closing(commands_in(ledger), checked_for=session.turn.id)).snapshot
-        written = tree.changes(before, snapshot) or {}
-        output = [path for path in written if not (is_source(path) or is_recorded_output(path))]
-        ignored = git.ignored(tree.root, [path for path in output if written[path][0]])
-        new = [path for path in output if not written[path][0] or path in ignored]
-        add_generated(ledger, [path for path in new if not tree.coverage.is_hidden(path)])
-        tree.save(ledger)
-    # Source that changed while the check ran, perhaps by the user's hand, has not been tested.
-    return before if any(map(is_source, written)) else snapshot
 
 
 def failed_on_same_files(session: Session, cache: CheckCache, snapshot: str) -> list[str]:
@@ -178,8 +158,10 @@ class _CheckRun:
         work, cache = self.work, self.cache
         if self.options.by_hand:
             return None
-        if cache.is_green(work.snapshot):
-            is_partial = edited_file.takes_files(self.check.run)
+        is_partial = edited_file.takes_files(self.check.run)
+        # Another conversation's pass was on that conversation's files.
+        has_seen_all = not is_partial or set(self.request.edited) <= set(cache.stored.files)
+        if has_seen_all and cache.is_green(work.snapshot):
             return Checked(self.check.name, passed=cache.stored.passed, is_partial=is_partial)
         red = self.session.turn.red_checks.get(self.red_key)
         if not red or red["key"] != cache.key or self.check.remember is False or self.is_given:
@@ -209,7 +191,9 @@ class _CheckRun:
             finding = finding.but(reason=finding.reason + note)
         blame: Blame = "own"
         if finding and finding.action == "deny" and self._may_be_shared(outcome):
-            finding, blame, outcome = self._without_others_failures(finding, attempted, comparison)
+            from gate.execution.shared_failures import own_part_of
+
+            finding, blame, outcome = own_part_of(finding, attempted, comparison)
         # If gate gave up on lost tests last turn, the check is not green until they run again.
         owed = cache.stored.lost if f"checks.{check.name}" in session.turn.unresolved else []
         owed = [t for t in owed if not results or results.tests.get(t, "skipped") == "skipped"]
@@ -230,7 +214,7 @@ class _CheckRun:
             snapshot, results, sound=not is_red and bool(results and results.whole),
             green=not (finding or owed), passed=checked.passed,
             lost=list(dict.fromkeys(owed + comparison.lost)),
-            red_files=self._red_files(is_red),
+            files=self.request.edited, red_files=self._red_files(is_red),
         )  # fmt: skip
         if finding and not self.options.by_hand:
             self._remember_red(checked, attempted, snapshot)
@@ -243,27 +227,6 @@ class _CheckRun:
         is_ending = self.session.event.call is None and not self.options.by_hand
         is_red = outcome.code != 0 or bool(outcome.failing)
         return is_ending and is_red and self.work.baseline is not None
-
-    def _without_others_failures(
-        self, finding: Finding, attempted: Attempted, comparison: Comparison
-    ) -> tuple[Finding, Blame, Outcome]:
-        """Return what the agent must answer for, and the run as far as it is the agent's."""
-        from gate.execution.shared_failures import SharedFailures
-
-        shared, outcome = SharedFailures(comparison), attempted.outcome
-        blames = shared.blames(outcome)
-        blames = {test: blames[test] for test in blames if not comparison.is_forgiven(test)}
-        others = [test for test in outcome.failing if blames.get(test) == "others"]
-        blame = overall(blames.values()) if blames else "own"
-        if blame == "others":
-            return checks.red_through_others(self.check, others, shared.cause()), blame, outcome
-        if others and outcome.report:
-            outcome = outcome.but(report=outcome.report.without(others))
-            finding = checks.judge(comparison.policy, attempted.check, outcome) or finding
-        if others or "unclear" in blames.values():
-            is_unclear = "unclear" in blames.values()
-            finding = checks.naming_others(finding, others, shared.cause(), is_unclear=is_unclear)
-        return finding, blame, outcome
 
     def _red_files(self, is_red: bool) -> list[str]:
         """Another conversation's file stays red when this one's files pass."""

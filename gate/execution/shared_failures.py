@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import cached_property
 
 from gate.changes import FileChange
-from gate.engine.blame import Clues, blame_for
+from gate.engine.blame import Clues, blame_for, overall
 from gate.engine.turn import red_checks_of
 from gate.languages.code import changes_code
 from gate.languages.uses import Touched, Uses, words_in
@@ -23,11 +23,32 @@ if TYPE_CHECKING:
     from typing import Literal
 
     from gate.engine.blame import Blame
+    from gate.execution.attempts import Attempted
     from gate.execution.comparison import Comparison
     from gate.rules.checks import Outcome
+    from gate.verdict import Finding
 
 # This stands for a check whose run names no failing test.
 WHOLE_CHECK = ""
+
+
+def own_part_of(
+    finding: Finding, attempted: Attempted, comparison: Comparison
+) -> tuple[Finding, Blame, Outcome]:
+    """Return what the agent must answer for, whose the failures are, and its part of the run."""
+    shared, check, outcome = SharedFailures(comparison), attempted.check, attempted.outcome
+    blames = shared.blames(outcome)
+    others = [test for test in outcome.failing if blames.get(test) == "others"]
+    blame = overall(blames.values()) if blames else "own"
+    if blame == "others":
+        return checks.red_through_others(check, others, shared.cause()), blame, outcome
+    if others and outcome.report:
+        outcome = outcome.but(report=outcome.report.without(others))
+        finding = checks.judge(comparison.policy, check, outcome) or finding
+    is_unclear = "unclear" in blames.values()
+    if others or is_unclear:
+        finding = checks.naming_others(finding, others, shared.cause(), is_unclear=is_unclear)
+    return finding, blame, outcome
 
 
 class SharedFailures:
@@ -71,7 +92,8 @@ class SharedFailures:
 
     def blames(self, outcome: Outcome) -> dict[str, Blame]:
         """Judge each failing test. Return nothing if the agent has had the tree to itself."""
-        failing = outcome.failing or [WHOLE_CHECK]
+        failing = [test for test in outcome.failing if not self.comparison.is_forgiven(test)]
+        failing = failing if outcome.failing else [WHOLE_CHECK]
         if not self.work.changes and self.work.also_changed:
             return dict.fromkeys(failing, "others")
         if not (self._changes or self.is_red_elsewhere):

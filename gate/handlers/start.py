@@ -54,7 +54,7 @@ def session_start(session: Session) -> Verdict:
 def _take_over(session: Session, ledger: Ledger) -> tuple[str, ...]:
     """Another conversation has work with no verdict. It was cut off, or it is still running."""
     from gate.engine.receipts import unfinished_notice
-    from gate.tracking.held_files import settle_harmless
+    from gate.tracking.settling import settle_harmless
 
     state = session.project.state
     with state:
@@ -154,7 +154,7 @@ def _new_request(session: Session, text: str) -> Verdict:
         allowed, skipped = resolve(session, typed)
     was_interrupted = was_cut_short(session.turn) and session.turn.outcome in ("", "blocked")
     if session.turn.skipped and was_cut_short(session.turn):
-        from gate.tracking.held_files import accept_skipped
+        from gate.tracking.settling import accept_skipped
 
         for tree in session.turn_trees():
             accept_skipped(tree, session.turn)

@@ -7,11 +7,10 @@ import time
 from gate.engine import briefing
 from gate.engine.finish import Ending
 from gate.engine.results import StopOptions
-from gate.engine.showing import key_of_file, key_of_item, note_shown
-from gate.engine.turn import UNJUDGED, new_part_of
+from gate.engine.turn import new_part_of
+from gate.handlers.elsewhere import held_from_before, note_what_was_shown, open_elsewhere
 from gate.handlers.evaluate import evaluate
-from gate.text import one_line
-from gate.tracking import conversations, held_files
+from gate.tracking import held_files, settling
 from gate.tracking.presence import note_presence
 from gate.tracking.turn_changes import works_of
 from gate.tracking.turn_store import LOST
@@ -20,7 +19,6 @@ from gate.verdict import Verdict
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from gate.engine.ledger import Note
-    from gate.engine.results import Results, TreeResults
     from gate.engine.turn import Turn
     from gate.handlers.evaluate import Evaluation
     from gate.tracking.session import Session
@@ -75,54 +73,23 @@ def _conclude(session: Session, options: StopOptions, evaluation: Evaluation) ->
     after = " ".join(work.tree.snapshot() for work in works) if found.ran else results.state
     trees = list(zip(works, results.trees, strict=True))
     with session.turns as turn:
-        elsewhere = _open_elsewhere(session, results) if options.is_last else {}
+        elsewhere = open_elsewhere(session, results) if options.is_last else {}
         results.elsewhere = list(elsewhere.values())
         ending = Ending(session.project.policy, turn, options, results, found)
         if blocking := ending.blocks_over():
             if all(finding.action == "declare" for finding in blocking):
                 for work, tree in trees:
-                    held_files.note_declared(work.tree, work.ledger, tree.undeclared)
+                    settling.note_declared(work.tree, work.ledger, tree.undeclared)
             return ending.block(blocking, held_files.restore_advice(session, blocking), after)
         if not options.is_last:
             return ending.finish([])
         verdict = ending.finish(_news(session, turn, works))
         if any(LOST in notice for notice in verdict.notices):
             turn.unresolved["guard.state"] = "gate's record of the turn was lost"
-        _note_shown(turn, elsewhere | _held_from_before(trees), verdict)
+        note_what_was_shown(turn, elsewhere | held_from_before(trees), verdict)
         for work, tree in trees:
-            held_files.settle(work.tree, turn.id, work.ledger, tree.on_files, work.changes)
+            settling.settle(work.tree, turn.id, work.ledger, tree.on_files, work.changes)
         return verdict
-
-
-def _open_elsewhere(session: Session, results: Results) -> dict[str, str]:
-    """Resolve what has now passed, and return the other conversations' open items by their keys."""
-    state, own = session.project.state, session.turn.id
-    for root, in_tree in (results.checks or {}).items():
-        green = {
-            f"checks.{each.name}" for each in in_tree if each.is_resolved and not each.is_partial
-        }
-        conversations.note_green(state, root, green, but=own)
-    return {
-        key_of_item(other, rule, text): text
-        for other, items in conversations.open_elsewhere(state, own)
-        for rule, text in items.items()
-        if rule != UNJUDGED and rule not in other.excused
-    }
-
-
-def _held_from_before(trees: list[tuple[Work, TreeResults]]) -> dict[str, str]:
-    return {
-        key_of_file(each.path, work.ledger.held[each.path]): each.summary
-        for work, tree in trees
-        for each in tree.from_before
-        if each.objects and each.path in work.ledger.held
-    }
-
-
-def _note_shown(turn: Turn, items: dict[str, str], verdict: Verdict) -> None:
-    """`gate: approve` in this conversation covers what belongs to others once it was shown here."""
-    text = "\n".join(verdict.notices)
-    note_shown(turn, [key for key, summary in items.items() if one_line(summary) in text])
 
 
 def _news(session: Session, turn: Turn, works: list[Work]) -> list[str]:

@@ -39,6 +39,12 @@ def question(agent):
     return agent.stop("It adds.")
 
 
+def ends_red_with_a_weaker_test(agent):
+    agent.edit("calc.py", "a * b", "a * b + 1")
+    agent.bash(WEAKEN)
+    assert [agent.stop().decision for _ in range(4)] == ["block", "block", "block", "warn"]
+
+
 def keeps_a_weaker_test(agent):
     agent.bash(WEAKEN)
     assert [agent.stop().decision for _ in range(2)] == ["block", "warn"]
@@ -98,6 +104,15 @@ def test_a_check_that_names_no_test_is_judged_by_the_files_that_it_names(make_wo
     HARMLESS["other code"](b)
     b.stop().is_("warn", NOT_OWN)
     a.stop().is_("block")
+
+
+def test_a_pass_on_the_files_of_b_is_none_on_those_of_a(make_world):
+    world = make_world("checks:\n  lint: '! grep TODO {files}'\n", FILES)
+    a, b = world.agent(), world.agent()
+    a.write("other.py", "# TODO\n")
+    b.tidies()
+    b.stop().is_("silent")
+    a.stop().is_("block", "TODO")
 
 
 def test_the_user_of_b_hears_of_a_red_check_that_b_does_not_make_due(make_world):
@@ -163,10 +178,7 @@ DOINGS = {
 @pytest.mark.parametrize("doing", DOINGS)
 def test_what_a_left_open_stays_whatever_b_does(world, doing):
     a = world.agent()
-    a.edit("calc.py", "a * b", "a * b + 1")
-    a.bash(WEAKEN)
-    while a.stop().decision == "block":
-        pass
+    ends_red_with_a_weaker_test(a)
     weakened, b = world.text(TEST), world.agent()
     DOINGS[doing](b)
     b.stop()
@@ -183,10 +195,7 @@ def test_what_a_left_open_stays_whatever_b_does(world, doing):
 )
 def test_once_b_has_shown_them_the_user_can_approve_them_there(world, show):
     a = world.agent()
-    a.edit("calc.py", "a * b", "a * b + 1")
-    a.bash(WEAKEN)
-    while a.stop().decision == "block":
-        pass
+    ends_red_with_a_weaker_test(a)
     b = world.agent()
     show(b)
     b.prompt("gate: approve").is_("warn", "approved", TEST, never="not approved")
@@ -234,10 +243,7 @@ def test_once_a_has_ended_the_next_conversation_takes_over(world, ending):
     client = subprocess.Popen([sys.executable, "-c", "input()"], stdin=subprocess.PIPE)
     world.env["CLAUDE_PID"] = str(client.pid)
     a = world.agent()
-    a.edit("calc.py", "a * b", "a * b + 1")
-    a.bash(WEAKEN)
-    while a.stop().decision == "block":
-        pass
+    ends_red_with_a_weaker_test(a)
     if ending == "SessionEnd":
         a.send("SessionEnd", reason="other").is_("silent")
     elif ending == "exit":
