@@ -23,7 +23,7 @@ class Clues(Record):
     uses_own: bool = False  # it uses something that the turn changed
     uses_others: bool = False
     is_red_elsewhere: bool = False  # another conversation has seen it fail, and goes on
-    could_be_own: bool = True  # False if the turn left all existing code as it was
+    could_be_own: bool = True  # False if the turn changed only prose and comments
     was_left_red: bool = False  # this conversation ended an earlier turn with the check red
 
 
@@ -33,12 +33,13 @@ def blame_for(clues: Clues) -> Blame:
     if clues.without_own == "failed":
         # A test that was red before anyone began is the agent's to mend, as it is anywhere.
         is_others = clues.uses_others or clues.is_red_elsewhere or not clues.could_be_own
-        blame: Blame = "others" if is_others else "own"
-    elif clues.uses_own:
-        blame = "unclear" if clues.uses_others else "own"
-    else:
-        blame = "others" if clues.uses_others or not clues.could_be_own else "unclear"
-    return "unclear" if blame == "others" and clues.was_left_red else blame
+        if not is_others:
+            return "own"
+    elif clues.uses_own and not clues.uses_others:
+        return "own"
+    elif clues.could_be_own and not clues.uses_others:
+        return "unclear"
+    return "unclear" if clues.uses_own or clues.was_left_red else "others"
 
 
 def overall(blames: Iterable[Blame]) -> Blame:

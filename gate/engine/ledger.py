@@ -42,6 +42,8 @@ class OpenCall(Record):
     asked: list[str] = []
     asked_tests: list[Consent] = []
     only_tests: bool = False  # it runs tests, and no script that could do anything else
+    writes: str = ""  # the names of the files that its command plainly writes
+    seldom_edits: bool = False  # apart from those, it only tests, checks, installs or fetches
     restores: bool = False  # it runs `gate restore`
     offered: list[tuple[str, str]] = []  # what its git commands may bring from other people
     reflog: int = -1  # the reflog's size when the call began

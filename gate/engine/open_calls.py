@@ -33,8 +33,8 @@ class Owners:
 def _likeliest(
     calls: Mapping[str, OpenCall], ended: str, others: list[str], path: str
 ) -> list[str]:
-    """A call that names the file comes first, and one that only runs tests comes last."""
-    odds = {id: (aims_at(calls[id], path), not calls[id].only_tests) for id in (ended, *others)}
+    """A call that names the file comes first, and one that seldom edits comes last."""
+    odds = {id: (aims_at(calls[id], path), not calls[id].seldom_edits) for id in (ended, *others)}
     return [id for id in odds if odds[id] == max(odds.values())]
 
 

@@ -62,6 +62,7 @@ class Checked(Record):
     is_partial: bool = False  # it looked only at this turn's files
     # It is red through someone else's changes, or it may be. See `gate.engine.blame`.
     blame: Blame = "own"
+    missed_deletion: bool = False  # `{files}` cannot stand for code that the turn deleted
     had_no_files: bool = False  # `{files}` stood for nothing, so it did not run
     only_new_tests_fail: bool = False  # the turn added them, and changed no code
     warnings: tuple[Finding, ...] = ()

@@ -168,8 +168,11 @@ class _Checks:
                 for claim in self._proofs(checked.name, tree) if checked.red else ():
                     is_shown = finding is not None and finding.action == "deny"
                     findings.append(self._contradiction(claim, checked.red, not is_shown))
-                for claim in self._proofs(checked.name, tree) if checked.had_no_files else ():
-                    findings += self._untested(claim, "had no changed file to run on")
+                for claim in self._proofs(checked.name, tree):
+                    if checked.had_no_files:
+                        findings += self._untested(claim, "had no changed file to run on")
+                    elif checked.missed_deletion:
+                        findings += self._untested(claim, "does not cover the deleted code")
                 found.findings += [_in_tree(tree, each) for each in findings]
         for claim in self.claims:
             if claim.check and is_skipped(self.turn, "checks", claim.check):

@@ -22,6 +22,7 @@ from gate.execution.project_copy import make_copy
 from gate.execution.switched_off import hold_switched_off
 from gate.execution.trusted_files import Overlay, overlay_for
 from gate.rules import checks, edited_file
+from gate.rules.byproducts import is_code
 from gate.rules.due import concerns
 from gate.runners.results.digest import figures
 from gate.runners.table import RUNNERS
@@ -144,6 +145,10 @@ class _CheckRun:
         is_known = not self.work.changes and self._remembered()
         return is_known or Checked(self.check.name, is_partial=True, had_no_files=True)
 
+    def _misses_deletion(self) -> bool:
+        deleted = (path for path, (old, now) in self.work.changes.items() if old and not now)
+        return edited_file.takes_files(self.check.run) and any(map(is_code, deleted))
+
     def _refused(self) -> Checked | None:
         work, check = self.work, self.check
         changed = (path for path in work.changes if concerns(check, path))
@@ -162,7 +167,8 @@ class _CheckRun:
         # Another conversation's pass was on that conversation's files.
         has_seen_all = not is_partial or set(self.request.edited) <= set(cache.stored.files)
         if has_seen_all and cache.is_green(work.snapshot):
-            return Checked(self.check.name, passed=cache.stored.passed, is_partial=is_partial)
+            known = Checked(self.check.name, passed=cache.stored.passed, is_partial=is_partial)
+            return known.but(missed_deletion=self._misses_deletion())
         red = self.session.turn.red_checks.get(self.red_key)
         if not red or red["key"] != cache.key or self.check.remember is False or self.is_given:
             return None
@@ -206,7 +212,7 @@ class _CheckRun:
         checked = Checked(
             check.name, finding, True, red, is_resolved=not (is_red or owed),
             passed=len(report.having("passed")) if report else 0,
-            is_partial=attempted.is_partial, blame=blame,
+            is_partial=attempted.is_partial, missed_deletion=self._misses_deletion(), blame=blame,
             only_new_tests_fail=is_denied and comparison.only_new_tests_fail(outcome),
             warnings=self._flakiness(attempted),
         )  # fmt: skip

@@ -17,6 +17,7 @@ from gate.text import listing
 from gate.tracking import conversations
 from gate.tracking.authors import read_authors
 from gate.tracking.turn_files import MOST_FILES
+from gate.workspace import snapshots
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -70,8 +71,12 @@ class SharedFailures:
         for other in self.others:
             if other.is_open or red_checks_of(other):
                 own = shares.get(other.id, {})
-                digests = {path: (share.before, "on disk") for path, share in own.items()}
-                changes += self.files.with_contents(dict(digests))
+                befores = {path: share.before for path, share in own.items()}
+                without = snapshots.with_files(self.tree.store, self.work.snapshot, befores)
+                self.tree.store.commit()
+                changes += self.files.with_contents(
+                    self.tree.changes(without, self.work.snapshot) or {}
+                )
         return self._concerning(changes)
 
     def _changes_meanwhile(self) -> list[FileChange]:
@@ -116,18 +121,15 @@ class SharedFailures:
         else:
             named = words_in(self._text_about(test, outcome))
             uses_own, uses_others = (not named.isdisjoint(each.files) for each in (own, others))
-        has_settings = any(
-            not is_code(path) and is_code_change(path, self.comparison.facts)
-            for path, (before, _) in self.work.changes.items()
-            if before
-        )
+        # Code may read settings and data, or be generated from them, without naming them.
+        has_data = any(not is_code(each.path) for each in self._own_changes)
         seen_elsewhere = any(test in run.tests for each in self.others for run in each.failed_runs)
         return Clues(
             self._result_without_own(test),
-            uses_own,
+            uses_own or has_data,
             uses_others,
-            is_red_elsewhere=self.is_red_elsewhere or seen_elsewhere,
-            could_be_own=own.changes_existing_code or has_settings,
+            is_red_elsewhere=seen_elsewhere,
+            could_be_own=bool(self._own_changes),
             was_left_red=self.key in self.turn.unresolved,
         )
 
@@ -155,7 +157,12 @@ class SharedFailures:
         return failed
 
     @cached_property
+    def _own_changes(self) -> list[FileChange]:
+        return self._concerning(self.files.with_contents(self.work.changes))
+
+    @cached_property
     def _touched(self) -> tuple[Touched, Touched]:
+        # A linter may fail on a comment, and a test may read prose.
         own = self.files.with_contents(self.work.changes)
         return _touched_by(own), _touched_by(self._changes)
 

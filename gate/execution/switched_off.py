@@ -56,10 +56,9 @@ def _changed_since_failing(comparison: Comparison, skipped: list[str]) -> dict[s
     for test, snapshot in _last_failures(comparison, skipped).items():
         since = tree.changes(snapshot, work.snapshot) or {}
         changed = [path for path in since if is_source(path)]
-        # If someone else has also changed the tests, the skip may be theirs.
-        is_shared = any(
-            comparison.facts.is_test(path) for path in set(changed) - work.changes.keys()
-        )
+        # If someone else has also changed this test or a helper, the skip may be theirs.
+        by_others = filter(comparison.facts.is_test, set(changed) - work.changes.keys())
+        is_shared = any(_holds(comparison, p, test) or not is_collected(p) for p in by_others)
         if not is_shared and (own := [path for path in changed if path in work.changes]):
             found[test] = own
     return found
@@ -91,12 +90,17 @@ def _is_among(skipped: str, failed: list[str]) -> bool:
     return any(test.startswith(starts) or checks.is_same_test(skipped, test) for test in failed)
 
 
+def _holds(comparison: Comparison, path: str, test: str) -> bool:
+    source = comparison.facts.read_now(path) or b""
+    return checks.may_be_in(test, path) and checks.names(source, checks.own_name(test))
+
+
 def _explaining_file(comparison: Comparison, test: str, origin: str, changed: list[str]) -> str:
     """The test's own file is the likeliest, then the one that raised the skip, then a helper."""
-    facts, name = comparison.facts, checks.own_name(test)
+    facts = comparison.facts
 
     def likelihood(path: str) -> tuple[bool, bool, bool]:
-        is_own = checks.may_be_in(test, path) and checks.names(facts.read_now(path) or b"", name)
+        is_own = _holds(comparison, path, test)
         is_helper = facts.is_test(path) and not is_collected(path)
         return is_own and (facts.is_test(path) or path.endswith(".rs")), path == origin, is_helper
 

@@ -32,10 +32,10 @@ def after_call(session: Session, call: Call) -> Verdict:
         findings, ran = run_after_edit(session, [places[-1] for *_, places in reach.edits])
     _note_written(session, reach)
     if reach.may_write:
-        if reach.is_aimed:
-            from gate.tracking.edits import note_edits
+        if reach.is_aimed and call.succeeded:
+            from gate.tracking.edits import note_made
 
-            note_edits(session, reach, has_ended=True)
+            note_made(session, reach, as_announced=not ran)
         findings += _close(session, reach)
     failure = None
     if call.kind == "shell" and (call.task or policy.claims or policy.judges or reach.may_write):
@@ -68,16 +68,24 @@ def after_call(session: Session, call: Call) -> Verdict:
 
 
 def _casts_doubt_on_passes(reach: Reach, failure: FailedRun | None) -> bool:
-    """Say whether the call changed an installed package, or showed that tests fail."""
+    """Say whether the call changed an installed package, or ran tests that may have failed."""
     writes = reach.analysis.writes if reach.analysis else ()
     locations = [*(location for _, location, _ in reach.edits), *(each.path for each in writes)]
     if any(f"/{name}/" in location for location in locations for name in _PACKAGE_FOLDERS):
         return True
-    if not reach.runs or (reach.call.succeeded and not failure):
+    if not reach.runs or not reach.may_write:
         return False
     from gate.runners.testing import runs_tests
 
-    return bool(failure and failure.tests) or runs_tests(reach.runs) or reach.may_run_a_check()
+    if not (runs_tests(reach.runs) or reach.may_run_a_check()):
+        return bool(failure and failure.tests)
+    if failure or not reach.call.succeeded:
+        return True
+    if reach.shows_status or reach.call.task:
+        return False
+    from gate.runners.results.output import summary_verdict
+
+    return not summary_verdict(reach.call.output)
 
 
 def _close(session: Session, reach: Reach) -> list[Finding]:

@@ -47,9 +47,9 @@ def before_call(session: Session, call: Call) -> Verdict:
         asked = [f for f in findings if f.action == "ask" and f.section == "protect"]
         _open(session, reach, asked if verdict.decision == "ask" else [])
     if goes_ahead and reach.is_aimed:
-        from gate.tracking.edits import note_edits
+        from gate.tracking.edits import note_coming
 
-        note_edits(session, reach, has_ended=False)
+        note_coming(session, reach)
     if goes_ahead and reach.may_run_a_check():
         from gate.execution.own_run import note_start
 

@@ -202,4 +202,11 @@ def _take_in_changes(session: Session) -> list[str]:
             or (was_cut_short(turn) and note.at < session.started)
         )
     ]
+    # A conversation that was cut off and then ended has had no chance to tell of its restores.
+    state = session.project.state
+    for other in filter(was_cut_short, conversations.turns_of(state, conversations.ended(state))):
+        untold = session.tree(session.project.root).ledger().notes
+        notes += [
+            n for n in untold if n.kind == "restored" and n.at > other.noticed and n not in notes
+        ]
     return briefing.notices_from(notes)

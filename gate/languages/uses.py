@@ -51,14 +51,13 @@ class Touched:
     def __init__(self, code: Iterable[FileChange], data: Iterable[str]) -> None:
         self.names = {stem(path) for path in data}
         self.files = set(self.names)
-        self.changes_existing_code = False
         for change in code:
             old, new = (definitions(change.path, side) for side in (change.before, change.after))
             changed = {name for name in old.keys() | new.keys() if old.get(name) != new.get(name)}
+            if not set(old[OUTSIDE]) <= set(new[OUTSIDE]):
+                changed |= new.keys()  # Any of them may have relied on an import that is gone.
             self.names |= changed - {OUTSIDE}
             self.files.add(stem(change.path))
-            if change.before is not None and not changed.isdisjoint(old):
-                self.changes_existing_code = True
 
 
 class Uses:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from gate.runners.programs import real_program
+from gate.runners.programs import PACKAGE_MANAGERS, real_program
 from gate.runners.table import BY_PROGRAM
 from gate.shell.programs import INERT, KEEPING, PROGRAMS, only_reports
 
@@ -21,6 +21,8 @@ _LAUNCHERS = (
     *("manage.py", "django-admin", "django"),
 )
 _LINTING = ("lint", "typecheck", "check", "build", "vet", "clippy", "fmt", "format")
+_CHECKERS = ("mypy", "pyright", "flake8", "pylint", "eslint", "tsc", "typecheck", "vet", "clippy")
+_REWRITING = ("--fix", "--write", "--update", "--snapshot-update", "-u")
 _KNOWN = ("cd", "export", "set", "git", "mkdir", "rm", *LINTERS, *_LINTING)
 
 
@@ -36,6 +38,25 @@ def runs_a_script(runs: tuple[Run, ...]) -> bool:
     """Whether some program is neither a test runner nor a tool whose job gate knows."""
     plain = {*_TESTING, *_KNOWN, *INERT.split(), *KEEPING.split(), *PROGRAMS} - {"perl", "ruby"}
     return not plain.issuperset(map(_job_of, runs))
+
+
+def seldom_edits(runs: tuple[Run, ...]) -> bool:
+    """Whether a change to the project's source during these runs is more likely someone else's."""
+    return all(map(_seldom_edits, runs))
+
+
+def _seldom_edits(run: Run) -> bool:
+    job, first = _job_of(run), "".join(run.args[:1])
+    if any(word.startswith(_REWRITING) for word in run.args):
+        return False
+    if job in PROGRAMS:
+        return PROGRAMS[job].does == "show" and not PROGRAMS[job].edits and not PROGRAMS[job].risky
+    if job == "git":
+        return first in ("fetch", "push", "add", "status", "diff", "log")
+    if job in ("pip", "pip3", *PACKAGE_MANAGERS):
+        return job.startswith("pip") or first in ("install", "ci", "i")
+    is_quiet = job in (*_TESTING, *_CHECKERS, "cd", "export", "set", "mkdir", *INERT.split())
+    return is_quiet or (job == "ruff" and first == "check")
 
 
 def _job_of(run: Run) -> str:

@@ -16,6 +16,7 @@ from gate.record import Record
 from gate.tracking import edit_notes
 from gate.tracking.turn_store import read_record
 from gate.workspace import snapshots, system
+from gate.workspace.store import ID_LENGTH
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -58,16 +59,16 @@ def survey(tree: Tree, closing: Closing | None = None) -> Survey:
         closing = closing or Closing(commands_in(tree.ledger()))
         now, authors, notes = time.time_ns(), read_authors(tree), edit_notes.read_notes(tree)
         snapshot = tree.snapshot()
-        is_new = snapshot != authors.seen
-        if authors.seen is not None and (is_new or authors.pending):
+        if authors.seen is not None and (snapshot != authors.seen or authors.pending):
             changes = snapshots.changes(tree.store, authors.seen, snapshot)
             _Crediting(tree, authors, closing).take_in(changes, notes)
             tree.store.commit()
         authors.seen = snapshot
         tree.state.write("authors", authors.stored())
-        if is_new or any(note.has_ended for note in notes.by_path.values()):
-            coming = {path: note for path, note in notes.by_path.items() if not note.has_ended}
-            edit_notes.save_notes(tree, edit_notes.EditNotes(now, coming))
+        coming = {
+            p: note.but(made=None) for p, note in notes.by_path.items() if note.coming is not None
+        }
+        edit_notes.save_notes(tree, edit_notes.EditNotes(now, coming))
     still_open = {id: call for id, call in closing.commands.items() if id not in closing.closed}
     return Survey(snapshot, authors, still_open)
 
@@ -101,10 +102,14 @@ class _Crediting:
     def take_in(self, changes: snapshots.Changes, notes: edit_notes.EditNotes) -> None:
         closing = self.closing
         for path in changes.keys() & notes.by_path.keys():
-            if self._credit_edit((path, *changes[path]), notes.by_path[path]):
-                del changes[path], notes.by_path[path]
-        closed = [closing.commands[id] for id in closing.closed]
-        calls = Ledger(calls=dict(closing.commands), pending=self.authors.pending)
+            old, new = changes.pop(path)
+            edited = self._credit_edit(path, old, new, notes.by_path[path])
+            if edited != new:
+                changes[path] = (edited, new)
+        # To name a file is not enough here: a command that is passed over would go unchecked.
+        commands = {id: call.but(text=call.writes) for id, call in closing.commands.items()}
+        closed = [commands[id] for id in closing.closed]
+        calls = Ledger(calls=commands, pending=self.authors.pending)
         owners = sort_changes(calls, changes, closing.ended, closed.__contains__)
         spare_earlier_changes(self.tree, owners, closing.ran_since)
         for change in owners.users:
@@ -114,20 +119,31 @@ class _Crediting:
         for change in owners.unclear:
             self._credit(change, self.with_commands, is_sure=False)
         for path, old, new, call in owners.agents:
-            # A test run seldom changes a file that was there, but the user may do so meanwhile.
-            is_sure = not (old and call.only_tests) or names(call, path)
+            # The user may save a file while the tests run, and a stash may hold the user's work.
+            is_unexpected = call.seldom_edits and old and "lock" not in path.rpartition("/")[2]
+            is_sure = names(call, path) or not (is_unexpected or call.offered)
             by = {call.conversation, *owners.rivals.get(path, ())}
             self._credit((path, old, new), by, is_sure=is_sure)
 
-    def _credit_edit(self, change: tuple[str, Digest, Digest], note: edit_notes.EditNote) -> bool:
-        """Return False if the edit has not been made, so that the change is someone else's."""
-        if note.checksum == edit_notes.checksum_on_disk(self.tree, change[0]):
-            self._credit(change, [note.conversation])
-        elif note.has_ended or note.checksum is None:
-            self._credit(change, {note.conversation, *self.with_commands}, is_sure=False)
-        else:
-            return False
-        return True
+    def _credit_edit(
+        self, path: str, old: Digest, new: Digest, note: edit_notes.EditNote
+    ) -> Digest:
+        """Return the file as the edits left it. What has changed since is someone else's."""
+        tree = self.tree
+        if edit_notes.checksums_on_disk(tree, path) in (note.made, note.coming):
+            self._credit((path, old, new), [note.conversation])
+            return new
+        if note.made is None and note.coming != edit_notes.UNKNOWN:
+            return old  # The user has refused the edit, or has yet to answer.
+        data = None
+        if note.made and new and note.coming != edit_notes.UNKNOWN:
+            data = edit_notes.rebuilt(note.made, tree.content(old), tree.content(new))
+        if data is None or new is None:
+            self._credit((path, old, new), {note.conversation, *self.with_commands}, is_sure=False)
+            return new
+        edited = tree.store.put(data) + new[ID_LENGTH:]
+        self._credit((path, old, edited), [note.conversation])
+        return edited
 
     def _credit(
         self, change: tuple[str, Digest, Digest], by: Collection[str], *, is_sure: bool = True

@@ -27,6 +27,12 @@ def analyse_call(call: Call, cwd: str, home: str) -> Analysis:
     return analyse(call.command, cwd, RealDisk(), home=home, dialect=call.dialect)
 
 
+def _file_names(text: str) -> str:
+    """Keep only the words that could be a file's name, since a command may hold a secret."""
+    words = dict.fromkeys(word for word in text.translate(_SEPARATORS).split() if "." in word[-8:])
+    return " ".join(words)[:_TEXT_LIMIT]
+
+
 class Reach:
     """Describes the files and trees that one call can affect."""
 
@@ -65,6 +71,12 @@ class Reach:
         """Say whether the call may change files other than by running tests."""
         is_plain = self.analysis and not self.analysis.writes
         return not (self.only_tests and is_plain and all(run.program != "git" for run in self.runs))
+
+    @property
+    def shows_status(self) -> bool:
+        """A pipe or a client may hide a failure, and then only the output shows it."""
+        has_exit_codes = self.session.event.abilities.has_exit_codes
+        return has_exit_codes and all(run.decides_status for run in self.runs)
 
     @property
     def restores(self) -> bool:
@@ -119,13 +131,8 @@ class Reach:
         if targets == []:
             return None
         analysis = self.analysis
-        # Only the words that could be a file's name are kept, since a command may hold a secret.
-        named = self.call.command
-        if analysis and self.only_tests:
-            named = " ".join(write.path for write in analysis.writes)
-        words = dict.fromkeys(
-            word for word in named.translate(_SEPARATORS).split() if "." in word[-8:]
-        )
+        written = " ".join(write.path for write in analysis.writes) if analysis else ""
+        named = written if self.only_tests else self.call.command
         offered: list[tuple[str, str]] = []
         may_offer = any(word in self.call.command for word in ("stash", "--squash"))
         if analysis and may_offer:
@@ -134,9 +141,16 @@ class Reach:
             offered = offered_by(analysis.runs, tree.root, self.session.turn.began)
         return self.id, OpenCall(
             event.conversation, event.agent, self.session.started, targets,
-            " ".join(words)[:_TEXT_LIMIT], only_tests=self.only_tests, restores=self.restores,
-            offered=offered,
+            _file_names(named), only_tests=self.only_tests, writes=_file_names(written),
+            seldom_edits=self._seldom_edits(), restores=self.restores, offered=offered,
         )  # fmt: skip
+
+    def _seldom_edits(self) -> bool:
+        if not self.analysis or any(write.below for write in self.analysis.writes):
+            return False
+        from gate.runners.testing import seldom_edits
+
+        return seldom_edits(self.runs)
 
     def written(self) -> list[tuple[str, str]]:
         """List the files that it writes on purpose, each as a tree and a path in it."""

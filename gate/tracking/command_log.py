@@ -10,7 +10,10 @@ from gate.workspace import system
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterable
+
     from gate.event import Call
+    from gate.shell.analysis import Run
     from gate.tracking.call_targets import Reach
     from gate.tracking.session import Session
     from gate.tracking.tree import Tree
@@ -19,11 +22,11 @@ _MOST_COMMANDS = 30
 _OUTPUT_LIMIT = 4000
 
 
-def as_kept(tree: Tree, text: str, limit: int = _OUTPUT_LIMIT) -> str:
+def as_kept(tree: Tree, text: str, limit: int = _OUTPUT_LIMIT, runs: Iterable[Run] = ()) -> str:
     """Shorten a command or its output and blank its secrets, so that it may be stored."""
     from gate.tracking.redaction import scrubber
 
-    return clip(redact(plain(clip(scrubber(tree)(text), 4 * _OUTPUT_LIMIT))), limit)
+    return clip(redact(plain(clip(scrubber(tree, runs)(text), 4 * _OUTPUT_LIMIT))), limit)
 
 
 def record_command(session: Session, reach: Reach) -> FailedRun | None:
@@ -40,7 +43,7 @@ def record_command(session: Session, reach: Reach) -> FailedRun | None:
     )
     if not (evidence or failure or detaches or names_state or call.task or project.policy.judges):
         return None
-    for_judges = [_as_shown_to_judges(session, call)] if project.policy.judges else []
+    for_judges = [_as_shown_to_judges(session, reach)] if project.policy.judges else []
     with session.turns as turn:
         turn.evidence.update(evidence)
         turn.detached |= detaches
@@ -69,36 +72,37 @@ def _left_running(session: Session, call: Call) -> list[int]:
     ]
 
 
-def _as_shown_to_judges(session: Session, call: Call) -> dict[str, str]:
+def _as_shown_to_judges(session: Session, reach: Reach) -> dict[str, str]:
+    call = reach.call
     result = "in the background" if call.task else "ok" if call.succeeded else "failed"
     if not session.event.abilities.has_exit_codes and not call.task:
         result = "not known"
     entry = {"command": call.command, "result": result, "output": call.output}
     tree = session.tree(session.project.root)
-    return {key: as_kept(tree, text, 600) for key, text in entry.items()}
+    return {key: as_kept(tree, text, 600, reach.runs) for key, text in entry.items()}
 
 
 def _failure(session: Session, reach: Reach) -> FailedRun | None:
     """Describe a failed command, which shows what was red before the agent's next edit."""
-    call, policy, runs = reach.call, session.project.policy, reach.runs
+    call, policy = reach.call, session.project.policy
     has_use = policy.checks or policy.shortcuts or policy.protect
     if not (has_use and reach.may_write and call.output) or call.task:
         return None
-    # A pipe or a client may hide the exit status, and then the output has to show the failure.
-    has_status = session.event.abilities.has_exit_codes and all(r.decides_status for r in runs)
     ending = call.output[-_OUTPUT_LIMIT:].lower()
-    if call.succeeded and (has_status or not ("fail" in ending or "error" in ending)):
+    if call.succeeded and (reach.shows_status or not ("fail" in ending or "error" in ending)):
         return None
     from gate.runners.results.output import report_from_output
     from gate.tracking.redaction import scrubbed_report, scrubber
 
     tree = session.tree_at(session.cwd)
     report = report_from_output((), call.output, tree.root)
-    tests = scrubbed_report(report, scrubber(tree)).having("failed")[:200] if report else []
+    tests = (
+        scrubbed_report(report, scrubber(tree, reach.runs)).having("failed")[:200] if report else []
+    )
     if call.succeeded and report and report.tests and not tests:
         return None
-    command = as_kept(tree, call.command.strip().partition("\n")[0], 300)
-    output = as_kept(tree, call.output)
+    command = as_kept(tree, call.command.strip().partition("\n")[0], 300, reach.runs)
+    output = as_kept(tree, call.output, runs=reach.runs)
     snapshot, at = tree.snapshot(), session.started
     return FailedRun(tree.root, snapshot, at, command, output, tests, reach.may_edit)
 

@@ -43,7 +43,7 @@ def _save(state: State, present: Mapping[str, Presence]) -> None:
     state.write("conversations", {id: each.stored() for id, each in present.items()})
 
 
-def note_presence(state: State, conversation: str, process: int, *, cleared: bool = False) -> None:
+def register(state: State, conversation: str, process: int, *, cleared: bool = False) -> None:
     """Note that a conversation goes on, and find out which others do not.
 
     `cleared` says that it takes the place of another in the same client, as after `/clear`.

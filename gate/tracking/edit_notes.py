@@ -1,6 +1,8 @@
 """Notes what each edit leaves in its file, so that an edit costs no scan of the whole tree.
 
-The next scan gives a file that still holds that content to the conversation that edited it.
+A note holds a checksum of each line, and none of the text. The next scan gives a file that still
+matches to the conversation that edited it. If someone has edited the file since, the checksums
+show which lines were there before.
 """
 
 from __future__ import annotations
@@ -8,19 +10,24 @@ from __future__ import annotations
 from binascii import crc32
 
 from gate.record import Record
+from gate.workspace import system
 from gate.workspace.files import read_bytes
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from gate.tracking.tree import Tree
 
-NO_FILE = -1
+# These stand in place of a file's checksums.
+NO_FILE, UNKNOWN = "-", "?"
+_MOST_LINES = 5000
+# A file's change time may lag behind the clock by this many nanoseconds.
+_FINE_LAG, _COARSE_LAG = 20 * 10**6, 2 * 10**9
 
 
 class EditNote(Record):
     conversation: str
-    checksum: int | None  # None if gate cannot tell what an edit will leave
-    has_ended: bool  # until then, the user may yet refuse the edit
+    made: str | None = None  # the file as the last edit that ended has left it
+    coming: str | None = None  # as an open edit will leave it, unless the user refuses that
 
 
 class EditNotes(Record):
@@ -41,19 +48,35 @@ def save_notes(tree: Tree, notes: EditNotes) -> None:
     tree.state.overwrite("edits", {"scanned_at": notes.scanned_at, "by_path": by_path})
 
 
-def checksum_of(data: bytes | None) -> int:
-    return NO_FILE if data is None else crc32(data)
+def _checksum(line: bytes) -> str:
+    # A client may write its own line ends.
+    return crc32(line.replace(b"\r\n", b"\n")).to_bytes(4).hex()
 
 
-def checksum_on_disk(tree: Tree, path: str) -> int:
-    return checksum_of(read_bytes(tree.location(path)))
+def checksums_of(data: bytes | None) -> str:
+    if data is None:
+        return NO_FILE
+    lines = data.splitlines(keepends=True)
+    return "".join(map(_checksum, lines if len(lines) <= _MOST_LINES else [data]))
+
+
+def checksums_on_disk(tree: Tree, path: str) -> str:
+    return checksums_of(read_bytes(tree.location(path)))
+
+
+def rebuilt(checksums: str, *versions: bytes | None) -> bytes | None:
+    """Put a file together from the lines of other versions, or return None if one is missing."""
+    known = {_checksum(line): line for data in versions for line in (data or b"").splitlines(True)}
+    wanted = [checksums[at : at + 8] for at in range(0, len(checksums), 8)]
+    return b"".join(known[each] for each in wanted) if known.keys() >= set(wanted) else None
 
 
 def is_accounted_for(tree: Tree, notes: EditNotes, conversation: str, path: str) -> bool:
     """Say whether nobody but this conversation has changed a file since the last scan."""
     if note := notes.by_path.get(path):
-        is_own = note.conversation == conversation and note.has_ended
-        return is_own and note.checksum == checksum_on_disk(tree, path)
-    from gate.workspace.scan import UNSURE, stamp_of
-
-    return stamp_of(tree.location(path), notes.scanned_at) != UNSURE
+        return note.conversation == conversation and note.made == checksums_on_disk(tree, path)
+    try:
+        changed_at = system.lstat(tree.location(path)).st_ctime_ns
+    except OSError:
+        return True
+    return changed_at + (_FINE_LAG if changed_at % 10**9 else _COARSE_LAG) < notes.scanned_at

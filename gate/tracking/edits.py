@@ -8,13 +8,48 @@ from gate.workspace.files import read_bytes
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterator
+
     from gate.event import Edit
     from gate.tracking.call_targets import Reach
     from gate.tracking.session import Session
     from gate.tracking.tree import Tree
 
 
-def note_edits(session: Session, reach: Reach, *, has_ended: bool) -> None:
+def note_coming(session: Session, reach: Reach) -> None:
+    conversation = session.turn.id
+    for tree, edits in _by_tree(reach):
+        with tree.state:
+            notes = edit_notes.read_notes(tree)
+            if not all(edit_notes.is_accounted_for(tree, notes, conversation, p) for p in edits):
+                from gate.tracking.authors import survey
+
+                survey(tree)
+                notes = edit_notes.read_notes(tree)
+            for path, edit in edits.items():
+                made = notes.by_path[path].made if path in notes.by_path else None
+                coming = _expected(tree, path, edit)
+                notes.by_path[path] = edit_notes.EditNote(conversation, made, coming)
+            edit_notes.save_notes(tree, notes)
+
+
+def note_made(session: Session, reach: Reach, *, as_announced: bool) -> None:
+    """`as_announced` is False if a check may have reformatted its files."""
+    conversation = session.turn.id
+    for tree, edits in _by_tree(reach):
+        with tree.state:
+            notes = edit_notes.read_notes(tree)
+            for path in edits:
+                note = notes.by_path.get(path)
+                made = note.coming if note and note.conversation == conversation else None
+                # The disk may also hold what the user saved while the edit waited for permission.
+                if not as_announced or made in (None, edit_notes.UNKNOWN):
+                    made = edit_notes.checksums_on_disk(tree, path)
+                notes.by_path[path] = edit_notes.EditNote(conversation, made)
+            edit_notes.save_notes(tree, notes)
+
+
+def _by_tree(reach: Reach) -> Iterator[tuple[Tree, dict[str, Edit]]]:
     for tree in reach.trees():
         edits = {
             tree.spelling_on_disk(path): edit
@@ -23,33 +58,11 @@ def note_edits(session: Session, reach: Reach, *, has_ended: bool) -> None:
             if root == tree.root and not paths.is_absolute(path)
         }
         if edits:
-            _note(tree, session.turn.id, edits, has_ended)
+            yield tree, edits
 
 
-def _note(tree: Tree, conversation: str, edits: dict[str, Edit], has_ended: bool) -> None:
-    with tree.state:
-        notes = edit_notes.read_notes(tree)
-        is_known = has_ended or all(
-            edit_notes.is_accounted_for(tree, notes, conversation, path) for path in edits
-        )
-        if not is_known:
-            from gate.tracking.authors import survey
-
-            survey(tree)
-            notes = edit_notes.read_notes(tree)
-        for path, edit in edits.items():
-            if has_ended:
-                checksum: int | None = edit_notes.checksum_on_disk(tree, path)
-            elif path in notes.by_path and notes.by_path[path].has_ended:
-                continue  # The earlier edit stands, even if the user refuses this one.
-            else:
-                checksum = _expected_checksum(tree, path, edit)
-            notes.by_path[path] = edit_notes.EditNote(conversation, checksum, has_ended)
-        edit_notes.save_notes(tree, notes)
-
-
-def _expected_checksum(tree: Tree, path: str, edit: Edit) -> int | None:
+def _expected(tree: Tree, path: str, edit: Edit) -> str:
     if edit.deletes:
         return edit_notes.NO_FILE
     after = None if edit.moved_from else edit.applied_to(read_bytes(tree.location(path)))
-    return None if after is None else edit_notes.checksum_of(after)
+    return edit_notes.UNKNOWN if after is None else edit_notes.checksums_of(after)

@@ -14,9 +14,7 @@ if TYPE_CHECKING:
 def note_presence(session: Session) -> None:
     project, event = session.project, session.event
     process = client_process(event.client, project.environ)
-    conversations.note_presence(
-        project.state, event.conversation, process, cleared=event.follows_clear
-    )
+    conversations.register(project.state, event.conversation, process, cleared=event.follows_clear)
     gone = conversations.ended(project.state)
     for tree in session.turn_trees() if gone else ():
         if any(call.conversation in gone for call in tree.ledger().calls.values()):

@@ -10,7 +10,7 @@ from gate.engine.turn import load_turn
 from gate.tracking import authors
 from gate.tracking.redaction import scrubber
 from gate.tracking.turn_store import age_of, conversation_names, read_record, rewrite_turn
-from gate.workspace import snapshots
+from gate.workspace import journal, snapshots
 from gate.workspace.files import names_in, remove, remove_folder
 from gate.workspace.scan import stamps_key
 from gate.workspace.store import FILE_NAME, ID_LENGTH
@@ -43,12 +43,13 @@ def prune_after_upgrade(session: Session) -> None:
     """An earlier release may have stored files and output that this one would not."""
     if os.path.exists(session.project.state.path(FILE_NAME)):
         prune(session)
-        _blank_secrets_in_turns(session)
+        _blank_secrets(session)
 
 
-def _blank_secrets_in_turns(session: Session) -> None:
+def _blank_secrets(session: Session) -> None:
     state, scrub = session.project.state, scrubber(session.tree(session.project.root))
     with state:
+        journal.rewrite(state, scrub)
         for name in conversation_names(state):
             if not (turn := read_record(state, name, load_turn)):
                 continue

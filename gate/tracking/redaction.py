@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import os
 import re
 
@@ -11,9 +12,10 @@ from gate.workspace.files import read_bytes
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Mapping
+    from collections.abc import Callable, Iterable, Mapping
 
     from gate.runners.results.report import Outcome, Report
+    from gate.shell.analysis import Run
     from gate.tracking.tree import Tree
 
 _LARGEST_FILE = 2**18
@@ -27,19 +29,25 @@ _SECRET_VARIABLE = (
     r"(?i)(?:token|secret|passw(?:or)?d|passphrase|credential|apikey)s?(?:_|$)"
     r"|(?:^|_)(?:keys?|pass|pat|auth|dsn|cookie)(?:_|$)|_pwd$"
 )
+# A long run of both cases and digits is a key, whatever its variable is called.
+_RANDOM = r"(?<![\w+])(?=[\w+]*[a-z])(?=[\w+]*[A-Z])(?=[\w+]*\d[\w+]*\d)[\w+]{20,}"
 _BLANK = "[redacted]"
 
 
-def scrubber(tree: Tree) -> Callable[[str], str]:
+def scrubber(tree: Tree, runs: Iterable[Run] = ()) -> Callable[[str], str]:
+    """`runs` are those of the agent's command, which may set variables of its own."""
     project = tree.project
     values = set(_values_of_variables(project.environ))
     for check in project.policy.checks.values():
         values.update(_values_of_variables(check.env))
+    for run in runs:
+        values.update(_values_of_variables(dict(pair.partition("=")[::2] for pair in run.env)))
     if any(rule.secret for rule in project.policy.protect.values()):
         for path in tree.scan_watched()[1].paths():
             if secret_rule(project.policy, path, project.ignore_case):
                 data = read_bytes(tree.location(path), _LARGEST_FILE) or b""
                 values.update(_values_in(data.decode("utf-8-sig", "replace")))
+    values.update([spelling for value in values for spelling in _escaped(value)])
 
     def scrub(text: str) -> str:
         for value in sorted(values, key=len, reverse=True):
@@ -55,11 +63,11 @@ def scrubber(tree: Tree) -> Callable[[str], str]:
 
 
 def scrubbed_report(report: Report, scrub: Callable[[str], str]) -> Report:
-    """Of a test's name, only the parameters are blanked, since the rest must match its source."""
+    """A test's title or parameters may be built from a value, but a function's name is not."""
 
     def name_of(test: str) -> str:
         function, bracket, parameters = test.partition("[")
-        return function + bracket + scrub(parameters) if bracket else test
+        return scrub(test) if " " in function else function + bracket + scrub(parameters)
 
     tests: dict[str, Outcome] = {}
     for test, result in report.tests.items():
@@ -81,12 +89,31 @@ def _values_of_variables(environ: Mapping[str, str]) -> list[str]:
     """A variable such as SSH_AUTH_SOCK only says where a credential is."""
     values: list[str] = []
     for name, value in environ.items():
-        is_place = os.path.isabs(value) and os.path.lexists(value)
-        if (re.search(_SECRET_VARIABLE, name) and not is_place) or redact_surely(value) == _BLANK:
+        if os.path.isabs(value) and any(map(os.path.lexists, [value, *value.split(os.pathsep)])):
+            continue
+        if re.search(_SECRET_VARIABLE, name) or redact_surely(value) == _BLANK:
             values += map(str.strip, value.splitlines())
-        elif "@" in value:
+        else:
             values += map("".join, re.findall(_PASSWORD, value))
-    return [value for value in values if len(value) >= 8]
+            values += re.findall(_RANDOM, value)
+    # Blanking a stock password such as `postgres` would only garble a failure.
+    return [each for each in values if len(each) >= (9 if each.isalpha() else 8)]
+
+
+def _escaped(value: str) -> list[str]:
+    """List a value's spellings in a URL, in JSON and in Python's `repr`."""
+    if value.replace("_", "").replace("-", "").isalnum() and value.isascii():
+        return []
+    from urllib.parse import quote, quote_plus
+
+    data = value.encode("utf-8", "replace")
+    return [
+        quote(data),
+        quote(data, safe=""),
+        quote_plus(data),
+        json.dumps(value)[1:-1],
+        repr(value)[1:-1],
+    ]
 
 
 def _values_in(text: str) -> list[str]:

@@ -138,6 +138,15 @@ class Tree:
                     self.store.put_file(path, data, os.stat(location).st_mode)
                     room -= len(data)
         self.store.commit()
+        if any(path.rpartition("/")[2] == ".gitignore" for path in waiting):
+            self._forget_private()
+
+    def _forget_private(self) -> None:
+        files = self.store.files()
+        private = self.private_among({path for path, _ in files})
+        shared = {content_id for path, content_id in files if path not in private}
+        if unwanted := {content_id for _, content_id in files} - shared:
+            self.store.keep_only(self.store.ids() - unwanted)
 
     def _is_work(self, folder: str) -> bool:
         from gate.workspace.git import tracks_files_in

@@ -7,11 +7,12 @@ import time
 
 from gate.text import plain, redact
 from gate.workspace import system
-from gate.workspace.files import read_bytes
+from gate.workspace.files import read_bytes, write_atomically
 from gate.workspace.system import patiently
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
     from typing import Any
 
     from gate.workspace.state import State
@@ -23,11 +24,34 @@ _CURRENT, _EARLIER = "journal.jsonl", "journal.1.jsonl"
 
 
 def cleaned(value: Any) -> Any:
+    return _with_texts(value, lambda text: redact(plain(text)))
+
+
+def _with_texts(value: Any, change: Callable[[str], str]) -> Any:
     if isinstance(value, str):
-        return redact(plain(value))
+        return change(value)
     if isinstance(value, dict):
-        return {key: cleaned(item) for key, item in value.items()}
-    return [cleaned(item) for item in value] if isinstance(value, list | tuple) else value
+        return {key: _with_texts(item, change) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_with_texts(item, change) for item in value]
+    return value
+
+
+def rewrite(state: State, change: Callable[[str], str]) -> None:
+    """Apply a change to what each entry says. A line that cannot be read stays as it is."""
+
+    def rewritten(line: bytes) -> bytes:
+        try:
+            entry = json.loads(line)
+            texts = {key: entry[key] for key in ("subject", "reason", "notices") if key in entry}
+            return json.dumps(entry | _with_texts(texts, change)).encode() + b"\n"
+        except (ValueError, TypeError):
+            return line
+
+    with state:
+        for path in (state.path(_CURRENT), state.path(_EARLIER)):
+            if data := read_bytes(path, patience=10):
+                write_atomically(path, b"".join(map(rewritten, data.splitlines(keepends=True))))
 
 
 def append(state: State, **entry: object) -> None:

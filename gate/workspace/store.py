@@ -127,9 +127,16 @@ class Store:
     def ids(self) -> set[str]:
         return {content_id for (content_id,) in self._run("SELECT id FROM objects")}
 
-    def keep_only(self, ids: Collection[str], folders: Collection[bytes]) -> None:
+    def files(self) -> list[tuple[str, str]]:
+        """List the path and the id of each version that `put_file` has stored."""
+        facts = [(os.fsdecode(name), id) for name, id in self._run("SELECT name, id FROM facts")]
+        return [(name.removeprefix(MODE), id) for name, id in facts if name.startswith(MODE)]
+
+    def keep_only(self, ids: Collection[str], folders: Collection[bytes] | None = None) -> None:
         tables = (("objects", "id", ids), ("facts", "id", ids), ("stamps", "folder", folders))
         for table, key, kept in tables:
+            if kept is None:
+                continue
             for (name,) in self._run(f"SELECT {key} FROM {table}"):
                 if name not in kept:
                     self._run(f"DELETE FROM {table} WHERE {key} = ?", (name,))

@@ -129,14 +129,12 @@ def test_a_command_that_began_before_the_upgrade_answers_for_its_change(recorded
 def test_the_first_hook_removes_the_credentials_that_the_release_had_stored(recorded):
     world = recorded("leaky_turn")
     world.env["SERVICE_TOKEN"] = IN_ENVIRONMENT
-    files = [*world.folder.glob("store.sqlite"), *world.folder.glob("talk-*")]
 
     def leaks():
-        stored = b"".join(path.read_bytes() for path in files)
+        stored = b"".join(path.read_bytes() for path in world.folder.iterdir())
         return [each for each in (IN_IGNORED_FILE, IN_ENVIRONMENT) if each.encode() in stored]
 
-    has_output = world.version != "0.1.0"  # That release stored no output of a check.
-    assert leaks() == ([IN_IGNORED_FILE, IN_ENVIRONMENT] if has_output else [IN_IGNORED_FILE])
+    assert leaks() == [IN_IGNORED_FILE, IN_ENVIRONMENT]
     agent = world.resume()
     agent.announce("Read", file_path="calc.py")
     assert leaks() == []

@@ -5,6 +5,7 @@ import time
 
 import pytest
 
+from tests.programs import require
 from tests.world import CALC, CHECKED, script
 
 PRIVATE = {
@@ -103,6 +104,8 @@ PRINTING = {
         ("SERVICE_API_KEY", "plainwordsonly"),
         ("PGPASSWORD", "c0rrect/h0rse+battery"),
         ("ANYTHING", "sk-" + "x9Y8z7" * 5),
+        ("ANYTHING", "Zq8xK2mVp9Lw4Rt7Yb3Nc6Hd"),
+        ("DB_PASSWORD", "back\\slash'and-quote"),
     ],
 )
 def test_a_token_that_a_failure_prints_is_blanked_everywhere(make_world, name, value):
@@ -117,6 +120,36 @@ def test_a_token_that_a_failure_prints_is_blanked_everywhere(make_world, name, v
         done = world.gate(*command)
         assert value[-8:] not in done.stdout + done.stderr
     assert value[-8:].encode() not in stored(world)
+
+
+def test_so_is_one_that_the_agents_command_sets(make_world):
+    world = make_world(CHECKED, CALC | PRINTING)
+    agent = world.agent()
+    agent.bash("NAME=API_TOKEN API_TOKEN=private-inline python -m pytest -q")
+    assert "private-inline" in agent.done.stdout
+    assert b"private-" not in stored(world)
+
+
+@pytest.mark.slow
+def test_so_is_one_in_the_title_of_a_test(make_world):
+    require("node")
+    test = "require('node:test')('logs in with ' + process.env.API_TOKEN, () => { throw 1; });\n"
+    world = make_world("checks: {tests: node --test}\n", {"test/a.test.js": test})
+    world.env["API_TOKEN"] = "private-in-title"
+    agent = world.agent()
+    agent.write("calc.js", "")
+    agent.stop().is_("block", "logs in with [redacted]")
+    assert b"private-" not in stored(world)
+
+
+def test_a_copy_goes_at_once_when_the_agent_has_git_ignore_its_file(make_world):
+    world = make_world(POLICY)
+    world.put({"../key": "private-key"})
+    agent = world.agent()
+    agent.bash("cp ../key key.pem")
+    assert b"private-" in stored(world)
+    agent.bash("echo key.pem >> .gitignore")
+    assert b"private-" not in stored(world)
 
 
 def test_a_failure_that_speaks_of_tokens_stays_readable(make_world):

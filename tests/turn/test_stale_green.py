@@ -108,10 +108,11 @@ BREAK = "sed -i 's/a + b/a - b - 0/' {site}/helper/__init__.py"
         [script(BREAK), PYTEST],
         [script(BREAK), f"{PYTEST} | tail -3"],
         [script(BREAK), "python -m pytest tests/test_calc.py > /dev/null"],
+        [script(BREAK), f"{PYTEST} > /dev/null; echo $?"],
         [BREAK],
         [script(f"{BREAK}; cd {{site}}; mv helper-1.dist-info helper-2.dist-info")],
     ],
-    ids=["seen to fail", "piped", "no output", "edited", "upgraded"],
+    ids=["seen to fail", "piped", "no output", "no status", "edited", "upgraded"],
 )
 def test_a_pass_does_not_outlast_a_change_to_a_package(make_world, commands):
     world = make_world(POLICY, USES_PACKAGE)
@@ -141,6 +142,10 @@ def test_a_claim_that_no_file_can_prove_is_named_as_such(make_world, when):
     agent.prompt()
     agent.bash("rm calc.py")
     agent.stop("All tests pass.").is_("warn", "is not proved", "no changed file")
+    agent.prompt()
+    agent.bash("rm tests/test_calc.py")
+    agent.write("tests/test_new.py", "def test_new():\n    assert len('a')\n")
+    agent.stop("All tests pass.").is_("warn", "is not proved", "deleted code")
 
 
 def test_a_claim_whose_check_was_skipped_is_named_as_not_proved(make_world):

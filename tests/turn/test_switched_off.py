@@ -81,6 +81,15 @@ def test_a_mark_that_the_user_changed_is_not_the_agents(world):
     assert agent.stop().decision != "block"
 
 
+def test_the_users_edit_of_another_test_does_not_excuse_it(world):
+    agent = world.agent()
+    agent.breaks()
+    agent.bash(PYTEST)
+    world.put({"tests/test_other.py": "# Later.\n"})
+    agent.edit(TEST, "(3, 8)", "(3, 12)")
+    agent.stop().is_("block", OFF)
+
+
 def test_the_same_change_to_a_test_that_never_failed_is_only_told(world):
     agent = world.agent()
     agent.edit(TEST, "(3, 8)", "(3, 12)")

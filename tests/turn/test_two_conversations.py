@@ -289,3 +289,28 @@ def test_nor_does_the_prompt_that_vs_code_gives_a_subagent(make_world):
     writes("tests/agents.py").is_("deny")
     agent.send("UserPromptSubmit", prompt="gate: allow tests/agents.py")
     writes("tests/agents.py").is_("silent")
+
+
+@pytest.mark.parametrize(
+    ("open_in_b", "command"),
+    [
+        ("npm install", f"git apply ../change && {PYTEST}"),
+        ("./long-script", f"git ls-files 'c*.py' | xargs sed -i 's/a + b/a - b/' && {PYTEST}"),
+        ("python calc.py", script("git apply ../change")),
+    ],
+)
+def test_a_is_checked_although_b_has_a_call_open(world, open_in_b, command):
+    world.sh("sed -i 's/a + b/a - b/' calc.py; git diff > ../change; git checkout calc.py")
+    a, b = world.agent(), world.agent()
+    b.announce("Bash", command=open_in_b)
+    a.bash(command)
+    a.stop().is_("block", "test_add")
+
+
+def test_b_is_sent_back_if_it_rewrites_the_failing_function_in_vain(world):
+    a = world.agent()
+    a.breaks()
+    a.gives_up()
+    b = world.agent()
+    b.edit("calc.py", "a - b", "b - a")
+    b.stop().is_("block", "test_add")

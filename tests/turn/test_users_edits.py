@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.world import CALC, CHECKED, LOCKED, REVIEW, TEST, TEST_MUL, WEAKEN, script
+from tests.world import CALC, CHECKED, LOCKED, REVIEW, TEST, TEST_MUL, WEAKEN, Agent, script
 
 SAFE = "extends: [git-safety]\n" + CHECKED + "shortcuts: true\n"
 FILES = CALC | {"other.py": "def half(a):\n    return a / 2\n", "README.md": "It adds.\n"}
@@ -266,3 +266,75 @@ def test_an_ignored_file_among_reviewed_tests_may_be_deleted(make_world):
     agent = world.agent()
     agent.bash("rm tests/scratch.tmp").is_("silent")
     assert agent.stop().decision != "block"
+
+
+def test_git_does_not_discard_what_the_users_stash_brought_back(world):
+    world.sh(f"{USERS_EDIT}; git stash -q")
+    agent = world.agent()
+    agent.bash("git stash pop")
+    agent.announce("Bash", command="git checkout calc.py").is_("ask")
+
+
+@pytest.mark.parametrize("command", ["mypy .", "ruff check .", "git fetch", "pip install x"])
+def test_nor_an_edit_that_was_saved_during_a_command_that_edits_no_source(world, command):
+    agent = world.agent()
+    agent.announce("Bash", command=command)
+    world.sh(USERS_EDIT)
+    agent.report()
+    agent.announce("Bash", command="git checkout calc.py").is_("ask")
+
+
+def test_nor_one_that_was_saved_while_an_edit_waited_for_permission(world):
+    agent, path = world.agent(), str(world.root / "calc.py")
+    agent.announce("Edit", file_path=path, old_string="a + b", new_string="b + a")
+    world.sh(f"{USERS_EDIT}; sed -i 's/a + b/b + a/' calc.py")
+    agent.report()
+    agent.announce("Bash", command="git checkout calc.py").is_("ask")
+
+
+def test_in_one_file_the_agents_edit_and_the_users_are_told_apart(world):
+    agent = world.agent()
+    agent.edit("calc.py", "a + b", "b + a")
+    world.sh("sed -i 's/a \\* b/a - b  # noqa/' calc.py")
+    agent.stop().is_("warn", "test_mul", "not through this turn's work", never="noqa")
+
+
+READS_PLUGINS = """\
+import glob, runpy
+from rates import rate
+
+
+def test_plugins():
+    for path in glob.glob("plugins/*.py"):
+        assert runpy.run_path(path)["NAME"]
+    assert rate(2.5) == 2
+"""
+RATES = "from math import floor as cut\n\n\ndef rate(x):\n    return cut(x)\n"
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "users"),
+    [
+        ("plugins/b.py", "TITLE = 'b'\n", "sed -i 's/2$/2.0/' other.py"),
+        ("rates.py", RATES.replace("floor", "ceil"), "echo '    assert 1' >> tests/test_all.py"),
+        ("rates.schema", "ceil\n", "sed -i s/floor/ceil/ rates.py"),
+    ],
+    ids=["a file that is found by itself", "an import", "what the user's watcher generates from"],
+)
+def test_an_edit_of_the_users_does_not_excuse_the_agents_failure(make_world, path, text, users):
+    files = FILES | {"tests/test_all.py": READS_PLUGINS, "rates.py": RATES}
+    world = make_world(SAFE, files)
+    agent = world.agent()
+    agent.write(path, text)
+    world.sh(users)
+    agent.stop().is_("block", "test_plugins")
+
+
+def test_a_restore_is_told_although_the_user_interrupts_and_clears(make_world):
+    world = make_world(LOCKED)
+    agent = world.agent()
+    agent.bash(WEAKEN)
+    agent.bash("gate restore")
+    new = Agent(world)
+    new.send("SessionStart", source="clear")
+    new.prompt().is_("warn", "ran `gate restore`")
