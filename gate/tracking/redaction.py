@@ -23,8 +23,7 @@ _SETTING = (
     r"""(?m)^[ \t]*(?:export )?(?:"?([\w.-]+)"?[ \t]*[=:])?[ \t]*(?:"([^"\n]*)|'([^'\n]*)|(\S*))"""
 )
 _PASSWORD = r"://[^/\s:@]*:([^/\s@]+)@|\bpassword[ \t]+(\S+)"
-# A runner shortens a long value to its two ends.
-_CUT_END = r"[\w+/=-]{6,200}(?=(?: \[)?\.\.\.)|(?:(?<=\.\.\.)|(?<=\.\.\.\] ))[\w+/=-]{6,200}"
+_SHORTEST_END = 6
 _SECRET_VARIABLE = (
     r"(?i)(?:token|secret|passw(?:or)?d|passphrase|credential|apikey)s?(?:_|$)"
     r"|(?:^|_)(?:keys?|pass|pat|auth|dsn|cookie)(?:_|$)|_pwd$"
@@ -52,14 +51,21 @@ def scrubber(tree: Tree, runs: Iterable[Run] = ()) -> Callable[[str], str]:
     def scrub(text: str) -> str:
         for value in sorted(values, key=len, reverse=True):
             text = text.replace(value, _BLANK)
-        if values and "..." in text:
-            text = re.sub(_CUT_END, blank_if_part_of_value, text)
+        for value in values if "..." in text else ():
+            text = _without_ends(text, value)
         return redact_surely(text)
 
-    def blank_if_part_of_value(match: re.Match[str]) -> str:
-        return _BLANK if any(match[0] in value for value in values) else match[0]
-
     return scrub
+
+
+def _without_ends(text: str, value: str) -> str:
+    """A runner shortens a long value to its two ends, and so does gate."""
+    if value[:_SHORTEST_END] in text or value[-_SHORTEST_END:] in text:
+        for length in range(min(len(value), 200), _SHORTEST_END - 1, -1):
+            for gap in ("...", " [...] "):
+                text = text.replace(value[:length] + gap, _BLANK + gap)
+                text = text.replace(gap + value[-length:], gap + _BLANK)
+    return text
 
 
 def scrubbed_report(report: Report, scrub: Callable[[str], str]) -> Report:
