@@ -73,7 +73,8 @@ def rebuilt(checksums: str, *versions: bytes | None) -> bytes | None:
 
 def is_accounted_for(tree: Tree, notes: EditNotes, conversation: str, path: str) -> bool:
     """Say whether nobody but this conversation has changed a file since the last scan."""
-    if note := notes.by_path.get(path):
+    note = notes.by_path.get(path)
+    if note and note.made is not None:
         return note.conversation == conversation and note.made == checksums_on_disk(tree, path)
     try:
         changed_at = system.lstat(tree.location(path)).st_ctime_ns
