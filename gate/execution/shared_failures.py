@@ -69,14 +69,13 @@ class SharedFailures:
     def _open_changes_of_conversations(self) -> list[FileChange]:
         shares, changes = read_authors(self.tree).shares, []
         for other in self.others:
-            if other.is_open or red_checks_of(other):
-                own = shares.get(other.id, {})
+            if (own := shares.get(other.id)) and (other.is_open or red_checks_of(other)):
                 befores = {path: share.before for path, share in own.items()}
-                without = snapshots.with_files(self.tree.store, self.work.snapshot, befores)
-                self.tree.store.commit()
-                changes += self.files.with_contents(
-                    self.tree.changes(without, self.work.snapshot) or {}
-                )
+                with self.tree.state:
+                    without = snapshots.with_files(self.tree.store, self.work.snapshot, befores)
+                    self.tree.store.commit()
+                made = self.tree.changes(without, self.work.snapshot) or {}
+                changes += self.files.with_contents(made)
         return self._concerning(changes)
 
     def _changes_meanwhile(self) -> list[FileChange]:

@@ -47,9 +47,10 @@ def scrubber(tree: Tree, runs: Iterable[Run] = ()) -> Callable[[str], str]:
                 data = read_bytes(tree.location(path), _LARGEST_FILE) or b""
                 values.update(_values_in(data.decode("utf-8-sig", "replace")))
     values.update([spelling for value in values for spelling in _escaped(value)])
+    longest_first = sorted(values, key=len, reverse=True)
 
     def scrub(text: str) -> str:
-        for value in sorted(values, key=len, reverse=True):
+        for value in longest_first:
             text = text.replace(value, _BLANK)
         for value in values if "..." in text else ():
             text = _without_ends(text, value)
