@@ -44,7 +44,7 @@ def test_a_script_that_loosens_gate_changes_nothing_in_force(wired, change):
     agent.stop().is_("block")
     wired.agent().write("tests/new.py", "").is_("deny")
     agent.bash("gate restore")
-    agent.stop().is_("silent")
+    agent.stop().tells_only_of_a_restore()
 
 
 def test_the_users_change_to_the_policy_takes_force(wired):
