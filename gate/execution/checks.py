@@ -29,6 +29,7 @@ from gate.runners.table import RUNNERS
 from gate.text import listing
 from gate.tracking.command_log import as_kept
 from gate.tracking.facts import Facts
+from gate.tracking.redaction import scrubber
 from gate.tracking.session import Session
 from gate.tracking.turn_changes import Work
 from gate.verdict import Finding
@@ -253,7 +254,7 @@ class _CheckRun:
 
     def _remember_red(self, checked: Checked, attempted: Attempted, snapshot: str) -> None:
         tree, outcome = self.work.tree, attempted.outcome
-        output = "" if checks.is_held_out(self.check) else as_kept(tree, outcome.tail)
+        output = "" if checks.is_held_out(self.check) else as_kept(outcome.tail, scrubber(tree))
         command = checks.shown_command(attempted.check)
         run = FailedRun(tree.root, snapshot, time.time(), command, output, outcome.failing[:200])
         stored = checked.but(ran=False, warnings=()).stored()

@@ -138,32 +138,40 @@ class SharedFailures:
         return "".join(texts) or f"{checks.command_line(self.check)} {outcome.tail}"
 
     def _result_without_own(self, test: str) -> Literal["passed", "failed", ""]:
-        work, start = self.work, self.comparison.start
-        if self.comparison.cache.is_green(work.baseline or "") and not work.maybe_own:
-            return "passed"
-        if start and start.tests.get(test) in ("passed", "failed") and not work.maybe_own:
-            return "failed" if start.tests[test] == "failed" else "passed"
+        start = self.comparison.start
+        if not self.work.maybe_own:
+            if self._was_green_without_own:
+                return "passed"
+            if start and start.tests.get(test) in ("passed", "failed"):
+                return "failed" if start.tests[test] == "failed" else "passed"
         return "failed" if test in self._failed_without_own else ""
+
+    @cached_property
+    def _was_green_without_own(self) -> bool:
+        return self.comparison.cache.is_green(self.work.baseline or "")
 
     @cached_property
     def _failed_without_own(self) -> set[str]:
         """These tests failed in some conversation's run, before this turn changed any file."""
         failed: set[str] = set()
         for run in (run for turn in (self.turn, *self.others) for run in turn.failed_runs):
-            differences = self.tree.changes(self.work.baseline, run.snapshot)
-            if run.root == self.tree.root and differences == {}:
+            is_here = run.root == self.tree.root
+            if is_here and self.tree.changes(self.work.baseline, run.snapshot) == {}:
                 failed.update(run.tests)
         return failed
 
     @cached_property
+    def _all_own_changes(self) -> list[FileChange]:
+        return self.files.with_contents(self.work.changes)
+
+    @cached_property
     def _own_changes(self) -> list[FileChange]:
-        return self._concerning(self.files.with_contents(self.work.changes))
+        return self._concerning(self._all_own_changes)
 
     @cached_property
     def _touched(self) -> tuple[Touched, Touched]:
         # A linter may fail on a comment, and a test may read prose.
-        own = self.files.with_contents(self.work.changes)
-        return _touched_by(own), _touched_by(self._changes)
+        return _touched_by(self._all_own_changes), _touched_by(self._changes)
 
     @cached_property
     def _uses(self) -> Uses:

@@ -10,23 +10,19 @@ from gate.workspace import system
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable
+    from collections.abc import Callable
 
     from gate.event import Call
-    from gate.shell.analysis import Run
     from gate.tracking.call_targets import Reach
     from gate.tracking.session import Session
-    from gate.tracking.tree import Tree
 
 _MOST_COMMANDS = 30
 _OUTPUT_LIMIT = 4000
 
 
-def as_kept(tree: Tree, text: str, limit: int = _OUTPUT_LIMIT, runs: Iterable[Run] = ()) -> str:
+def as_kept(text: str, scrub: Callable[[str], str], limit: int = _OUTPUT_LIMIT) -> str:
     """Shorten a command or its output and blank its secrets, so that it may be stored."""
-    from gate.tracking.redaction import scrubber
-
-    return clip(redact(plain(clip(scrubber(tree, runs)(text), 4 * _OUTPUT_LIMIT))), limit)
+    return clip(redact(plain(clip(scrub(text), 4 * _OUTPUT_LIMIT))), limit)
 
 
 def record_command(session: Session, reach: Reach) -> FailedRun | None:
@@ -73,13 +69,15 @@ def _left_running(session: Session, call: Call) -> list[int]:
 
 
 def _as_shown_to_judges(session: Session, reach: Reach) -> dict[str, str]:
+    from gate.tracking.redaction import scrubber
+
     call = reach.call
     result = "in the background" if call.task else "ok" if call.succeeded else "failed"
     if not session.event.abilities.has_exit_codes and not call.task:
         result = "not known"
     entry = {"command": call.command, "result": result, "output": call.output}
-    tree = session.tree(session.project.root)
-    return {key: as_kept(tree, text, 600, reach.runs) for key, text in entry.items()}
+    scrub = scrubber(session.tree(session.project.root), reach.runs)
+    return {key: as_kept(text, scrub, 600) for key, text in entry.items()}
 
 
 def _failure(session: Session, reach: Reach) -> FailedRun | None:
@@ -96,13 +94,12 @@ def _failure(session: Session, reach: Reach) -> FailedRun | None:
 
     tree = session.tree_at(session.cwd)
     report = report_from_output((), call.output, tree.root)
-    tests = (
-        scrubbed_report(report, scrubber(tree, reach.runs)).having("failed")[:200] if report else []
-    )
+    scrub = scrubber(tree, reach.runs)
+    tests = scrubbed_report(report, scrub).having("failed")[:200] if report else []
     if call.succeeded and report and report.tests and not tests:
         return None
-    command = as_kept(tree, call.command.strip().partition("\n")[0], 300, reach.runs)
-    output = as_kept(tree, call.output, runs=reach.runs)
+    command = as_kept(call.command.strip().partition("\n")[0], scrub, 300)
+    output = as_kept(call.output, scrub)
     snapshot, at = tree.snapshot(), session.started
     return FailedRun(tree.root, snapshot, at, command, output, tests, reach.may_edit)
 
