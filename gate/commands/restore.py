@@ -67,14 +67,14 @@ def _restore_all(options: argparse.Namespace, copied_state: str | None) -> list[
     for session in sessions_here(options.policy, Options(state_home=copied_state)):
         # What is saved must outlast a copy of the state.
         saves = tempfile.gettempdir() if copied_state else session.project.state.path("saved")
-        caller = calling_conversation(session)
+        caller = None if options.earlier else calling_conversation(session)
         for changes in open_changes(session):
             versions = _versions(changes, options)
-            if caller is not None and not options.earlier:
+            if caller is not None:
                 results += _spare_other_conversations(changes, versions, caller)
             restorer = Restorer(changes.tree, saves)
             done = _restore(changes, versions, restorer)
-            if caller is not None and not options.earlier:
+            if caller is not None:
                 restorer.tell_user(done)
             results += [path in done for path in versions]
         open_changes(session)

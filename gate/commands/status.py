@@ -63,7 +63,7 @@ def _report(session: Session) -> dict[str, Any]:
         for changes in open_changes(session)
         for finding in changes.findings
     ]
-    _, turn = last_turn(project.state)
+    turn = last_turn(project.state)
     unresolved: dict[str, str] = {}
     for each, items in open_turns(project.state):
         place = "" if turn and each.id == turn.id else "in another conversation, "

@@ -37,7 +37,7 @@ def as_it_stands(session: Session) -> Assessment:
     tree = session.tree_at(session.cwd)
     opened = {changes.tree.root: changes.ledger for changes in unresolved.open_changes(session)}
     ledger = opened.get(tree.root) or sync(tree, Occasion())
-    turn = last_turn(session.project.state)[1] or Turn()
+    turn = last_turn(session.project.state) or Turn()
     is_unresolved = bool(turn.unresolved or turn.failing)
     baseline = turn.baselines.get(tree.root) if is_unresolved else None
     if baseline is None and (head := git.find_commit(tree.root, "HEAD")):

@@ -37,9 +37,8 @@ def session_start(session: Session) -> Verdict:
             # The user heard of these, ended that conversation, and left them in place.
             going_on = conversations.going_on(project.state, but=event.conversation)
             for path in [path for path, held in ledger.held.items() if held.told]:
-                if path not in tree.own_files and going_on.isdisjoint(
-                    authors_of(ledger.held[path])
-                ):
+                is_left = going_on.isdisjoint(authors_of(ledger.held[path]))
+                if is_left and path not in tree.own_files:
                     ledger.earlier[path] = ledger.held.pop(path).trusted
             tree.save(ledger)
     session.refresh_policy()

@@ -108,9 +108,8 @@ _OPTIONS: dict[str, Keeps] = {
     "command": lambda old, new: not old or (bool(new) and _no_more(old, new)),
     **dict.fromkeys(("prompt", "text"), lambda old, new: old.split() == new.split()),
     "tools": _no_fewer,
-    "judges.timeout": lambda old, new: (
-        new >= old
-    ),  # A judge that runs out of time objects to nothing.
+    # A judge that runs out of time objects to nothing.
+    "judges.timeout": lambda old, new: new >= old,
 }
 # These lists say what a rule is about. Given an old and a new item, each test says whether the new
 # one takes in the old.

@@ -20,7 +20,7 @@ from gate.runners.table import MANIFESTS, is_test_file
 from gate.setup.dependencies import unrelated_folders
 from gate.setup.packages import Folder, Package, package_in
 from gate.setup.prose import unread_prose
-from gate.setup.protected_globs import TEST_FOLDERS, globs_for_tests, literal
+from gate.setup.protected_globs import globs_for_tests, literal
 from gate.text import listing
 from gate.workspace.scan import list_files
 
@@ -29,8 +29,8 @@ MOST_PACKAGES = 12
 _DEEPEST = 3
 # A manifest below one of these is a sample or somebody else's.
 _NOT_PACKAGES = frozenset((
-    *TEST_FOLDERS, "example", "examples", "samples", "fixtures", "testdata", "templates", "docs",
-    "vendor", "third_party", "benchmark", "benchmarks",
+    "tests", "test", "__tests__", "spec", "example", "examples", "samples", "fixtures", "testdata",
+    "templates", "docs", "vendor", "third_party", "benchmark", "benchmarks",
 ))  # fmt: skip
 _RUNS_MEMBERS = r"--workspaces?\b|-ws\b|\s-r\b|--recursive|\b(turbo|lerna|nx|workspaces)\b"
 

@@ -10,7 +10,6 @@ from gate.policy.globs import first_match
 from gate.policy.typed_globs import compile_globs
 from gate.setup.own_tests import OwnTests
 
-TEST_FOLDERS = ("tests", "test", "__tests__", "spec")
 # Where each language's runners look for tests and keep what they record.
 _USUAL = {
     "python": ("tests/", "test_*.py", "*_test.py", "tests.py", "conftest.py", "__snapshots__/"),

@@ -35,7 +35,7 @@ def _read(state: State) -> dict[str, Presence]:
     if stored is not None:
         return {id: Presence(**fields) for id, fields in stored.items()}
     # An earlier release kept no list, and only its last turn could have something open.
-    _, turn = last_turn(state)
+    turn = last_turn(state)
     return {turn.id: Presence(turn.began)} if turn else {}
 
 
@@ -56,9 +56,9 @@ def register(state: State, conversation: str, process: int, *, cleared: bool = F
             max(in_same_client, key=lambda each: each.at).has_ended = True
         for each in present.values():
             is_running = system.is_running(each.process) if each.process else None
-            each.has_ended |= (
-                now - each.at > LONGEST_PAUSE if is_running is None else not is_running
-            )
+            if is_running is None:
+                is_running = now - each.at <= LONGEST_PAUSE
+            each.has_ended |= not is_running
         _save(state, present | {conversation: Presence(now, process)})
 
 

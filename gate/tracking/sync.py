@@ -55,10 +55,8 @@ def sync(tree: Tree, occasion: Occasion) -> Ledger:
             is_old = now - call.at > ledgers.CALL_LIFE
             return is_old or bool(occasion.abandons and occasion.abandons(call))
 
-        commands, ended_id = (
-            authors.commands_in(ledger),
-            occasion.ends[0] if occasion.ends else None,
-        )
+        commands = authors.commands_in(ledger)
+        ended_id = occasion.ends[0] if occasion.ends else None
         owners = sort_changes(ledger, changes, ended_id, is_abandoned)
         closed = commands.keys() - ledger.calls.keys()
         if closed or (occasion.opens and occasion.opens[1].targets is None):

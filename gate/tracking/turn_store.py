@@ -103,10 +103,10 @@ def conversation_names(state: State) -> list[str]:
     return sorted(names, key=lambda name: age_of(state.path(f"{name}.json")))
 
 
-def last_turn(state: State) -> tuple[str, Turn] | tuple[None, None]:
-    """Find the turn that was last worked on, and the name that it is stored under."""
+def last_turn(state: State) -> Turn | None:
+    """Find the turn that was last worked on."""
     for name in conversation_names(state)[:10]:
         turn = read_record(state, name, load_turn)
         if turn and (turn.is_open or turn.outcome):
-            return name, turn
-    return None, None
+            return turn
+    return None

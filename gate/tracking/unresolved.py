@@ -48,13 +48,13 @@ def calling_conversation(session: Session) -> str | None:
         return session.event.conversation
     named = [id for id in conversations.going_on(project.state) if id in project.environ.values()]
     likeliest = sorted(calls, key=lambda call: (call.restores, call.at), reverse=True)
-    _, last = last_turn(project.state)
+    last = last_turn(project.state)
     return [*named, *(call.conversation for call in likeliest), last.id if last else ""][0]
 
 
 def open_changes(session: Session) -> list[OpenChanges]:
     found, caller = [], calling_conversation(session)
-    _, turn = last_turn(session.project.state)
+    turn = last_turn(session.project.state)
     for root in filter(os.path.isdir, session.project.tree_roots()):
         tree = session.tree(root)
         ledger = sync(tree, Occasion())
@@ -102,7 +102,7 @@ def named_by(tree: Tree, path: str, arguments: list[str]) -> list[str]:
 
 
 def approve(changes: OpenChanges, approved: list[str], *, in_prompt: bool = False) -> None:
-    tree, (_, turn) = changes.tree, last_turn(changes.tree.project.state)
+    tree, turn = changes.tree, last_turn(changes.tree.project.state)
     with tree.state:
         ledger = tree.ledger()
         for path in approved:
@@ -119,7 +119,7 @@ def approve(changes: OpenChanges, approved: list[str], *, in_prompt: bool = Fals
 
 def open_turns(state: State) -> list[tuple[Turn, dict[str, str]]]:
     """List the turns that are unresolved, each with what is open in it. The last turn is first."""
-    _, last = last_turn(state)
+    last = last_turn(state)
     found = [(last, unresolved_in(last))] if last and unresolved_in(last) else []
     return found + conversations.open_elsewhere(state, last.id if last else "")
 
