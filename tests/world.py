@@ -125,6 +125,10 @@ class World:
     def gate(self, *arguments, **options):
         return self.run([sys.executable, "-m", "gate", *arguments], **options)
 
+    def last_ran(self):
+        """Return the checks and judges that ran for the last entry of the log."""
+        return json.loads(self.gate("log", "--json").stdout.splitlines()[-1])["ran"]
+
     def status(self):
         done = self.gate("status", "--json")
         report = json.loads(done.stdout)

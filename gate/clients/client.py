@@ -38,3 +38,8 @@ class Client(Record):
     merges_twins: bool = False  # it runs identical commands once
     shows_progress: bool = False  # it shows a line that a hook prints while it is still working
     shows_notices: str = "yes"  # in words, for the manual
+
+    @property
+    def files_in_project(self) -> list[str]:
+        """The shared settings and the local ones, relative to the project."""
+        return [name for name in (*self.project_files, self.local_file) if name]

@@ -55,12 +55,13 @@ def _load(document: dict[str, Any]) -> dict[str, Stored]:
     }
 
 
-def forget_passes(tree: Tree) -> None:
+def forget_passes(trees: Sequence[Tree]) -> None:
     """Something that no snapshot shows may have turned a check red."""
-    with tree.state:
-        if document := read_record(tree.state, "checks", _load):
-            forgotten = {name: each.but(green=None).stored() for name, each in document.items()}
-            tree.state.write("checks", forgotten)
+    for tree in trees:
+        with tree.state:
+            if document := read_record(tree.state, "checks", _load):
+                forgotten = {name: each.but(green=None).stored() for name, each in document.items()}
+                tree.state.write("checks", forgotten)
 
 
 class CheckCache:

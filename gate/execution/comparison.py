@@ -161,6 +161,10 @@ class Comparison:
         rule = protect.reviewing_rule(self.policy, path, self.facts.ignore_case)
         if not rule or is_skipped(self.session.turn, "protect", rule.name):
             return False
+        return self.may_hold_tests(path)
+
+    def may_hold_tests(self, path: str) -> bool:
+        """Rust keeps tests in its source files too."""
         return self.facts.is_test(path) or path.endswith(".rs")
 
     def changed_by_others(self) -> set[str]:

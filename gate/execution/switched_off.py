@@ -102,6 +102,6 @@ def _explaining_file(comparison: Comparison, test: str, origin: str, changed: li
     def likelihood(path: str) -> tuple[bool, bool, bool]:
         is_own = _holds(comparison, path, test)
         is_helper = facts.is_test(path) and not is_collected(path)
-        return is_own and (facts.is_test(path) or path.endswith(".rs")), path == origin, is_helper
+        return is_own and comparison.may_hold_tests(path), path == origin, is_helper
 
     return max(changed, key=likelihood)

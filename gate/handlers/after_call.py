@@ -45,8 +45,7 @@ def after_call(session: Session, call: Call) -> Verdict:
     if policy.checks and _casts_doubt_on_passes(reach, failure):
         from gate.execution.check_cache import forget_passes
 
-        for tree in session.turn_trees():
-            forget_passes(tree)
+        forget_passes(session.turn_trees())
     if session.turn.own_run[:1] == [reach.id]:
         from gate.execution.own_run import note_end
 

@@ -121,8 +121,7 @@ def _go_on(session: Session) -> Verdict:
         from gate.execution.check_cache import forget_passes
 
         # The task that failed may have been a run of the tests.
-        for tree in session.turn_trees():
-            forget_passes(tree)
+        forget_passes(session.turn_trees())
     with session.turns as turn:
         turn.prompt_id, turn.is_open = turn.prompt_id if event.agent else event.prompt_id, True
         turn.tasks = [task for task in turn.tasks if task not in ends]

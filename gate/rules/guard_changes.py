@@ -135,13 +135,9 @@ def _broken(level: Level, loaded: Loaded, edited: list[str]) -> TestChange:
     return TestChange(level, POLICY, edited[0], 0, why=why)
 
 
-def _settings_of(client: table.Client) -> list[str]:
-    return [name for name in (*client.project_files, client.local_file) if name]
-
-
 def _in_settings(root: str, changed: list[str], old: Side, new: Side) -> Iterator[TestChange]:
     for client in table.WITH_SETTINGS:
-        for name in _settings_of(client):
+        for name in client.files_in_project:
             folders = {
                 path.removesuffix(f"/{name}") for path in changed if path.endswith(f"/{name}")
             }
@@ -163,7 +159,7 @@ def _ran_gate(client: table.Client, folder: str, old: Side) -> bool:
     for row in table.WITH_SETTINGS:
         if row.name in loaded:
             hooks = table.format_of(row)
-            for name in _settings_of(row):
+            for name in row.files_in_project:
                 settings = hooks.parse_or_empty(old.read(f"{folder}/{name}"), name)
                 if hooks.entries(settings) or any(plugin.switches_in(settings).values()):
                     return True

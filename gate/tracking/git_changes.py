@@ -22,8 +22,6 @@ if TYPE_CHECKING:
     from gate.workspace.head_log import Step
     from gate.workspace.snapshots import Changes
 
-_NO_FILES = "4b825dc642cb6eb9a060e54bf8d69288fbee4904"  # git's id for an empty folder
-
 
 def merged(
     tree: Tree, path: str, base: Digest, ours: Digest, theirs: Digest
@@ -82,7 +80,7 @@ class IncomingCommits:
         start = steps[0].old if steps else "HEAD"
         if tree.head_log.has_resized_checkout(since):
             # A sparse checkout that grows brings files that were in the commit all along.
-            spans.insert(0, (_NO_FILES, start))
+            spans.insert(0, (git.empty_tree(tree.root), start))
         for old, name in offered:
             if new := git.find_commit(tree.root, name):
                 spans.append((old or self._merge_base(start, new), new))

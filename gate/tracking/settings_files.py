@@ -31,7 +31,7 @@ def is_user_folder(folder: str, environ: Mapping[str, str]) -> bool:
 
 
 def project_files(client: table.Client, root: str) -> list[str]:
-    return [f"{root}/{name}" for name in (*client.project_files, client.local_file) if name]
+    return [f"{root}/{name}" for name in client.files_in_project]
 
 
 def user_files(client: table.Client, environ: Mapping[str, str]) -> list[str]:

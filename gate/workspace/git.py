@@ -81,6 +81,11 @@ def commit_of(root: str, ref: str) -> str:
     return commit
 
 
+def empty_tree(root: str) -> str:
+    """Return the id of a tree without files, beside which every file is new."""
+    return ask_line(root, "hash-object", "-ttree", "--stdin")
+
+
 def branch_point(root: str, ref: str, tip: str = "HEAD", *merged: str) -> str:
     commit = ask_line(root, "merge-base", commit_of(root, ref), tip, *merged)
     if not commit:

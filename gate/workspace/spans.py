@@ -26,13 +26,13 @@ def span_of(top: str, base: str | None, is_exact: bool, environ: Mapping[str, st
     if not head:
         git.require(top, "rev-parse", "--git-dir")
     if environ.get("PRE_COMMIT") != "1":
-        span, tips = Span([head or _empty_tree(top)]), ["HEAD"]
+        span, tips = Span([head or git.empty_tree(top)]), ["HEAD"]
     elif last := environ.get("PRE_COMMIT_TO_REF") or environ.get("PRE_COMMIT_LOCAL_BRANCH"):
         span = _range(top, git.commit_of(top, last), environ)
         tips = [span.end]
     else:
         merged = _being_merged(top, environ)
-        span = Span([head or _empty_tree(top), *merged], _being_committed(top, environ))
+        span = Span([head or git.empty_tree(top), *merged], _being_committed(top, environ))
         tips = ["HEAD", *merged]
         is_by_hand = "GIT_INDEX_FILE" not in environ
         if is_by_hand and not git.files_between(top, span.starts[0], span.end):
@@ -44,12 +44,7 @@ def span_of(top: str, base: str | None, is_exact: bool, environ: Mapping[str, st
 
 
 def common_start(top: str, one: str, other: str) -> str:
-    return git.ask_line(top, "merge-base", one, other) or _empty_tree(top)
-
-
-def _empty_tree(top: str) -> str:
-    """Before the first commit, every file is new."""
-    return git.ask_line(top, "hash-object", "-ttree", "--stdin")
+    return git.ask_line(top, "merge-base", one, other) or git.empty_tree(top)
 
 
 def _range(top: str, last: str, environ: Mapping[str, str]) -> Span:
@@ -87,7 +82,7 @@ def _being_committed(top: str, environ: Mapping[str, str]) -> str:
     # are then meant to see them, so they are staged in a copy of the index.
     index = _git_file(top, "index")
     if not os.path.exists(index):
-        return _empty_tree(top)
+        return git.empty_tree(top)
     with ScratchFolder(environ) as scratch:
         copy = shutil.copy2(index, scratch)
         git.require(top, "add", "--update", index=copy)

@@ -1,6 +1,5 @@
 """A pass counts only for this tree's code, with the packages that are installed now."""
 
-import json
 import os
 
 import pytest
@@ -66,7 +65,7 @@ def test_the_agents_run_still_counts_in_the_first_checkout_beside_a_worktree(mak
     agent.tidies()
     agent.bash(PYTEST)
     agent.stop().is_("silent")
-    assert json.loads(world.gate("log", "--json").stdout.splitlines()[-1])["ran"] == []
+    assert world.last_ran() == []
 
 
 WORKSPACE = IGNORE | {
@@ -124,7 +123,7 @@ def test_a_pass_does_not_outlast_a_change_to_a_package(make_world, commands):
     agent.stop("All tests pass.").is_("silent")
     agent.prompt()
     agent.stop("All tests pass.").is_("silent")
-    assert json.loads(world.gate("log", "--json").stdout.splitlines()[-1])["ran"] == []
+    assert world.last_ran() == []
     agent.prompt()
     for command in commands:
         agent.bash(command.replace("{site}", str(site)))

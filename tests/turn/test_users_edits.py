@@ -1,6 +1,5 @@
 """What the user saves during a turn is not lost, and is not held against the agent."""
 
-import json
 import sys
 import time
 import unicodedata
@@ -19,10 +18,6 @@ USERS_EDIT = "sed -i 's/a \\* b/b * a/' calc.py"
 @pytest.fixture
 def world(make_world):
     return make_world(SAFE, FILES)
-
-
-def ran(world):
-    return json.loads(world.gate("log", "--json").stdout.splitlines()[-1])["ran"]
 
 
 @pytest.mark.parametrize(
@@ -80,7 +75,7 @@ def test_a_question_runs_nothing_although_the_users_editor_saves_an_error(world,
     agent.bash(command)
     world.sh(SYNTAX_ERROR)
     agent.stop().is_("silent")
-    assert ran(world) == []
+    assert world.last_ran() == []
 
 
 def test_after_a_script_the_checks_run_on_such_a_change_and_only_the_user_is_told(world):

@@ -83,7 +83,7 @@ class VsCodeFormat(HookFormat):
         folder = location.strip().removeprefix("./")
         for client in (CLIENTS[name] for name in self.client.also_loads):
             users = (f"~/{client.user_folder}/{name}" for name in client.user_files)
-            files = (*client.project_files, client.local_file, *users)
+            files = (*client.files_in_project, *users)
             if any(paths.below(file, folder) is not None for file in files):
                 return True
         return False
