@@ -6,10 +6,14 @@ export WINEPREFIX=$folder/prefix WINEDEBUG=${WINEDEBUG:--all}
 export WINEDLLOVERRIDES='mscoree,mshtml=;winemenubuilder.exe=d'
 
 # Runs a command with no network, no display, a home of its own and UTF-8 file names.
+#
+# Debian's Wine has no preloader to reserve the addresses that Windows needs. If Linux puts the heap
+# at a random place, it now and then covers one of them, and that process dies before it starts.
 isolated() {
   local unshare=(unshare -n)
   [ "$(id -u)" = 0 ] || unshare=(unshare -cn)
-  "${unshare[@]}" env -i PATH="$PATH" HOME="$folder/home" LC_ALL=C.UTF-8 \
+  "${unshare[@]}" setarch --addr-no-randomize \
+    env -i PATH="$PATH" HOME="$folder/home" LC_ALL=C.UTF-8 \
     WINEPREFIX="$WINEPREFIX" WINEDEBUG="$WINEDEBUG" WINEDLLOVERRIDES="$WINEDLLOVERRIDES" \
     WINEPATH='C:\Python;C:\Python\Scripts;C:\Python\Library\bin;C:\Git\cmd' "$@"
 }
