@@ -4,15 +4,12 @@ import gc
 import os
 import sys
 
-from gate.workspace import quick_import
+from gate.workspace.system import use_utf8_file_names
 
 
 def main() -> int:
     # Loading code makes many objects and no garbage, so frequent collections would find nothing.
     gc.set_threshold(100_000)
-    quick_import.install()
-    from gate.workspace.system import use_utf8_file_names
-
     use_utf8_file_names()
     arguments = sys.argv[1:]
     if arguments[:1] == ["hook"] and not {"-h", "--help"} & set(arguments):

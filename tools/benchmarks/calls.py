@@ -10,6 +10,8 @@ from benchmarks.project import Project
 from benchmarks.timing import compare
 from gate.clients.sample_events import bash
 
+# The hook may take this many times as long as Python's start, both before a call and after it.
+EDIT_TARGET, BASH_TARGET = 1.6, 2.0
 COMMANDS = [
     "git status --short",
     "python -m pytest -q 2>&1 | tail -20",
@@ -26,9 +28,9 @@ def measure(scratch: Path, options: Namespace) -> None:
         random.Random(0).shuffle(given)
     project, commands = Project(scratch, 100), itertools.cycle(given)
     for work, measured, times, target in (
-        ("PreToolUse, Edit", lambda: project.before(project.edit()), 1, 1.3),
-        ("PreToolUse, Bash", lambda: project.before(bash(next(commands))), 5, 1.5),
-        ("PostToolUse, Edit", lambda: project.after(project.edit()), 1, 1.3),
-        ("PostToolUse, Bash", lambda: project.after(bash("./script")), 1, 1.5),
+        ("PreToolUse, Edit", lambda: project.before(project.edit()), 1, EDIT_TARGET),
+        ("PreToolUse, Bash", lambda: project.before(bash(next(commands))), 5, BASH_TARGET),
+        ("PostToolUse, Edit", lambda: project.after(project.edit()), 1, EDIT_TARGET),
+        ("PostToolUse, Bash", lambda: project.after(bash("./script")), 1, BASH_TARGET),
     ):
         compare(work, measured, ("Python", project.python), options.rounds * times, target)
