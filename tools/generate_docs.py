@@ -147,7 +147,7 @@ def client_tables() -> list[str]:
     for client in clients.WITH_SETTINGS:
         hooks = clients.format_of(client)
         if notes := list(filter(None, [hooks.trust_advice, *hooks.limits])):
-            if client.has_own_hooks:
+            if client.has_own_hooks and not hooks.notice_reply:
                 notes.append(f"If `gate` is not on PATH, it {hooks.without_program}.")
             parts.append(f"## {client.title}\n\n" + "".join(f"- {note}\n" for note in notes))
     return parts

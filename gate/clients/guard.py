@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import re
 
+from gate.clients.hook_command import is_outdated, is_shared_command
 from gate.clients.hook_format import describe, dotted
 from gate.text import one_line
 
@@ -58,7 +59,7 @@ def _changed_entries(hooks: HookFormat, old: Json, new: Json) -> Iterator[str]:
             yield f"it {verb} gate's {entry.event} hook"
     # A client may run identical commands once, so a weak twin in any file can replace the real one.
     for entry in now:
-        twins = [other for other in was if _is_same_hook(entry, other)]
+        twins = [other for other in was if _is_same_hook(other, entry)]
         faults = hooks.faults_of_entry(new, entry)
         if faults and not any(hooks.faults_of_entry(old, twin) for twin in twins):
             yield f"{describe(faults[0])}, or {hooks.client.title} skips gate's hook"
@@ -68,8 +69,11 @@ def _changed_entries(hooks: HookFormat, old: Json, new: Json) -> Iterator[str]:
             yield f"it {losses[0]} gate's {entry.event} hook"
 
 
-def _is_same_hook(one: Entry, other: Entry) -> bool:
-    return one.event == other.event and one.command() == other.command()
+def _is_same_hook(old: Entry, new: Entry) -> bool:
+    """The command that `gate init` puts in place of an earlier version's is the same hook."""
+    if old.format.notice_reply and is_outdated(old.line) and is_shared_command(new.line):
+        old = old.but(handler=old.handler | {old.format.command_keys[0]: new.line})
+    return old.event == new.event and old.command() == new.command()
 
 
 def _loss(old: Entry, new: Entry) -> str:

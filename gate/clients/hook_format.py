@@ -50,7 +50,7 @@ STATUS_MESSAGE = "gate is checking the work; `gate status` shows which check is 
 class HookFormat:
     is_grouped = True  # an event lists groups, and each group has a matcher and its hooks
     has_type = True  # each hook says `"type": "command"`
-    command_keys: tuple[str, ...] = ("command",)  # `gate init` writes them all
+    command_keys: tuple[str, ...] = ("command",)  # the first is for a POSIX shell
     timeout_keys: tuple[str, ...] = ("timeout",)  # `gate init` writes the first
     timeout_units = 1  # in a second
     allows_comments = False
@@ -61,6 +61,8 @@ class HookFormat:
     needed_options: tuple[Option, ...] = ()
     # What happens to the agent's calls while the hook's program is missing.
     without_program = "runs every tool call unchecked"
+    # How the shared command tells a user without gate. With none, the command is `gate hook` alone.
+    notice_reply = ""
     # How the user lets the client run a project's hooks, if it skips them until then.
     trust_advice = ""
     # What this client keeps from gate or from the user, and what gate does about it.

@@ -6,8 +6,8 @@ import json
 from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, cast
 
+from gate.clients import hook_command, json_lines
 from gate.clients import json_edit as edit
-from gate.clients import json_lines
 from gate.clients.hook_format import Entry, HookFormat
 from gate.clients.json_edit import Layout, Node, outline
 
@@ -30,9 +30,13 @@ def register(
     original, layout = text, layout.of(text)
     for key in missing_header(hooks, text):
         text = _append(text, (), key, hooks.header[key], layout)
+    posix_command = command
+    if command == hook_command.PLAIN_COMMAND and hooks.notice_reply:
+        posix_command = _shared_command(hooks, text)
+        text = _brought_up_to_date(hooks, text, posix_command)
     for event in hooks.client.events:
         wanted = hooks.new_handler(event, command, check_seconds)
-        text = _brought_up_to_date(hooks, text, event, command, wanted)
+        wanted[hooks.command_keys[0]] = posix_command
         settings = _read(hooks, text)
         present = [entry for entry in hooks.entries(settings) if entry.event == event]
         sound = [each for each in present if runs(each) and _is_sound(each, wanted, settings)]
@@ -46,12 +50,21 @@ def register(
     return json_lines.unfold_overflow(original, text, layout)
 
 
-def _brought_up_to_date(hooks: HookFormat, text: str, event: str, old: str, wanted: Json) -> str:
-    """An older gate wrote the bare command. The entry keeps whatever the user has added to it."""
+def _shared_command(hooks: HookFormat, text: str) -> str:
+    """The file keeps the source that it names, wherever this user's gate came from."""
+    lines = [entry.line for entry in hooks.entries(_read(hooks, text))]
+    written = next(filter(hook_command.is_shared_command, lines), "")
+    named = (hook_command.git_url_in(line) for line in lines if hook_command.is_outdated(line))
+    git_url = next(filter(None, named), "") or hook_command.installed_from()
+    return written or hook_command.shared_command(hooks.notice_reply, git_url)
+
+
+def _brought_up_to_date(hooks: HookFormat, text: str, command: str) -> str:
+    """An entry keeps whatever the user has added to it."""
     for entry in hooks.entries(_read(hooks, text)):
-        if entry.event == event and entry.line == old != wanted.get("command", old):
-            node = cast(Node, outline(text).find((*entry.place, "command")))
-            text = edit.replace(text, node, json.dumps(wanted["command"]))
+        node = outline(text).find((*entry.place, hooks.command_keys[0]))
+        if node and hook_command.is_outdated(entry.line):
+            text = edit.replace(text, node, json.dumps(command))
     return text
 
 

@@ -12,8 +12,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from gate.clients import table
+from gate.clients.hook_command import without_notice
 from gate.clients.hook_format import Entry
-from gate.clients.missing_gate import without_prefix
 from gate.setup import plugin_state
 from gate.text import one_line
 from gate.tracking.settings_files import entries_in, files_of
@@ -49,7 +49,7 @@ def vets_calls(entry: Entry) -> bool:
 
 
 def harm_without_gate(entry: Entry) -> str:
-    is_bare = without_prefix(entry.line) == entry.line
+    is_bare = without_notice(entry.line) == entry.line
     return entry.format.without_program if is_bare else "checks nothing"
 
 
@@ -83,7 +83,7 @@ def command_line(entry: Entry) -> str:
     args = entry.handler.get("args")
     if isinstance(args, list):
         return shlex.join([entry.line, *map(str, args)])
-    return without_prefix(entry.line)
+    return without_notice(entry.line)
 
 
 def capture(
@@ -103,9 +103,9 @@ def prove(
 ) -> Proof:
     """No state outlives the call, and nothing is edited, since a hook only answers."""
     client = entry.format.client
-    # Without a POSIX shell the client uses PowerShell, which passes over the prefix.
+    # Without a POSIX shell the client uses PowerShell, which runs only `gate hook`.
     command: str | list[str] = (
-        entry.line if system.has_posix_shell() else without_prefix(entry.line)
+        entry.line if system.has_posix_shell() else without_notice(entry.line)
     )
     if isinstance(args := entry.handler.get("args"), list):
         command = [str(word).replace("${CLAUDE_PROJECT_DIR}", root) for word in (command, *args)]

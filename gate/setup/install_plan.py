@@ -7,7 +7,7 @@ import shlex
 from dataclasses import dataclass
 
 from gate.clients import table
-from gate.clients.hook_command import PLAIN_COMMAND
+from gate.clients.hook_command import PLAIN_COMMAND, without_notice
 from gate.clients.hook_format import Entry
 from gate.errors import GateError
 from gate.setup import hook_test, launcher
@@ -57,7 +57,8 @@ def plan_for(
 
     def runs(entry: Entry) -> bool:
         same_policy = not user_policy or entry.policy_flag is not None
-        return entry.line == command or (same_policy and hook_test.can_start(entry, root, environ))
+        is_wanted = without_notice(entry.line) == command
+        return is_wanted or (same_policy and hook_test.can_start(entry, root, environ))
 
     file = SettingsFile.read(hooks, path)
     flags = "" if client is table.DEFAULT else f" --client {client.name}"

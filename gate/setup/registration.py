@@ -10,8 +10,8 @@ from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, Literal
 
 from gate.clients import table
+from gate.clients.hook_command import without_notice
 from gate.clients.hook_format import Entry, describe, dotted, section
-from gate.clients.missing_gate import without_prefix
 from gate.policy.diagnostic import quoted
 from gate.policy.globs import covers
 from gate.record import Record
@@ -148,7 +148,7 @@ def _doubled(hooks: list[_Hook]) -> Iterator[Problem]:
         if other.command() != entry.command() and file.path not in reported:
             reported.add(file.path)
             message = (
-                f"{entry.event} also runs gate as {quoted(without_prefix(other.line))},"
+                f"{entry.event} also runs gate as {quoted(without_notice(other.line))},"
                 f" from {os.path.basename(other_file.path)}"
             )
             fix = "remove one of the two"

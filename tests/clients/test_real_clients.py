@@ -181,6 +181,18 @@ def test_codex_skips_hooks_that_are_not_trusted_and_doctor_says_so(world):
     assert client.log[0]["event"] == "PostToolUse"
 
 
+@pytest.mark.parametrize("name", ["copilot", "gemini"])
+def test_a_teammate_without_gate_is_told_and_can_work(world, name):
+    client = Client(name, world)
+    folders = world.env["PATH"].split(os.pathsep)
+    path = os.pathsep.join(each for each in folders if not os.path.exists(f"{each}/gate"))
+    turns = [client.edit("calc.py", ADD, BROKEN), "Done."]
+    result = client.rig.run(world.root, turns, env=world.env | {"PATH": path})
+    assert (result.exit_code, result.unplayed, result.feedback) == (0, [], []), result.stderr
+    assert BROKEN in world.text("calc.py")
+    assert "nothing is checked. To install it" in " ".join(client.rig.shown(result).split())
+
+
 def test_copilot_runs_its_own_hooks_and_claude_codes_and_hears_one_answer(make_world):
     world = make_world("""checks: {tests: 'echo >> "$SCRATCH/runs"; false'}""")
     client = Client("copilot", world, "claude")

@@ -1,29 +1,22 @@
-"""The plugin's files, when its hooks stand aside, and the command that `gate init` shares."""
+"""The plugin's files, and when its hooks stand aside."""
 
 import json
-import os
-import subprocess
 from pathlib import Path
 
 import pytest
 
 from gate import __version__
-from gate.clients import missing_gate, table
-from gate.clients.hook_command import gate_call_in
+from gate.clients import table
+from gate.clients.hook_command import SYSTEM_MESSAGE, shared_command
 from gate.clients.plugin import weakenings
 from gate.engine import directives
 from gate.tracking.settings_files import seconds_allowed
-from tests.programs import require
 from tests.world import TEST
 
 ROOT = Path(__file__).parents[2]
 HOOKS = table.format_of(table.DEFAULT)
 PLUGIN = json.loads((ROOT / "plugin/hooks.json").read_bytes())["hooks"]
-URL = "git+https://example.invalid/team/gate.git"
-SHARED = [
-    missing_gate.prefix_for(e, URL) + "gate hook"
-    for e in ("SessionStart", "Stop", "UserPromptSubmit")
-]
+SHARED = shared_command(SYSTEM_MESSAGE, "git+https://example.invalid/team/gate.git")
 
 
 def test_the_plugin_registers_what_init_does_and_has_gates_version():
@@ -44,7 +37,7 @@ def plugins_agent(world):
     ("group", "handler", "others", "decision"),
     [
         ({}, {}, {}, "silent"),
-        ({}, {"command": SHARED[1]}, {}, "silent"),
+        ({}, {"command": SHARED}, {}, "silent"),
         ({}, {"command": "/opt/bin/gate hook"}, {}, "silent"),
         ({"matcher": "Edit"}, {}, {}, "deny"),
         ({}, {"async": True}, {}, "deny"),
@@ -53,6 +46,7 @@ def plugins_agent(world):
         ({}, {"command": "false && gate hook"}, {}, "deny"),
         ({}, {"command": "GATE_JUDGE=1 gate hook"}, {}, "deny"),
         ({}, {"command": "${POSIX_ONLY-eval 'exit'}; gate hook"}, {}, "deny"),
+        ({}, {"command": SHARED.replace("-v gate", "-v other")}, {}, "deny"),
     ],
 )
 def test_the_plugin_yields_only_to_an_entry_that_will_answer(
@@ -94,22 +88,3 @@ def test_a_command_that_the_agent_scheduled_allows_nothing():
     assert directives.read("/gate:allow tests/a.py", []).allow == ["tests/a.py"]
     scheduled = directives.lines_in("/gate:allow tests/a.py")
     assert directives.read("/gate:allow tests/a.py", scheduled).allow == []
-
-
-@pytest.mark.parametrize("command", SHARED)
-def test_the_shared_command_is_known_as_gates_own(command):
-    assert gate_call_in(command) == gate_call_in("gate hook")
-
-
-@pytest.mark.parametrize("shell", ["sh", "bash", pytest.param("pwsh", marks=pytest.mark.slow)])
-def test_every_shell_hands_the_event_to_gate_and_its_status_back(tmp_path, shell):
-    require(shell)
-    (tmp_path / "gate").write_text('#!/bin/sh\necho "$@"; cat; exit 1\n')
-    (tmp_path / "gate").chmod(0o755)
-    env = {"PATH": f"{tmp_path}:{os.environ['PATH']}", "HOME": str(tmp_path)}
-    env |= {"POWERSHELL_TELEMETRY_OPTOUT": "1", "POWERSHELL_UPDATECHECK": "Off"}
-    for command in (*SHARED, PLUGIN["UserPromptSubmit"][0]["hooks"][0]["command"]):
-        done = subprocess.run(
-            [shell, "-c", command], env=env, input="{}\n", capture_output=True, text=True
-        )
-        assert (done.returncode, done.stdout, done.stderr) == (1, "hook\n{}\n", "")

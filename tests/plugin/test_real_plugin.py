@@ -121,7 +121,7 @@ def test_the_commands_are_the_users_alone(make_world):
 
 
 @pytest.mark.parametrize("source", ["plugin", "settings", "plugin and settings"])
-def test_a_teammate_without_gate_is_told_once_and_can_work(make_world, source):
+def test_a_teammate_without_gate_is_told_once_in_a_turn_and_can_work(make_world, source):
     machine = Machine(make_world(QUICK))
     if "plugin" in source:
         machine.with_plugin()
@@ -134,14 +134,15 @@ def test_a_teammate_without_gate_is_told_once_and_can_work(make_world, source):
 
 
 @pytest.mark.parametrize("source", ["plugin", "settings"])
-def test_calls_are_refused_if_gate_goes_missing_during_a_session(make_world, source):
+def test_the_user_is_told_in_the_same_turn_if_gate_goes_missing(make_world, source):
     machine = Machine(world := make_world(QUICK))
     machine = machine.with_plugin() if source == "plugin" else machine.init()
     (world.base / "bin").mkdir()
     (world.base / "bin/gate").symlink_to(shutil.which("gate", path=world.env["PATH"]))
     world.env["PATH"] = f"{world.base}/bin:{os.defpath}"
-    machine.play(bash("rm ../bin/gate"), bash(f"rm {TEST}"), "Done.")
-    assert len(machine.errors) == 1 and world.text(TEST) == CALC[TEST]
+    machine.play(bash("rm ../bin/gate"), bash("touch a"), "Done.")
+    assert shown(machine.result).count("nothing is checked") == 1
+    assert (machine.errors, machine.blocks) == ([], [])
 
 
 @pytest.mark.parametrize("version", VERSIONS)

@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 
-from gate.clients.missing_gate import without_prefix
+from gate.clients.hook_command import without_notice
 from gate.hook_events import EVENTS
 from gate.policy.load import load
 from tests.setup.wired import STOP, wired
@@ -32,7 +32,7 @@ def test_flags_give_just_what_was_asked_and_a_proof(machine):
     assert not policy.claims
     registered = handlers(machine.settings)
     assert {
-        e: (without_prefix(each["command"]), each["timeout"]) for e, each in registered.items()
+        e: (without_notice(each["command"]), each["timeout"]) for e, each in registered.items()
     } == {
         event: ("gate hook", kind.timeout)
         for event, kind in (EVENTS | {"PreSkillShellCommand": EVENTS["PreToolUse"]}).items()
@@ -128,7 +128,7 @@ def test_off_the_path_a_shared_hook_stays_plain_and_is_an_error(machine):
     (machine.bin / "gate").unlink()
     for arguments in (["init"], ["doctor"], ["init", "--local"]):
         assert "cannot find `gate`" in machine.gate(*arguments, exits=1)
-    assert without_prefix(handlers(machine.settings)["Stop"]["command"]) == "gate hook"
+    assert without_notice(handlers(machine.settings)["Stop"]["command"]) == "gate hook"
     machine.gate("uninstall")
     assert "denied a trial edit" in machine.gate("init", "--local")
     assert handlers(machine.local)["Stop"]["command"].startswith(("/", "'/"))

@@ -7,14 +7,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from gate.clients.claude.settings import FORMAT
-from gate.clients.missing_gate import prefix_for
+from gate.clients.hook_command import SYSTEM_MESSAGE, shared_command
 from gate.errors import GateError
 from gate.setup.settings_file import SettingsFile
 from gate.tracking.settings_files import registered_seconds, user_folder
 
 OTHER = {"type": "command", "command": "notify"}
 GATE = {"type": "command", "command": "gate hook"}
-SHARED = prefix_for("Stop") + "gate hook"
+SHARED = shared_command(SYSTEM_MESSAGE, "")
 
 
 def install(path, check_seconds=0):

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import re
 
-from gate.clients import missing_gate, plugin
-from gate.clients.hook_command import PLAIN_COMMAND
+from gate.clients import plugin
+from gate.clients.hook_command import SYSTEM_MESSAGE
 from gate.clients.hook_format import FAILS_CLOSED, HookFormat, section
 from gate.clients.table import CLIENTS
 
@@ -30,13 +30,8 @@ class ClaudeFormat(HookFormat):
     restricting_options = ("if", "once", "async", "asyncRewake")
     needed_options = (FAILS_CLOSED,)
     without_program = "refuses every tool call"
+    notice_reply = SYSTEM_MESSAGE
     has_status_message = True
-
-    def new_handler(self, event: str, command: str, check_seconds: int = 0) -> Json:
-        if command == PLAIN_COMMAND:
-            source = missing_gate.installed_from() if event == missing_gate.TELLING_EVENT else ""
-            command = missing_gate.prefix_for(event, source) + command
-        return super().new_handler(event, command, check_seconds)
 
     def default_timeout(self, event: str) -> int:
         return 30 if event == "UserPromptSubmit" else self.client.default_timeout

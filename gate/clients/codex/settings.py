@@ -20,6 +20,8 @@ _TOP_LEVEL = {"hooks", "description"}
 
 
 class CodexFormat(HookFormat):
+    # There is no `notice_reply`. A teammate's Codex runs no hook until they trust it, and a new
+    # command would end everybody's trust in silence.
     restricting_options = ("async",)
     needed_options = (FAILS_CLOSED,)
     has_status_message = True

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from gate.clients.hook_command import PROGRESS_AND_SYSTEM_MESSAGE
 from gate.clients.hook_format import VERSION_1, HookFormat
 from gate.clients.table import CLIENTS
 
@@ -18,6 +19,7 @@ class CopilotFormat(HookFormat):
     allows_comments = True
     header = VERSION_1
     without_program = "refuses every tool call"
+    notice_reply = PROGRESS_AND_SYSTEM_MESSAGE
     trust_advice = (
         "Copilot CLI skips a project's hooks in silence until you trust the folder. Say yes when it"
         " asks; for `copilot -p`, set GITHUB_COPILOT_PROMPT_MODE_REPO_HOOKS=true."

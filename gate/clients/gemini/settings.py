@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from gate.clients.hook_command import gate_call_in
+from gate.clients.hook_command import SYSTEM_MESSAGE, gate_call_in
 from gate.clients.hook_format import HookFormat, section
 from gate.clients.table import CLIENTS
 
@@ -18,6 +18,7 @@ class GeminiFormat(HookFormat):
     # A hook with a name is disabled by that name, which need not mention gate.
     restricting_options = ("name",)
     without_program = "refuses every tool call and never lets the turn end"
+    notice_reply = SYSTEM_MESSAGE
     trust_advice = (
         "Gemini CLI runs a project's hooks only in a trusted folder, and `--skip-trust` skips them"
         " in silence. Say yes when it asks; for `gemini -p`, set GEMINI_CLI_TRUST_WORKSPACE=true."
