@@ -13,7 +13,7 @@ from gate.lint.codes import ERRORS, WARNINGS
 from gate.policy import load, patterns, syntax
 from gate.policy.json_schema import json_schema, json_schema_text
 from gate.policy.schema import SECTIONS
-from gate.setup import registration
+from gate.setup.wiring import registration
 from gate.wording import REASONS, RULE_NAMES
 
 DOCS = Path(__file__).resolve().parent.parent / "docs"

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 MESSAGE_LIMIT = 9000
 
 
-class Answer(Record):
+class EventAnswer(Record):
     """What one event can carry of a verdict. There is no "allow", which would skip a dialog."""
 
     decision: str  # "deny", "ask", "block" or ""
@@ -24,7 +24,7 @@ class Answer(Record):
     notice: str
 
 
-def answer_to(event_name: str, verdict: Verdict, *, can_ask: bool = True) -> Answer:
+def answer_to(event_name: str, verdict: Verdict, *, can_ask: bool = True) -> EventAnswer:
     """An objection that the event cannot carry goes to the user instead."""
     kind = EVENTS.get(event_name)
     decision, reason, notices = "", "", list(verdict.notices)
@@ -39,14 +39,14 @@ def answer_to(event_name: str, verdict: Verdict, *, can_ask: bool = True) -> Ans
     context = verdict.context if kind and kind.takes_context else ""
     lines = (notice if notice.startswith("gate") else f"gate: {notice}" for notice in notices)
     notice = "\n".join(dict.fromkeys(lines))
-    return Answer(decision, reason, _fitted(context), _fitted(notice))
+    return EventAnswer(decision, reason, _fitted(context), _fitted(notice))
 
 
 def _fitted(text: str) -> str:
     return clip(plain(text), MESSAGE_LIMIT) if text else ""
 
 
-def nested_reply(native_event: str, answer: Answer) -> Json:
+def nested_reply(native_event: str, answer: EventAnswer) -> Json:
     """Claude Code's form, which Codex and VS Code have adopted."""
     reply: Json = {}
     specific: Json = {}

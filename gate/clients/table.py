@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from collections.abc import Mapping
     from typing import Protocol
 
-    from gate.clients.hook_format import HookFormat
+    from gate.clients.hooks.hook_format import HookFormat
     from gate.clients.payload import Json
     from gate.event import Event
     from gate.verdict import Verdict
@@ -251,7 +251,7 @@ def client_process(client: str, environ: Mapping[str, str]) -> int:
 
 def weakening(client: str, path: str, before: bytes | None, after: bytes | None) -> str:
     """Say how a change to a client's settings file weakens gate, or return "" if it does not."""
-    from gate.clients import guard
+    from gate.clients.hooks import guard
 
     return guard.weakening(format_of(CLIENTS[client]), path, before, after)
 

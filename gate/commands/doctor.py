@@ -14,12 +14,11 @@ import time
 from collections.abc import Iterator, Mapping
 
 from gate.clients import table
-from gate.clients.hook_format import Entry, section
+from gate.clients.hooks.hook_format import HookEntry, section
 from gate.lint.linter import lint
 from gate.policy.load import load
-from gate.setup import client_limits, health, hook_test, plugin_state, registration
-from gate.setup.health import Finding
-from gate.setup.output import finding_of, say, shown
+from gate.setup.output import Finding, finding_of, say, shown
+from gate.setup.wiring import health, hook_test, plugin_state, registration
 from gate.tracking.settings_files import project_files, user_files
 from gate.workspace import locate
 from gate.workspace.files import read_bytes
@@ -77,7 +76,7 @@ def _findings() -> Iterator[Finding]:
         yield from health.version(client, root, os.environ)
         yield from health.later_events(client, root, os.environ)
         yield from health.trust(client, root, os.environ)
-        for limit in client_limits.limits_of(client, policy):
+        for limit in health.limits_of(client, policy):
             yield "note", f"{client.title}: {limit}"
 
 
@@ -90,7 +89,7 @@ def _environ_of_hooks(root: str) -> dict[str, str]:
     return environ
 
 
-def _policy_of(entry: Entry, root: str, environ: Mapping[str, str]) -> str:
+def _policy_of(entry: HookEntry, root: str, environ: Mapping[str, str]) -> str:
     return os.path.join(root, hook_test.expanded(entry.policy_flag or "", root, environ))
 
 
@@ -110,7 +109,7 @@ def _policy_findings(
             yield "warning", "`enforce` is false, so gate reports and stops nothing"
 
 
-def _proof(entry: Entry, root: str, path: str | None, environ: Mapping[str, str]) -> Finding:
+def _proof(entry: HookEntry, root: str, path: str | None, environ: Mapping[str, str]) -> Finding:
     if not path:
         return "error", "gate is registered, but there is no policy; run `gate init`"
     policy = load(path).policy

@@ -22,12 +22,13 @@ from gate.lint.linter import lint
 from gate.lint.timeouts import longest_seconds
 from gate.policy.load import load, read_file
 from gate.policy.schema import Policy
-from gate.setup import find_tests, first_policy, health, hook_test, registration
+from gate.setup import find_tests, first_policy
+from gate.setup.first_policy import indented
 from gate.setup.first_run import try_checks
-from gate.setup.install_plan import Plan, other_clients_in, plan_for
 from gate.setup.output import finding_of, say, shown
 from gate.setup.prettier_style import Style, style_for
-from gate.setup.yaml_text import indented
+from gate.setup.wiring import health, hook_test, registration
+from gate.setup.wiring.install_plan import InstallPlan, other_clients_in, plan_for
 from gate.text import listing
 from gate.tracking.settings_files import is_user_folder, user_folder
 from gate.workspace import locate, system
@@ -196,7 +197,9 @@ def _longest_wait(policy: Policy) -> int:
     return math.ceil(max(checks, default=0) + judges + 2 * MARGIN)
 
 
-def _report(dry_run: bool, path: str, text: str | None, policy: Policy, plans: list[Plan]) -> None:
+def _report(
+    dry_run: bool, path: str, text: str | None, policy: Policy, plans: list[InstallPlan]
+) -> None:
     write = "to write" if dry_run else "wrote"
     say("kept" if text is None else write, shown(path))
     for rule in policy.protect.values() if text else ():
@@ -214,7 +217,7 @@ def _report(dry_run: bool, path: str, text: str | None, policy: Policy, plans: l
 
 
 def _verify(
-    options: argparse.Namespace, root: str, path: str, policy: Policy, plans: list[Plan]
+    options: argparse.Namespace, root: str, path: str, policy: Policy, plans: list[InstallPlan]
 ) -> int:
     found = registration.problems(root, os.environ, policy)
     found = [each for each in found if each.code != "not-registered"]
@@ -246,7 +249,7 @@ def _verify(
     return int(not holds)
 
 
-def _next_step(options: argparse.Namespace, plans: list[Plan]) -> str:
+def _next_step(options: argparse.Namespace, plans: list[InstallPlan]) -> str:
     session = f"a new {' or '.join(plan.client.title for plan in plans)} session"
     if options.user:
         return f"Start {session} in any project."

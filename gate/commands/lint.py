@@ -15,7 +15,7 @@ from gate.lint import output
 from gate.lint.codes import ADVICE, ERRORS, WARNINGS
 from gate.lint.linter import lint
 from gate.policy.diagnostic import in_order
-from gate.setup import registration
+from gate.setup.wiring import registration
 from gate.workspace.locate import find_policy
 
 

@@ -8,7 +8,7 @@ import time
 
 from gate.errors import GateError
 from gate.event import Event
-from gate.setup import hook_test
+from gate.setup.wiring import hook_test
 from gate.text import listing
 from gate.tracking.active_policy import NoPolicy
 from gate.tracking.project import Options, Project

@@ -10,10 +10,10 @@ import argparse
 import os
 
 from gate.clients import table
-from gate.setup import plugin_state
-from gate.setup.hook_test import command_line
 from gate.setup.output import say, shown
-from gate.setup.settings_file import SettingsFile
+from gate.setup.wiring import plugin_state
+from gate.setup.wiring.hook_test import command_line
+from gate.setup.wiring.settings_file import SettingsFile
 from gate.tracking.settings_files import project_files, user_files
 from gate.workspace import locate
 from gate.workspace.files import read_bytes

@@ -15,7 +15,7 @@ from gate.lint.trusted import check_trusted
 from gate.policy.diagnostic import Diagnostic
 from gate.policy.load import has_rules, load
 from gate.policy.syntax import lines_of
-from gate.setup.registration import problems
+from gate.setup.wiring.registration import problems
 from gate.tracking.settings_files import is_user_folder
 from gate.workspace.locate import POLICY_NAMES, find_policy, real, root_of
 

@@ -1,13 +1,15 @@
-"""Writes the text of a first policy."""
+"""Writes the text of a first policy, as Prettier would. Lines have two spaces for each level."""
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Sequence
+
+import yaml
 
 from gate.setup.find_tests import FoundCheck, Survey
 from gate.setup.prettier_style import PRETTIERS_OWN, Style
 from gate.setup.protected_globs import literal
-from gate.setup.yaml_text import block_list, document, scalar
 
 _HEAD = "# What the agent may change, and what must pass before it may finish."
 _AFTER_EDITING = "# After an edit, `gate lint` finds mistakes. The hooks need no change."
@@ -19,7 +21,7 @@ def _timeout(seconds: float | None) -> list[str]:
 
 
 def _text(lines: list[str], style: Style, head: str = _HEAD) -> str:
-    return document([head, _AFTER_EDITING, "version: 1", *lines], style)
+    return _document([head, _AFTER_EDITING, "version: 1", *lines], style)
 
 
 def as_asked(
@@ -94,3 +96,43 @@ def _claim(check: FoundCheck, style: Style, *, is_alone: bool) -> list[str]:
     if check.folder and not is_alone:
         lines += block_list("    when:", [f"{literal(check.folder)}/"], style)
     return lines
+
+
+def scalar(text: str, style: Style) -> str:
+    """Return a value on one line, quoted only where it must be."""
+    return text if text.isprintable() and _dump(text, None) == text else quoted(text, style)
+
+
+def quoted(text: str, style: Style) -> str:
+    if not text.isprintable():
+        return _dump(text, '"')
+    # Prettier chooses the quotes that need no escape.
+    if '"' in text or "\\" in text:
+        return _dump(text, "'")
+    return _dump(text, '"' if "'" in text else style.quote)
+
+
+def _dump(text: str, quote: str | None) -> str:
+    item = yaml.safe_dump([text], default_style=quote, allow_unicode=True, width=sys.maxsize)
+    return item.removeprefix("- ").rstrip("\n")
+
+
+def block_list(head: str, values: Sequence[str], style: Style) -> list[str]:
+    """One item on each line is the only form that Prettier keeps at every width."""
+    margin = " " * (_margin_of(head) + 2)
+    return [head, *(f"{margin}- {scalar(value, style)}" for value in values)]
+
+
+def indented(line: str, style: Style) -> str:
+    """YAML has no tabs, so Prettier indents it by the tab's width."""
+    return " " * (_margin_of(line) // 2 * style.tab_width) + line.lstrip(" ")
+
+
+def _document(lines: Sequence[str], style: Style) -> str:
+    # Before `---`, this comment makes Prettier leave the whole document as it is.
+    opening = [] if style.is_certain else ["# prettier-ignore", "---"]
+    return "".join(indented(line, style) + style.newline for line in (*opening, *lines))
+
+
+def _margin_of(line: str) -> int:
+    return len(line) - len(line.lstrip(" "))

@@ -13,10 +13,10 @@ from gate.rules import checks, edited_file
 from gate.rules.checks import Outcome
 from gate.runners.detect import watching_step
 from gate.runners.results import digest
-from gate.setup.health import Finding
+from gate.setup.first_policy import block_list, quoted, scalar
+from gate.setup.output import Finding
 from gate.setup.packages import Folder
 from gate.setup.prettier_style import PRETTIERS_OWN, Style
-from gate.setup.yaml_text import block_list, quoted, scalar
 from gate.tracking import active_policy
 from gate.tracking.project import Options, Project
 from gate.tracking.session import Session

@@ -6,9 +6,12 @@ import os
 
 from gate import paths
 from gate.policy.diagnostic import Diagnostic
-from gate.setup.registration import Problem
+from gate.setup.wiring.registration import Problem
 from gate.text import one_line
 from gate.workspace.locate import real
+
+# A label, such as "ok", "warning" or "error", and a sentence.
+Finding = tuple[str, str]
 
 
 def say(label: str, text: str) -> None:
@@ -19,5 +22,5 @@ def shown(path: str) -> str:
     return paths.below(path, real(os.getcwd())) or path
 
 
-def finding_of(found: Diagnostic | Problem) -> tuple[str, str]:
+def finding_of(found: Diagnostic | Problem) -> Finding:
     return found.severity, str(Diagnostic(**{**found.fields(), "file": shown(found.file)}))

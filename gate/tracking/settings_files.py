@@ -14,7 +14,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Mapping
 
-    from gate.clients.hook_format import Entry
+    from gate.clients.hooks.hook_format import HookEntry
 
 
 def user_folder(client: table.Client, environ: Mapping[str, str]) -> str:
@@ -49,7 +49,7 @@ def all_settings_files(root: str, environ: Mapping[str, str]) -> dict[str, str]:
     return {path: row.name for row in rows for path in files_of(row, root, environ)}
 
 
-def entries_in(client: table.Client, path: str) -> list[Entry]:
+def entries_in(client: table.Client, path: str) -> list[HookEntry]:
     """Return gate's hooks in one file. A file that never mentions gate is not parsed."""
     data = read_bytes(path)
     # UTF-16 puts a zero beside each letter.
@@ -59,7 +59,7 @@ def entries_in(client: table.Client, path: str) -> list[Entry]:
     return hooks.entries(hooks.parse_or_empty(data, path))
 
 
-def entries_run_by(root: str, environ: Mapping[str, str], client: str = "") -> list[Entry]:
+def entries_run_by(root: str, environ: Mapping[str, str], client: str = "") -> list[HookEntry]:
     """Return gate's hooks that `client` runs, or without one, that any client does."""
     caller = table.CLIENTS.get(client)
     names = (client, *caller.also_loads) if caller else table.CLIENTS

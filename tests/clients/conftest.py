@@ -5,7 +5,8 @@ import uuid
 
 import pytest
 
-from gate.clients import register, table
+from gate.clients import table
+from gate.clients.hooks import register
 from gate.commands.hook import respond
 from gate.tracking.project import Options
 from tests.clients.dialects import DIALECTS, Heard

@@ -8,8 +8,9 @@ from pathlib import Path
 
 import pytest
 
-from gate.clients import register, table
-from gate.clients.hook_command import (
+from gate.clients import table
+from gate.clients.hooks import register
+from gate.clients.hooks.hook_command import (
     PROGRESS_AND_SYSTEM_MESSAGE,
     SYSTEM_MESSAGE,
     gate_call_in,

@@ -2,8 +2,9 @@
 
 import pytest
 
-from gate.clients import register, table
-from gate.setup.settings_file import SettingsFile
+from gate.clients import table
+from gate.clients.hooks import register
+from gate.setup.wiring.settings_file import SettingsFile
 
 NAMES = [row.name for row in table.WITH_HOOKS]
 GROUPED = '[ {"hooks": [{"type": "command", "command": "café"}]} ]'

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from gate.lint.codes import ERRORS, WARNINGS
-from gate.setup import registration
+from gate.setup.wiring import registration
 
 CASES = Path(__file__).parent / "cases"
 CODES = [*ERRORS, *WARNINGS, *registration.CODES]

@@ -7,7 +7,7 @@ import pytest
 
 from gate import __version__
 from gate.clients import table
-from gate.clients.hook_command import SYSTEM_MESSAGE, shared_command
+from gate.clients.hooks.hook_command import SYSTEM_MESSAGE, shared_command
 from gate.clients.plugin import weakenings
 from gate.engine import directives
 from gate.tracking.settings_files import seconds_allowed

@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 
-from gate.clients.hook_command import without_notice
+from gate.clients.hooks.hook_command import without_notice
 from gate.hook_events import EVENTS
 from gate.policy.load import load
 from tests.setup.wired import STOP, wired

@@ -12,7 +12,7 @@ from gate.clients import table
 from gate.policy.load import load
 from gate.setup.first_policy import as_asked
 from gate.setup.prettier_style import Style, style_for
-from gate.setup.settings_file import SettingsFile
+from gate.setup.wiring.settings_file import SettingsFile
 from tests.programs import NODE_MODULES, require
 
 pytestmark = pytest.mark.slow

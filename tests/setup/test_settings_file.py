@@ -7,9 +7,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from gate.clients.claude.settings import FORMAT
-from gate.clients.hook_command import SYSTEM_MESSAGE, shared_command
+from gate.clients.hooks.hook_command import SYSTEM_MESSAGE, shared_command
 from gate.errors import GateError
-from gate.setup.settings_file import SettingsFile
+from gate.setup.wiring.settings_file import SettingsFile
 from gate.tracking.settings_files import registered_seconds, user_folder
 
 OTHER = {"type": "command", "command": "notify"}

@@ -1,7 +1,7 @@
 import pytest
 
 from gate.policy.load import load
-from gate.setup.registration import CODES, problems
+from gate.setup.wiring.registration import CODES, problems
 from tests.setup.wired import GONE, PRE, STOP, wired
 
 SHARED, LOCAL = ".claude/settings.json", ".claude/settings.local.json"

@@ -3,7 +3,7 @@
 import json
 
 from gate.clients.claude.settings import FORMAT
-from gate.clients.register import register
+from gate.clients.hooks.register import register
 
 GONE = object()
 STOP = ("hooks", "Stop", 0, "hooks", 0)

@@ -5,15 +5,15 @@ from __future__ import annotations
 import re
 
 from gate.clients import plugin
-from gate.clients.hook_command import SYSTEM_MESSAGE
-from gate.clients.hook_format import FAILS_CLOSED, HookFormat, section
+from gate.clients.hooks.hook_command import SYSTEM_MESSAGE
+from gate.clients.hooks.hook_format import FAILS_CLOSED, HookFormat, section
 from gate.clients.table import CLIENTS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-    from gate.clients.hook_format import Entry, Fault, Place
+    from gate.clients.hooks.hook_format import Fault, HookEntry, Place
     from gate.clients.payload import Json
 
 # Hooks, and so checks, inherit `env`. These choose the gate that runs, its state, its project,
@@ -44,7 +44,7 @@ class ClaudeFormat(HookFormat):
 
         return fatal_faults(settings)
 
-    def faults_of_entry(self, settings: Json, entry: Entry) -> list[Fault]:
+    def faults_of_entry(self, settings: Json, entry: HookEntry) -> list[Fault]:
         from gate.clients.claude.validate import faults_of_entry
 
         return faults_of_entry(settings, entry.place)

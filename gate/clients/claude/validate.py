@@ -15,7 +15,7 @@ from gate.clients.claude.settings_types import (
     TEXT,
     TEXTS,
 )
-from gate.clients.hook_format import section
+from gate.clients.hooks.hook_format import section
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from typing import Any
 
     from gate.clients.claude.settings_types import Shape
-    from gate.clients.hook_format import Fault, Place
+    from gate.clients.hooks.hook_format import Fault, Place
     from gate.clients.payload import Json
 
 _KINDS: dict[str, Callable[[Any], bool]] = {

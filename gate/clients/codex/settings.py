@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from gate.clients.hook_format import FAILS_CLOSED, HookFormat, section
+from gate.clients.hooks.hook_format import FAILS_CLOSED, HookFormat, section
 from gate.clients.payload import object_of
 from gate.clients.table import CLIENTS
 
@@ -12,7 +12,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-    from gate.clients.hook_format import Entry, Fault, Place
+    from gate.clients.hooks.hook_format import Fault, HookEntry, Place
     from gate.clients.payload import Json
 
 # What `hooks.json` may hold.
@@ -59,7 +59,9 @@ class CodexFormat(HookFormat):
                 faults.append(((*place, "timeout"), "a whole number"))
         return faults
 
-    def untrusted(self, root: str, hooks: list[tuple[str, Entry]], own: list[Json]) -> bool | None:
+    def untrusted(
+        self, root: str, hooks: list[tuple[str, HookEntry]], own: list[Json]
+    ) -> bool | None:
         """gate cannot verify Codex's hash of a hook, so it can only tell that there is none."""
         states = {key: object_of(state) for each in own for key, state in _states(each).items()}
         for path, entry in hooks:

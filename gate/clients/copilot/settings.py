@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from gate.clients.hook_command import PROGRESS_AND_SYSTEM_MESSAGE
-from gate.clients.hook_format import VERSION_1, HookFormat
+from gate.clients.hooks.hook_command import PROGRESS_AND_SYSTEM_MESSAGE
+from gate.clients.hooks.hook_format import VERSION_1, HookFormat
 from gate.clients.table import CLIENTS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from gate.clients.hook_format import Place
+    from gate.clients.hooks.hook_format import Place
     from gate.clients.payload import Json
 
 

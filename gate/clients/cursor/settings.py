@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from gate.clients.hook_format import VERSION_1, HookFormat, Option, section
+from gate.clients.hooks.hook_format import VERSION_1, HookFormat, NeededOption, section
 from gate.clients.table import CLIENTS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from gate.clients.hook_format import Fault
+    from gate.clients.hooks.hook_format import Fault
     from gate.clients.payload import Json
 
 
@@ -17,7 +17,7 @@ class CursorFormat(HookFormat):
     has_type = False
     allows_comments = True
     header = VERSION_1
-    needed_options = (Option("Stop", "loop_limit", None, "Cursor overrules a sixth block"),)
+    needed_options = (NeededOption("Stop", "loop_limit", None, "Cursor overrules a sixth block"),)
     trust_advice = "Cursor runs a project's hooks only in a trusted workspace."
     limits = (
         "It lets a call through if gate crashes or times out.",

@@ -9,14 +9,14 @@ import json
 import re
 
 from gate import paths
-from gate.clients.hook_format import BOM, COMMENT, STRING, HookFormat, section, text_of
+from gate.clients.hooks.hook_format import BOM, COMMENT, STRING, HookFormat, section, text_of
 from gate.clients.table import CLIENTS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-    from gate.clients.hook_format import Place
+    from gate.clients.hooks.hook_format import Place
     from gate.clients.payload import Json
 
 _SWITCHES = ("useHooks", "useClaudeHooks")

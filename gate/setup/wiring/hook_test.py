@@ -12,9 +12,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from gate.clients import table
-from gate.clients.hook_command import without_notice
-from gate.clients.hook_format import Entry
-from gate.setup import plugin_state
+from gate.clients.hooks.hook_command import without_notice
+from gate.clients.hooks.hook_format import HookEntry
+from gate.setup.wiring import plugin_state
 from gate.text import one_line
 from gate.tracking.settings_files import entries_in, files_of
 from gate.workspace import system
@@ -36,24 +36,24 @@ def expanded(word: str, root: str, environ: Mapping[str, str]) -> str:
     return re.sub(r"\$\{?(\w+)\}?", lambda match: values.get(match[1], ""), word)
 
 
-def can_start(entry: Entry, root: str, environ: Mapping[str, str]) -> bool:
+def can_start(entry: HookEntry, root: str, environ: Mapping[str, str]) -> bool:
     program = expanded(entry.program, root, environ)
     program = os.path.join(root, program) if "/" in program else program
     return bool(shutil.which(program, path=environ.get("PATH")))
 
 
-def vets_calls(entry: Entry) -> bool:
+def vets_calls(entry: HookEntry) -> bool:
     """Whether it is the hook that the client runs before an ordinary tool call."""
     events = entry.format.client.events
     return entry.event == next(event for event in events if events[event] == "PreToolUse")
 
 
-def harm_without_gate(entry: Entry) -> str:
+def harm_without_gate(entry: HookEntry) -> str:
     is_bare = without_notice(entry.line) == entry.line
     return entry.format.without_program if is_bare else "checks nothing"
 
 
-def cannot_start(entry: Entry) -> str:
+def cannot_start(entry: HookEntry) -> str:
     if not vets_calls(entry):
         return f"cannot find `{entry.program}`, so gate never sees {entry.event}; run `gate init`"
     client = entry.format.client
@@ -64,9 +64,9 @@ def cannot_start(entry: Entry) -> str:
     )
 
 
-def registered(root: str, environ: Mapping[str, str]) -> list[Entry]:
+def registered(root: str, environ: Mapping[str, str]) -> list[HookEntry]:
     """Return one hook for each command of each client, preferring the one that vets calls."""
-    found: list[Entry] = []
+    found: list[HookEntry] = []
     for client in table.WITH_HOOKS:
         files = files_of(client, root, environ)
         hooks = sorted(
@@ -79,7 +79,7 @@ def registered(root: str, environ: Mapping[str, str]) -> list[Entry]:
     return found
 
 
-def command_line(entry: Entry) -> str:
+def command_line(entry: HookEntry) -> str:
     args = entry.handler.get("args")
     if isinstance(args, list):
         return shlex.join([entry.line, *map(str, args)])
@@ -99,7 +99,7 @@ def capture(
 
 
 def prove(
-    entry: Entry, root: str, policy_path: str, environ: Mapping[str, str], *, enforced: bool
+    entry: HookEntry, root: str, policy_path: str, environ: Mapping[str, str], *, enforced: bool
 ) -> Proof:
     """No state outlives the call, and nothing is edited, since a hook only answers."""
     client = entry.format.client

@@ -10,20 +10,19 @@ from collections.abc import Iterator, Mapping
 
 from gate import paths
 from gate.clients import table
-from gate.clients.hook_format import Entry
+from gate.clients.hooks.hook_format import HookEntry
 from gate.errors import GateError
 from gate.hook_events import EVENTS
 from gate.policy.schema import Policy
-from gate.setup import launcher
-from gate.setup.hook_test import capture, harm_without_gate
+from gate.setup.output import Finding
+from gate.setup.wiring.hook_test import capture, harm_without_gate
+from gate.setup.wiring.install_plan import needs_activation, on_path
+from gate.text import listing
 from gate.tracking.settings_files import entries_in, files_of, user_files
 from gate.workspace import checkouts, git, locate
 from gate.workspace.files import read_bytes
 from gate.workspace.process import find_program
 from gate.workspace.state import last_fired
-
-# A label, such as "ok", "warning" or "error", and a sentence.
-Finding = tuple[str, str]
 
 _SECONDS = 20
 _UNITS = ((86_400, "d"), (3600, "h"), (60, "min"), (1, "s"))
@@ -73,9 +72,9 @@ def later_events(client: table.Client, root: str, environ: Mapping[str, str]) ->
             yield "note", f"gate is not registered for {event}; run `gate init` again to add it"
 
 
-def activation(entry: Entry, environ: Mapping[str, str]) -> Iterator[Finding]:
-    program, client = launcher.on_path(environ), entry.format.client
-    if entry.program == "gate" and program and launcher.needs_activation(program):
+def activation(entry: HookEntry, environ: Mapping[str, str]) -> Iterator[Finding]:
+    program, client = on_path(environ), entry.format.client
+    if entry.program == "gate" and program and needs_activation(program):
         harm = harm_without_gate(entry)
         advice = f"Activate it before starting {client.title}, which otherwise {harm}"
         advice += "; or run `gate uninstall` and then `gate init --local`" * bool(client.local_file)
@@ -132,3 +131,31 @@ def firings(
 def _age(seconds: float) -> str:
     ages = (f"{seconds // size:.0f} {unit} ago" for size, unit in _UNITS if seconds >= size)
     return next(ages, "just now")
+
+
+def limits_of(client: table.Client, policy: Policy | None) -> Iterator[str]:
+    """Say where the client cannot do what the policy asks, and what gate does instead."""
+    if policy:
+        yield from _unmet_rules(client, policy)
+    yield from table.format_of(client).limits
+
+
+def _unmet_rules(client: table.Client, policy: Policy) -> Iterator[str]:
+    can = client.abilities
+    asking = [f"protect.{r.name}" for r in policy.protect.values() if r.mode in ("ask", "review")]
+    for section in ("commands", "content", "tools"):
+        rules = getattr(policy, section).values()
+        asking += [f"{section}.{rule.name}" for rule in rules if rule.action == "ask"]
+    if asking and not can.can_ask:
+        yield f"It cannot ask you, so where {listing(asking)} would ask, gate denies with a reason."
+    claims = [f"claims.{name}" for name in policy.claims]
+    if claims and not can.has_final_message:
+        yield f"It hides the agent's final message, so {listing(claims)} cannot catch a claim."
+    elif claims and not can.has_exit_codes:
+        yield f"It reports no exit codes, so {listing(claims)} cannot tell that a command failed."
+    # A client without a separate event for a failed call reports it as any other.
+    sent = {*client.events.values(), "PostToolUseFailure"}
+    for section in ("checks", "context"):
+        for rule in getattr(policy, section).values():
+            if unsent := [event for event in rule.events if event not in sent]:
+                yield f"It sends no {listing(unsent)}, so {section}.{rule.name} does not run then."

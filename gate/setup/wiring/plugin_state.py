@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 
 from gate.clients import plugin, table
-from gate.clients.hook_command import PLAIN_COMMAND
-from gate.clients.hook_format import Entry
+from gate.clients.hooks.hook_command import PLAIN_COMMAND
+from gate.clients.hooks.hook_format import HookEntry
 from gate.tracking.settings_files import plugin_switches, user_folder
 from gate.workspace.files import read_bytes
 
@@ -21,7 +21,7 @@ def _is_installed(key: str, environ: Mapping[str, str]) -> bool:
     return f'"{key}"'.encode() in (listed or b"")
 
 
-def call_hook() -> Entry:
+def call_hook() -> HookEntry:
     """Return the plugin's hook for tool calls, as it runs where gate is installed."""
     hooks = table.format_of(table.DEFAULT)
     handler = {"type": "command", "command": PLAIN_COMMAND}

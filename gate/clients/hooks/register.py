@@ -6,16 +6,15 @@ import json
 from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, cast
 
-from gate.clients import hook_command, json_lines
-from gate.clients import json_edit as edit
-from gate.clients.hook_format import Entry, HookFormat
-from gate.clients.json_edit import Layout, Node, outline
+from gate.clients.hooks import hook_command, json_edit
+from gate.clients.hooks.hook_format import HookEntry, HookFormat
+from gate.clients.hooks.json_edit import JsonLayout, JsonNode, outline
 
 if TYPE_CHECKING:
-    from gate.clients.hook_format import Place
+    from gate.clients.hooks.hook_format import Place
     from gate.clients.payload import Json
 
-_USUAL_LAYOUT = Layout()
+_USUAL_LAYOUT = JsonLayout()
 
 
 def register(
@@ -23,8 +22,8 @@ def register(
     text: str,
     command: str,
     check_seconds: int,
-    runs: Callable[[Entry], bool],
-    layout: Layout = _USUAL_LAYOUT,
+    runs: Callable[[HookEntry], bool],
+    layout: JsonLayout = _USUAL_LAYOUT,
 ) -> str:
     """Leave each event with one sound entry. One that is there already stays, if it `runs`."""
     original, layout = text, layout.of(text)
@@ -47,7 +46,7 @@ def register(
         for entry in reversed(present):
             if entry not in kept:
                 text = _prune(text, entry.place, {})
-    return json_lines.unfold_overflow(original, text, layout)
+    return json_edit.unfold_overflow(original, text, layout)
 
 
 def _shared_command(hooks: HookFormat, text: str) -> str:
@@ -64,7 +63,7 @@ def _brought_up_to_date(hooks: HookFormat, text: str, command: str) -> str:
     for entry in hooks.entries(_read(hooks, text)):
         node = outline(text).find((*entry.place, hooks.command_keys[0]))
         if node and hook_command.is_outdated(entry.line):
-            text = edit.replace(text, node, json.dumps(command))
+            text = json_edit.replace(text, node, json.dumps(command))
     return text
 
 
@@ -72,13 +71,13 @@ def missing_header(hooks: HookFormat, text: str) -> list[str]:
     return [key for key in hooks.header if key not in _read(hooks, text)]
 
 
-def _is_sound(entry: Entry, wanted: Json, settings: Json) -> bool:
+def _is_sound(entry: HookEntry, wanted: Json, settings: Json) -> bool:
     is_short = entry.timeout() < entry.but(handler=wanted).timeout()
     is_weak = entry.restrictions() or entry.missing_option() or is_short
     return not is_weak and not entry.format.faults_of_entry(settings, entry)
 
 
-def _add(text: str, event: str, group: Json, layout: Layout) -> str:
+def _add(text: str, event: str, group: Json, layout: JsonLayout) -> str:
     root = outline(text)
     if root.find(("hooks",)) is None:
         return _append(text, (), "hooks", {event: [group]}, layout)
@@ -87,10 +86,10 @@ def _add(text: str, event: str, group: Json, layout: Layout) -> str:
     return _append(text, ("hooks", event), None, group, layout)
 
 
-def _append(text: str, place: Place, key: str | None, value: object, layout: Layout) -> str:
+def _append(text: str, place: Place, key: str | None, value: object, layout: JsonLayout) -> str:
     for length in range(len(place) + 1):
-        text = json_lines.unfold(text, place[:length], layout)
-    return edit.append(text, cast(Node, outline(text).find(place)), key, value, layout)
+        text = json_edit.unfold(text, place[:length], layout)
+    return json_edit.append(text, cast(JsonNode, outline(text).find(place)), key, value, layout)
 
 
 def empty_containers(hooks: HookFormat, text: str) -> dict[str, str]:
@@ -127,12 +126,12 @@ def _prune(text: str, place: Place, were_empty: Mapping[str, str]) -> str:
     """Remove a hook, and each container that was there only for it."""
     root = outline(text)
     while True:
-        parent = cast(Node, root.find(place[:-1]))
+        parent = cast(JsonNode, root.find(place[:-1]))
         is_group = len(place) == 4
         if len(parent.children) == 1 and _name(place[:-1]) in were_empty:
-            return edit.replace(text, parent, were_empty[_name(place[:-1])])
+            return json_edit.replace(text, parent, were_empty[_name(place[:-1])])
         if len(place) == 1 or (len(parent.children) > 1 and not is_group):
-            return edit.remove(text, parent, cast(Node, root.find(place)))
+            return json_edit.remove(text, parent, cast(JsonNode, root.find(place)))
         place = place[:-1]
 
 

@@ -10,19 +10,19 @@ from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, Literal
 
 from gate.clients import table
-from gate.clients.hook_command import without_notice
-from gate.clients.hook_format import Entry, describe, dotted, section
+from gate.clients.hooks.hook_command import without_notice
+from gate.clients.hooks.hook_format import HookEntry, describe, dotted, section
 from gate.policy.diagnostic import quoted
 from gate.policy.globs import covers
 from gate.record import Record
-from gate.setup import plugin_state
-from gate.setup.settings_file import SettingsFile, Unusable
+from gate.setup.wiring import plugin_state
+from gate.setup.wiring.settings_file import SettingsFile, Unusable
 from gate.text import listing
 from gate.tracking.settings_files import entries_in, files_of, project_files, user_files
 from gate.workspace.files import read_bytes
 
 if TYPE_CHECKING:
-    from gate.clients.hook_format import Place
+    from gate.clients.hooks.hook_format import Place
     from gate.policy.schema import Policy
 
 CODES = {
@@ -37,7 +37,7 @@ CODES = {
 
 Severity = Literal["error", "warning"]
 _NOWHERE = "no settings file registers `gate hook` for this project"
-_Hook = tuple[SettingsFile, Entry]
+_Hook = tuple[SettingsFile, HookEntry]
 
 
 class Problem(Record):

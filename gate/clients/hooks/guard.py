@@ -5,15 +5,15 @@ from __future__ import annotations
 import json
 import re
 
-from gate.clients.hook_command import is_outdated, is_shared_command
-from gate.clients.hook_format import describe, dotted
+from gate.clients.hooks.hook_command import is_outdated, is_shared_command
+from gate.clients.hooks.hook_format import describe, dotted
 from gate.text import one_line
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-    from gate.clients.hook_format import Entry, HookFormat
+    from gate.clients.hooks.hook_format import HookEntry, HookFormat
     from gate.clients.payload import Json
 
 # Several clients run one file's hooks, and each reads options that the others ignore. These can
@@ -69,14 +69,14 @@ def _changed_entries(hooks: HookFormat, old: Json, new: Json) -> Iterator[str]:
             yield f"it {losses[0]} gate's {entry.event} hook"
 
 
-def _is_same_hook(old: Entry, new: Entry) -> bool:
+def _is_same_hook(old: HookEntry, new: HookEntry) -> bool:
     """The command that `gate init` puts in place of an earlier version's is the same hook."""
     if old.format.notice_reply and is_outdated(old.line) and is_shared_command(new.line):
         old = old.but(handler=old.handler | {old.format.command_keys[0]: new.line})
     return old.event == new.event and old.command() == new.command()
 
 
-def _loss(old: Entry, new: Entry) -> str:
+def _loss(old: HookEntry, new: HookEntry) -> str:
     own = (*new.format.timeout_keys, *new.format.command_keys)
     steering = [
         key for key in _STEERING_OPTIONS if key not in own and new.handler.get(key) is not None

@@ -10,8 +10,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from gate import paths
-from gate.clients import json_edit, json_lines, register
-from gate.clients.hook_format import Entry, HookFormat, encoding_of, section, text_of
+from gate.clients.hooks import json_edit, register
+from gate.clients.hooks.hook_format import HookEntry, HookFormat, encoding_of, section, text_of
 from gate.errors import GateError
 from gate.policy.diagnostic import quoted
 from gate.setup.prettier_style import style_for
@@ -55,7 +55,7 @@ class SettingsFile:
     def is_json(self) -> bool:
         return not self.path.endswith(".toml")
 
-    def entries(self) -> list[Entry]:
+    def entries(self) -> list[HookEntry]:
         return self.format.entries(self.settings)
 
     def position(self, place: tuple[str | int, ...]) -> tuple[int, int]:
@@ -72,7 +72,9 @@ class SettingsFile:
             for node in json_edit.repeated_keys(json_edit.outline(self.text))
         ]
 
-    def with_gate(self, command: str, check_seconds: int, runs: Callable[[Entry], bool]) -> bytes:
+    def with_gate(
+        self, command: str, check_seconds: int, runs: Callable[[HookEntry], bool]
+    ) -> bytes:
         self._refuse_repeats()
         hooks = section(self.settings, "hooks")
         wrong: list[tuple[str, ...]] = [
@@ -87,7 +89,7 @@ class SettingsFile:
             raise Unusable(self.path, self.position(place), cause)
         style = style_for(self.path)
         step = "\t" if style.uses_tabs else " " * style.tab_width
-        layout = json_edit.Layout(step, style.newline, style.width, style.tab_width)
+        layout = json_edit.JsonLayout(step, style.newline, style.width, style.tab_width)
         text = self._json(style.newline)
         text = register.register(self.format, text, command, check_seconds, runs, layout)
         return self._encode(text)
@@ -105,7 +107,7 @@ class SettingsFile:
             "added_keys": register.missing_header(self.format, self._json()),
         }
         without_gate = register.unregister(self.format, self._json(), {}, [])
-        folds = json_lines.folds_undone(without_gate, text_of(data))
+        folds = json_edit.folds_undone(without_gate, text_of(data))
         os.makedirs(folder, exist_ok=True)
         write_atomically(self.path, data)
         # Without a receipt, uninstalling still leaves the same settings.
@@ -120,7 +122,7 @@ class SettingsFile:
                 receipts.create()
                 receipts.write(name, receipt)
 
-    def removable(self) -> list[Entry]:
+    def removable(self) -> list[HookEntry]:
         found = [entry for entry in self.entries() if entry.alone and self.is_json]
         if found:
             self._refuse_repeats()
@@ -135,7 +137,7 @@ class SettingsFile:
         text = register.unregister(
             self.format, self.text, receipt.get("empty", {}), receipt.get("added_keys", [])
         )
-        text = json_lines.fold_again(text, receipt.get("folds", []))
+        text = json_edit.fold_again(text, receipt.get("folds", []))
         blank = receipt.get("blank")
         was_made = blank is not None and text.splitlines() == _with_object(blank).splitlines()
         if was_made and receipt["no_file"]:

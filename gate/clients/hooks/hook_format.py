@@ -8,7 +8,7 @@ from __future__ import annotations
 import json
 import re
 
-from gate.clients.hook_command import gate_call_in
+from gate.clients.hooks.hook_command import gate_call_in
 from gate.clients.payload import object_of
 from gate.hook_events import EVENTS
 from gate.record import Record
@@ -31,7 +31,7 @@ STRING = r'"(?:[^"\\\n]|\\.)*+"?'
 COMMENT = r"//[^\r\n]*|/\*(?s:.*?)(?:\*/|\Z)"
 
 
-class Option(Record):
+class NeededOption(Record):
     """An option that gate's hook needs on one of gate's events."""
 
     event: str
@@ -40,7 +40,7 @@ class Option(Record):
     harm: str  # what happens without it
 
 
-FAILS_CLOSED = Option(
+FAILS_CLOSED = NeededOption(
     "PreToolUse", "onFailure", "block", "a call goes through if gate cannot start"
 )
 VERSION_1 = {"version": 1}
@@ -58,7 +58,7 @@ class HookFormat:
     header: Mapping[str, object] = {}  # what a file of hooks needs at its top level
     # Options that keep a hook from running every time, or the client from waiting for its answer.
     restricting_options: tuple[str, ...] = ()
-    needed_options: tuple[Option, ...] = ()
+    needed_options: tuple[NeededOption, ...] = ()
     # What happens to the agent's calls while the hook's program is missing.
     without_program = "runs every tool call unchecked"
     # How the shared command tells a user without gate. With none, the command is `gate hook` alone.
@@ -104,7 +104,7 @@ class HookFormat:
                 for inner, handler in _objects(item.get("hooks")):
                     yield event, (*place, "hooks", inner), matcher, handler
 
-    def entries(self, settings: Json) -> list[Entry]:
+    def entries(self, settings: Json) -> list[HookEntry]:
         found = []
         for event, place, matcher, handler in self.handlers(settings):
             line = next((handler[k] for k in (*self.command_keys, "command") if k in handler), None)
@@ -112,7 +112,7 @@ class HookFormat:
             if kind != "command" or not isinstance(line, str):
                 continue
             if call := gate_call_in(line, handler.get("args")):
-                found.append(Entry(self, event, place, matcher, handler, line, **call.fields()))
+                found.append(HookEntry(self, event, place, matcher, handler, line, **call.fields()))
         return found
 
     def new_handler(self, event: str, command: str, check_seconds: int = 0) -> Json:
@@ -141,7 +141,7 @@ class HookFormat:
         """Return the values that cost the file all of its hooks."""
         return []
 
-    def faults_of_entry(self, settings: Json, entry: Entry) -> list[Fault]:
+    def faults_of_entry(self, settings: Json, entry: HookEntry) -> list[Fault]:
         """Return what makes the client skip this one hook."""
         keys = (key for key in self.timeout_keys if key in entry.handler)
         wrong = (key for key in keys if type(entry.handler[key]) not in (int, float))
@@ -159,7 +159,9 @@ class HookFormat:
         """Whether the change is what the client writes when the user answers a dialog."""
         return False
 
-    def untrusted(self, root: str, hooks: list[tuple[str, Entry]], own: list[Json]) -> bool | None:
+    def untrusted(
+        self, root: str, hooks: list[tuple[str, HookEntry]], own: list[Json]
+    ) -> bool | None:
         """Whether the client skips these hooks for want of trust. None if gate cannot tell.
 
         Each hook comes with its file's path. `own` holds the settings of the user's own files.
@@ -167,7 +169,7 @@ class HookFormat:
         return None
 
 
-class Entry(Record):
+class HookEntry(Record):
     """One hook that runs `gate hook`."""
 
     format: HookFormat
@@ -201,7 +203,7 @@ class Entry(Record):
         options = [key for key in self.format.restricting_options if self.handler.get(key)]
         return ["matcher"] * narrowed + options
 
-    def missing_option(self) -> Option | None:
+    def missing_option(self) -> NeededOption | None:
         needed = (each for each in self.format.needed_options if each.event == self.stands_for)
         return next(
             (each for each in needed if self.handler.get(each.key, ...) != each.value), None

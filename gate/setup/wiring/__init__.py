@@ -1,0 +1,1 @@
+"""Registers gate with a client, and finds what keeps the client from calling it."""
