@@ -34,6 +34,10 @@ def code(names: Iterable[str], form: str = "{}") -> str:
     return ", ".join(f"`{form.format(name)}`" for name in names)
 
 
+def yes_or_no(fact: bool) -> str:
+    return "yes" if fact else "no"
+
+
 def kinds(schema: dict[str, Any]) -> list[str]:
     """The forms that a value may take, in words."""
     if "anyOf" in schema:
@@ -78,7 +82,7 @@ def reference() -> list[str]:
             parts.append(f"### trusted\n\n{options(schema['$defs']['Trusted'])}")
     reasons = ([f"`{name}`", code(names), text] for name, (names, text) in REASONS.items())
     events = (
-        [name, "yes" * kind.runs_checks, "yes" * kind.takes_context, str(kind.timeout)]
+        [name, yes_or_no(kind.runs_checks), yes_or_no(kind.takes_context), str(kind.timeout)]
         for name, kind in EVENTS.items()
     )
     limits = {

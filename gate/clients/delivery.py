@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-import binascii
 import json
 import re
 
 from gate.clients import table
-from gate.clients.payload import object_of, path_in, text_in
+from gate.clients.payload import list_of, object_of, path_in, text_in
 from gate.errors import GateError
 from gate.hook_events import OTHER_EVENTS
 from gate.record import Record
@@ -58,8 +57,8 @@ class Delivery(Record):
         """
         if named := environ.get(self.client.project_variable):
             return [named]
-        roots = self.payload.get("workspace_roots")
-        listed = [path_in({"root": root}, "root") for root in roots] if type(roots) is list else []
+        roots = list_of(self.payload.get("workspace_roots"))
+        listed = [path_in({"root": root}, "root") for root in roots]
         started_in = "" if self.client.project_variable else hook_folder
         return list(dict.fromkeys(filter(None, [*listed, started_in, self.event.cwd])))
 
@@ -102,9 +101,12 @@ def _translate(payload: Json, text: str) -> Delivery:
     event.abilities = client.abilities
     if client.abilities.echoes_stop_reason and ECHO_LABEL in event.prompt:
         # Whatever follows the label may be a test's output, so it cannot end a task either.
-        event.prompt, event.has_echo = event.prompt.partition(ECHO_LABEL)[0], True
+        event.prompt, _, _ = event.prompt.partition(ECHO_LABEL)
+        event.has_echo = True
         event.ended_tasks = ()
     if event.call and not client.abilities.has_call_ids:
+        import binascii
+
         # Only its input ties a call's end to its start, and tells it from the calls beside it.
         given = json.dumps(payload.get("tool_input", payload.get("toolArgs")), sort_keys=True)
         event.call.id = f"{event.conversation} {event.agent} {binascii.crc32(given.encode())}"

@@ -6,15 +6,22 @@ import re
 
 from gate.clients.payload import path_in
 from gate.event import Edit, Hunk
+from gate.record import Record
 
-_HEADER = r"\*\*\* (Add|Update|Delete) File: (.+)"
+_HEADER = r"\*\*\* (?P<action>Add|Update|Delete) File: (?P<path>.+)"
+
+
+class PatchSection(Record):
+    action: str = ""
+    path: str = ""  # empty for the text outside any file's section
+    lines: list[str] = []
 
 
 def edits_in(patch: str) -> list[Edit]:
     """Return one edit for each file. A moved file gives two: its old path and its new one."""
     edits: dict[str, Edit] = {}
-    for action, path, lines in _sections(patch):
-        for edit in _edits_of(action, path, lines):
+    for section in _sections(patch):
+        for edit in _edits_of(section.action, section.path, section.lines):
             earlier = edits.get(edit.moved_from or edit.path)
             if earlier and edit.content is None and not edit.deletes:
                 # It builds on an earlier section, and not on the file that gate can read.
@@ -25,19 +32,20 @@ def edits_in(patch: str) -> list[Edit]:
     return list(edits.values())
 
 
-def _sections(patch: str) -> list[tuple[str, str, list[str]]]:
-    sections: list[tuple[str, str, list[str]]] = []
+def _sections(patch: str) -> list[PatchSection]:
+    sections = [PatchSection()]
     for line in patch.strip().replace("\r\n", "\n").split("\n"):
+        current = sections[-1]
         # Clients forgive an indented marker, except where a space marks a line of context.
-        is_context = bool(sections) and sections[-1][0] == "Update" and line.startswith(" ")
+        is_context = current.action == "Update" and line.startswith(" ")
         marker = "" if is_context else line.strip()
         if header := re.fullmatch(_HEADER, marker):
-            sections.append((header[1], _path(header[2]), []))
+            sections.append(PatchSection(header["action"], _path(header["path"])))
         elif marker == "*** End Patch":
-            sections.append(("", "", []))
-        elif sections:
-            sections[-1][2].append(line)
-    return [section for section in sections if section[1]]
+            sections.append(PatchSection())
+        else:
+            current.lines.append(line)
+    return [section for section in sections if section.path]
 
 
 def _path(text: str) -> str:
@@ -52,7 +60,8 @@ def _edits_of(action: str, path: str, lines: list[str]) -> list[Edit]:
         return [Edit(path, content=added)]
     target = path
     if lines and lines[0].startswith("*** Move to:"):
-        target, lines = _path(lines[0].partition(":")[2]) or path, lines[1:]
+        move, *lines = lines
+        target = _path(move.removeprefix("*** Move to:")) or path
     edit = Edit(target, hunks=_hunks(lines), fragment=added)
     return [edit] if target == path else [edit.but(moved_from=path), Edit(path, deletes=True)]
 

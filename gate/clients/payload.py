@@ -38,7 +38,8 @@ def text_in(fields: Json, name: str) -> str:
 
 def path_in(fields: Json, name: str) -> str:
     """No file's name holds a NUL or half a character, and the system calls refuse them."""
-    return text_in(fields, name).partition("\0")[0].encode("utf-8", "replace").decode()
+    path, _, _ = text_in(fields, name).partition("\0")
+    return path.encode("utf-8", "replace").decode()
 
 
 def seconds_in(fields: Json, name: str) -> float | None:
@@ -51,8 +52,12 @@ def object_of(value: object) -> Json:
     return value if isinstance(value, dict) else {}
 
 
+def list_of(value: object) -> list[Any]:
+    return value if isinstance(value, list) else []
+
+
 def objects_in(value: object) -> list[Json]:
-    return [object_of(item) for item in value] if isinstance(value, list) else []
+    return [object_of(item) for item in list_of(value)]
 
 
 def with_names(given: Json, names: dict[str, str]) -> Json:
@@ -98,9 +103,9 @@ def call_of_edits(payload: Json, given: Json, edits: list[Edit], **fields: Any) 
 
     One that names no file is opaque, so that gate still looks at what it changed.
     """
-    creates = bool(edits) and all(edit.content is not None for edit in edits)
     if not edits:
         return call_of(payload, "Edit", given, **fields, kind="opaque")
+    creates = all(edit.content is not None for edit in edits)
     # A `tools` rule matches a list if it matches any item.
     given = given | {
         "file_path": [edit.path for edit in edits],
@@ -116,7 +121,9 @@ def replacement_of(given: Json) -> Replacement:
 
 
 def _edit_of(tool: str, path: str, given: Json) -> Edit:
-    changes = objects_in(given.get("edits")) or ([given] if "new_string" in given else [])
+    changes = objects_in(given.get("edits"))
+    if not changes and "new_string" in given:
+        changes = [given]
     return Edit(
         path,
         content=text_in(given, "content") if tool == "Write" else None,

@@ -47,7 +47,8 @@ class Sender:
         return self.event("UserPromptSubmit", prompt=text)
 
     def before(self, use: Use) -> bytes:
-        self.call = {"tool_name": use[0], "tool_input": use[1], "tool_use_id": uuid.uuid4().hex}
+        tool, given = use
+        self.call = {"tool_name": tool, "tool_input": given, "tool_use_id": uuid.uuid4().hex}
         return self.event("PreToolUse", **self.call)
 
     def after(self, code: int = 0, output: str = "") -> bytes:

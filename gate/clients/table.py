@@ -206,11 +206,12 @@ def identify(payload: Json) -> Client:
     and most of them set CLAUDE_PROJECT_DIR.
     """
     event, transcript = payload.get("hook_event_name"), payload.get("transcript_path")
+    _, _, transcript_name = str(transcript)[-100:].rpartition("/")
     if "cursor_version" in payload:
         name = "cursor"
     elif "prompt_id" in payload:
         name = "claude"
-    elif "turn_id" in payload or "rollout-" in str(transcript)[-100:].rpartition("/")[2]:
+    elif "turn_id" in payload or "rollout-" in transcript_name:
         name = "codex"
     elif str(event).startswith(("Before", "After", "PreCompress")) and "timestamp" in payload:
         name = "gemini"

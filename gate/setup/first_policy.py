@@ -58,7 +58,7 @@ def for_project(survey: Survey, timeout: float | None, style: Style = PRETTIERS_
         lines += [*_check(check, survey.prose, style), *_timeout(timeout)]
     lines += ["", 'claims: # "the tests pass" must be true when the agent says it']
     for check in survey.checks:
-        lines += _claim(check, style, is_alone=not survey.checks[1:])
+        lines += _claim(check, style, is_alone=len(survey.checks) == 1)
     return _text(lines, style)
 
 

@@ -77,8 +77,12 @@ def _shown_by(formatted_json: str) -> _Options:
     found = re.match(r'\{(\r?)\n([ \t]+)"', formatted_json)
     if not found:
         return {}
-    options: _Options = {"endOfLine": "crlf" if found[1] else "lf", "useTabs": "\t" in found[2]}
-    return options if options["useTabs"] else options | {"tabWidth": len(found[2])}
+    carriage_return, margin = found.groups()
+    options: _Options = {
+        "endOfLine": "crlf" if carriage_return else "lf",
+        "useTabs": "\t" in margin,
+    }
+    return options if options["useTabs"] else options | {"tabWidth": len(margin)}
 
 
 def _from_prettier(path: str, folders: list[str]) -> _Options:

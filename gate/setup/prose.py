@@ -82,8 +82,12 @@ def _ends(written: str) -> tuple[str, str]:
 
 
 def _is_read(path: str, names: set[str]) -> bool:
-    name, ending = posixpath.basename(path), posixpath.splitext(path)[1]
-    spellings = {name, path.partition("/")[0], *([ending, f"*{ending}"] if ending else [])}
+    name = posixpath.basename(path)
+    _, ending = posixpath.splitext(path)
+    top_folder, _, _ = path.partition("/")
+    spellings = {name, top_folder}
+    if ending:
+        spellings |= {ending, f"*{ending}"}
     is_package = name == "__init__.py" or ending in (".go", ".rs")
     # A manual has scripts of its own. Code in a folder such as `license` is the product's.
     is_product = is_code(path) and not path.startswith(("docs/", "doc/"))

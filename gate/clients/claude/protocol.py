@@ -52,20 +52,22 @@ def parse(payload: Json, name: str) -> Event:
 def _ended_tasks(prompt: str) -> tuple[TaskEnd, ...]:
     ends = []
     for notification in prompt.split("<task-notification>")[1:]:
-        task = re.search(r"<task-id>([^<]{1,100})</task-id>", notification)
+        task = re.search(r"<task-id>(?P<id>[^<]{1,100})</task-id>", notification)
         # The agent's description of the task comes first, so the last exit code is the real one.
         codes = re.findall(r"exit code (\d+)", notification)
-        ends.append(TaskEnd(task[1] if task else "", codes[-1:] == ["0"]))
+        ends.append(TaskEnd(task["id"] if task else "", codes[-1:] == ["0"]))
     return tuple(ends)
 
 
 def _call(payload: Json, name: str) -> Call:
     response = object_of(payload.get("tool_response"))
     outputs = (text_in(response, "stdout"), text_in(response, "stderr"), text_in(payload, "error"))
-    is_inline = payload.get("hook_event_name") == _INLINE_COMMAND
+    tool = text_in(payload, "tool_name")
+    if not tool and payload.get("hook_event_name") == _INLINE_COMMAND:
+        tool = "Bash"
     return call_of(
         payload,
-        text_in(payload, "tool_name") or "Bash" * is_inline,
+        tool,
         object_of(payload.get("tool_input")),
         # `grep` or `diff` exiting 1 also arrives as PostToolUse, with an interpretation.
         succeeded=name == "PostToolUse"

@@ -47,7 +47,7 @@ class ClaudeFormat(HookFormat):
     def faults_of_entry(self, settings: Json, entry: HookEntry) -> list[Fault]:
         from gate.clients.claude.validate import faults_of_entry
 
-        return faults_of_entry(settings, entry.place)
+        return faults_of_entry(settings, entry)
 
     def other_weakenings(self, old: Json, new: Json) -> Iterator[str]:
         yield from plugin.weakenings(old, new)

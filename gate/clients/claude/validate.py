@@ -15,7 +15,8 @@ from gate.clients.claude.settings_types import (
     TEXT,
     TEXTS,
 )
-from gate.clients.hooks.hook_format import section
+from gate.clients.hooks.hook_format import Fault, matcher_place, section
+from gate.clients.payload import list_of, object_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -23,7 +24,7 @@ if TYPE_CHECKING:
     from typing import Any
 
     from gate.clients.claude.settings_types import Shape
-    from gate.clients.hooks.hook_format import Fault, Place
+    from gate.clients.hooks.hook_format import HookEntry, Place
     from gate.clients.payload import Json
 
 _KINDS: dict[str, Callable[[Any], bool]] = {
@@ -76,18 +77,18 @@ def _event_faults(settings: Json, event: str) -> Iterator[Fault]:
     groups = section(settings, "hooks").get(event)
     if groups is not None:
         yield from _faults(groups, [_GROUP], ("hooks", event))
-    for outer, group in enumerate(groups if isinstance(groups, list) else ()):
-        listed = group.get("hooks") if isinstance(group, dict) else None
-        for inner, handler in enumerate(listed if isinstance(listed, list) else ()):
-            kind = str(handler.get("type")) if isinstance(handler, dict) else ""
+    for outer, group in enumerate(list_of(groups)):
+        for inner, handler in enumerate(list_of(object_of(group).get("hooks"))):
+            kind = str(object_of(handler).get("type"))
             shape = _HANDLER | _HANDLER_OF_TYPE.get(kind, {})
             yield from _faults(handler, shape, ("hooks", event, outer, "hooks", inner))
 
 
-def faults_of_entry(settings: Json, place: Place) -> list[Fault]:
-    """What makes the client skip the one hook at `place`."""
-    faults = _event_faults(settings, str(place[1]))
-    return [each for each in faults if each[0][:5] in (place, (*place[:3], "matcher"))]
+def faults_of_entry(settings: Json, entry: HookEntry) -> list[Fault]:
+    """What makes the client skip this one hook."""
+    own_places = (entry.place, matcher_place(entry.place))
+    faults = _event_faults(settings, entry.event)
+    return [fault for fault in faults if fault.place[: len(entry.place)] in own_places]
 
 
 def _faults(value: Any, shape: Shape, place: Place) -> Iterator[Fault]:
@@ -97,14 +98,15 @@ def _faults(value: Any, shape: Shape, place: Place) -> Iterator[Fault]:
             if key in value:
                 yield from _faults(value[key], inner, (*place, key))
             elif key != marked:
-                yield (*place, key), "given"
+                yield Fault((*place, key), "given")
     elif isinstance(shape, list) and isinstance(value, list):
+        [item_shape] = shape
         for index, item in enumerate(value):
-            yield from _faults(item, shape[0], (*place, index))
+            yield from _faults(item, item_shape, (*place, index))
     elif isinstance(shape, dict | list):
-        yield place, OBJECT if isinstance(shape, dict) else LIST
+        yield Fault(place, OBJECT if isinstance(shape, dict) else LIST)
     elif isinstance(shape, tuple):
         if value not in shape:
-            yield place, f"one of {', '.join(shape)}"
+            yield Fault(place, f"one of {', '.join(shape)}")
     elif not _KINDS[shape](value):
-        yield place, shape
+        yield Fault(place, shape)

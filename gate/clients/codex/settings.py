@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from gate.clients.hooks.hook_format import FAILS_CLOSED, HookFormat, section
+from gate.clients.hooks.hook_format import FAILS_CLOSED, Fault, HookFormat, matcher_place, section
 from gate.clients.payload import object_of
 from gate.clients.table import CLIENTS
 
@@ -12,7 +12,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-    from gate.clients.hooks.hook_format import Fault, HookEntry, Place
+    from gate.clients.hooks.hook_format import HookEntry, Place
     from gate.clients.payload import Json
 
 # What `hooks.json` may hold.
@@ -43,20 +43,19 @@ class CodexFormat(HookFormat):
         places: list[Place] = [
             ("features", key) for key in ("hooks", "codex_hooks") if features.get(key) is False
         ]
-        places += [("allow_managed_hooks_only",)] * (
-            settings.get("allow_managed_hooks_only") is True
-        )
+        if settings.get("allow_managed_hooks_only") is True:
+            places.append(("allow_managed_hooks_only",))
         return places
 
     def fatal_faults(self, settings: Json) -> list[Fault]:
         faults: list[Fault] = []
         for _, place, matcher, handler in self.handlers(settings):
             if not isinstance(matcher, str | None):
-                faults.append(((*place[:3], "matcher"), "a string"))
+                faults.append(Fault(matcher_place(place), "a string"))
             if handler.get("type") == "command" and not isinstance(handler.get("command"), str):
-                faults.append(((*place, "command"), "a string"))
+                faults.append(Fault((*place, "command"), "a string"))
             if type(handler.get("timeout", 1)) is not int or handler.get("timeout", 1) < 0:
-                faults.append(((*place, "timeout"), "a whole number"))
+                faults.append(Fault((*place, "timeout"), "a whole number"))
         return faults
 
     def untrusted(
@@ -66,7 +65,8 @@ class CodexFormat(HookFormat):
         states = {key: object_of(state) for each in own for key, state in _states(each).items()}
         for path, entry in hooks:
             event = re.sub(r"(?<!^)(?=[A-Z])", "_", entry.event).lower()
-            key = f"{path}:{event}:{entry.place[2]}:{entry.place[4]}"
+            _, _, group, _, position = entry.place
+            key = f"{path}:{event}:{group}:{position}"
             known = (state for name, state in states.items() if name.replace("\\", "/") == key)
             if not any(s.get("trusted_hash") and s.get("enabled") is not False for s in known):
                 return True

@@ -123,10 +123,10 @@ def _call(payload: Json, name: str) -> Call:
 def _ending_of(output: str) -> Json:
     """Every command counts as a success. Only the last line of its output says how it ended."""
     text, _, last = output.rpartition("<")
-    if ended := re.fullmatch(r"[^>]* exit code (-?\d+)>\s*", last):
-        return {"succeeded": ended[1] == "0", "output": text}
-    running = re.match(r"command [^>]*?shellId: ([^\s>]+)", last)
-    return {"succeeded": bool(running), "task": running[1] if running else ""}
+    if ended := re.fullmatch(r"[^>]* exit code (?P<code>-?\d+)>\s*", last):
+        return {"succeeded": ended["code"] == "0", "output": text}
+    running = re.match(r"command [^>]*?shellId: (?P<id>[^\s>]+)", last)
+    return {"succeeded": bool(running), "task": running["id"] if running else ""}
 
 
 def reply(payload: Json, name: str, verdict: Verdict) -> list[Json]:

@@ -100,7 +100,8 @@ def reply(payload: Json, name: str, verdict: Verdict) -> list[Json]:
         return as_lines({"followup_message": answer.reason} if answer.decision else {})
     if name == "UserPromptSubmit":
         return as_lines({"continue": True, "user_message": answer.notice} if answer.notice else {})
-    context = "\n\n".join(filter(None, [answer.reason * bool(answer.decision), answer.context]))
+    objection = answer.reason if answer.decision else ""
+    context = "\n\n".join(filter(None, [objection, answer.context]))
     return as_lines({"additional_context": context} if context and name != "PreToolUse" else {})
 
 

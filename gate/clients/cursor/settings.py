@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-from gate.clients.hooks.hook_format import VERSION_1, HookFormat, NeededOption, section
+from gate.clients.hooks.hook_format import VERSION_1, Fault, HookFormat, NeededOption, section
 from gate.clients.table import CLIENTS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from gate.clients.hooks.hook_format import Fault
     from gate.clients.payload import Json
 
 
@@ -30,7 +29,7 @@ class CursorFormat(HookFormat):
     def fatal_faults(self, settings: Json) -> list[Fault]:
         known = (*self.client.events, *self.client.other_events)
         unknown = (event for event in section(settings, "hooks") if event not in known)
-        return [(("hooks", event), "one of Cursor's events") for event in unknown]
+        return [Fault(("hooks", event), "one of Cursor's events") for event in unknown]
 
 
 FORMAT = CursorFormat(CLIENTS["cursor"])

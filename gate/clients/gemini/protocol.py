@@ -61,9 +61,10 @@ def parse(payload: Json, name: str) -> Event:
 
 def _typed_part(prompt: str) -> str:
     """Gemini puts hooks' context before the user's words, and each `@file`'s text after them."""
-    typed = prompt.partition("\n--- Content from referenced files ---")[0]
+    typed, _, _ = prompt.partition("\n--- Content from referenced files ---")
     if typed.startswith("<hook_context>"):
-        return typed.rpartition("</hook_context>")[2].lstrip("\n")
+        _, _, after_context = typed.rpartition("</hook_context>")
+        return after_context.lstrip("\n")
     return typed
 
 
@@ -105,12 +106,12 @@ def _ending_of(text: str) -> Json:
     """The client adds lines below a command's output. Only a failure has an exit code there."""
     text = text.removeprefix("<untrusted_context>\n").removesuffix("\n</untrusted_context>")
     if not text.startswith("Output: "):
-        task = re.search(r"background \(PID: (\d+)\)", text[:200])
-        return {"succeeded": bool(task), "task": task[1] if task else "", "output": text}
+        task = re.search(r"background \(PID: (?P<id>\d+)\)", text[:200])
+        return {"succeeded": bool(task), "task": task["id"] if task else "", "output": text}
     lines = text.removeprefix("Output: ").split("\n")
-    while lines[1:] and lines[-1].startswith(("Process Group PGID: ", "Background PIDs: ")):
+    while len(lines) > 1 and lines[-1].startswith(("Process Group PGID: ", "Background PIDs: ")):
         lines.pop()
-    failed = bool(lines[1:]) and re.match(r"Exit Code: -?[1-9]|Signal: ", lines[-1])
+    failed = len(lines) > 1 and re.match(r"Exit Code: -?[1-9]|Signal: ", lines[-1])
     return {"succeeded": not failed, "output": "\n".join(lines)}
 
 

@@ -32,7 +32,9 @@ class GeminiFormat(HookFormat):
 
     def off_switches(self, settings: Json) -> list[Place]:
         config = section(settings, "hooksConfig")
-        places: list[Place] = [("hooksConfig", "enabled")] if not config.get("enabled", 1) else []
+        places: list[Place] = []
+        if not config.get("enabled", True):
+            places.append(("hooksConfig", "enabled"))
         names = config.get("disabled")
         if isinstance(names, list) and any(gate_call_in(str(name)) for name in names):
             places.append(("hooksConfig", "disabled"))

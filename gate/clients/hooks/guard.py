@@ -6,7 +6,7 @@ import json
 import re
 
 from gate.clients.hooks.hook_command import is_outdated, is_shared_command
-from gate.clients.hooks.hook_format import describe, dotted
+from gate.clients.hooks.hook_format import dotted
 from gate.text import one_line
 
 TYPE_CHECKING = False
@@ -41,10 +41,10 @@ def _weakenings(hooks: HookFormat, old: Json, new: Json) -> Iterator[str]:
             yield f"it sets `{dotted(place)}`"
     if hooks.entries(old) and not hooks.fatal_faults(old):
         for fault in hooks.fatal_faults(new):
-            yield f"{describe(fault)}, or {hooks.client.title} drops the file's hooks"
+            yield f"{fault.describe()}, or {hooks.client.title} drops the file's hooks"
     yield from _changed_entries(hooks, old, new)
-    for key in hooks.header if hooks.entries(old) else ():
-        if old.get(key) == hooks.header[key] != new.get(key):
+    for key, needed in hooks.header.items():
+        if old.get(key) == needed != new.get(key) and hooks.entries(old):
             yield f"it changes `{key}`, which the file's hooks need"
     yield from hooks.other_weakenings(old, new)
     if _overrulers(hooks, new) - _overrulers(hooks, old):
@@ -62,7 +62,7 @@ def _changed_entries(hooks: HookFormat, old: Json, new: Json) -> Iterator[str]:
         twins = [other for other in was if _is_same_hook(other, entry)]
         faults = hooks.faults_of_entry(new, entry)
         if faults and not any(hooks.faults_of_entry(old, twin) for twin in twins):
-            yield f"{describe(faults[0])}, or {hooks.client.title} skips gate's hook"
+            yield f"{faults[0].describe()}, or {hooks.client.title} skips gate's hook"
         standard = entry.but(matcher=None, handler=hooks.new_handler(entry.event, entry.line))
         losses = [_loss(twin, entry) for twin in twins or [standard]]
         if all(losses):
@@ -72,7 +72,7 @@ def _changed_entries(hooks: HookFormat, old: Json, new: Json) -> Iterator[str]:
 def _is_same_hook(old: HookEntry, new: HookEntry) -> bool:
     """The command that `gate init` puts in place of an earlier version's is the same hook."""
     if old.format.notice_reply and is_outdated(old.line) and is_shared_command(new.line):
-        old = old.but(handler=old.handler | {old.format.command_keys[0]: new.line})
+        old = old.but(handler=old.handler | {old.format.posix_key: new.line})
     return old.event == new.event and old.command() == new.command()
 
 
@@ -82,8 +82,8 @@ def _loss(old: HookEntry, new: HookEntry) -> str:
         key for key in _STEERING_OPTIONS if key not in own and new.handler.get(key) is not None
     ]
     for option in (*new.restrictions(), *steering):
-        values = [e.matcher if option == "matcher" else e.handler.get(option) for e in (old, new)]
-        if values[0] != values[1]:
+        was, now = (e.matcher if option == "matcher" else e.handler.get(option) for e in (old, new))
+        if was != now:
             return f"sets `{option}` on"
     if new.timeout() < old.timeout():
         return "lowers the time-out of"

@@ -99,8 +99,10 @@ def gate_call_in(command: str, args: object = None) -> GateCall | None:
         commands = [[command, *map(str, args)]]
     elif without_notice(command) == PLAIN_COMMAND:
         return GateCall("gate", None, True)
+    elif "gate" in command and "hook" in command:
+        commands = _split(command)
     else:
-        commands = _split(command) if "gate" in command and "hook" in command else []
+        return None
     for words in commands:
         names = [re.split(r"[/\\]", word)[-1].removesuffix(".exe") for word in words]
         for index, name in enumerate(names):

@@ -9,7 +9,7 @@ import json
 import re
 
 from gate.clients.hooks.hook_command import gate_call_in
-from gate.clients.payload import object_of
+from gate.clients.payload import list_of, object_of
 from gate.hook_events import EVENTS
 from gate.record import Record
 
@@ -22,13 +22,21 @@ if TYPE_CHECKING:
 
     # The keys and indices that lead to a value.
     Place = tuple[str | int, ...]
-    # A value of the wrong type, and what it should be.
-    Fault = tuple[Place, str]
 
 SIZE_LIMIT = 2 * 2**20
 BOM = "\ufeff"
 STRING = r'"(?:[^"\\\n]|\\.)*+"?'
 COMMENT = r"//[^\r\n]*|/\*(?s:.*?)(?:\*/|\Z)"
+
+
+class Fault(Record):
+    """A setting whose value is of the wrong type."""
+
+    place: Place
+    wanted: str  # what it should be, such as "a number"
+
+    def describe(self) -> str:
+        return f"`{dotted(self.place)}` must be {self.wanted}"
 
 
 class NeededOption(Record):
@@ -70,6 +78,11 @@ class HookFormat:
 
     def __init__(self, client: Client) -> None:
         self.client = client
+
+    @property
+    def posix_key(self) -> str:
+        """The key of the command that a POSIX shell runs."""
+        return self.command_keys[0]
 
     def parse(self, data: bytes | None, path: str = "") -> Json:
         """A missing or blank file holds no settings. Raise `ValueError` if the client gives up."""
@@ -145,7 +158,7 @@ class HookFormat:
         """Return what makes the client skip this one hook."""
         keys = (key for key in self.timeout_keys if key in entry.handler)
         wrong = (key for key in keys if type(entry.handler[key]) not in (int, float))
-        return [((*entry.place, key), "a number") for key in wrong]
+        return [Fault((*entry.place, key), "a number") for key in wrong]
 
     def other_weakenings(self, old: Json, new: Json) -> Iterator[str]:
         """Yield this client's own ways to weaken gate, each as a clause such as "it sets ..."."""
@@ -201,13 +214,19 @@ class HookEntry(Record):
         """Return the options that hide some calls from gate, or let its answer go unheard."""
         narrowed = self.matcher not in (None, "", "*", ".*") and self.stands_for != "Stop"
         options = [key for key in self.format.restricting_options if self.handler.get(key)]
-        return ["matcher"] * narrowed + options
+        return ["matcher", *options] if narrowed else options
 
     def missing_option(self) -> NeededOption | None:
         needed = (each for each in self.format.needed_options if each.event == self.stands_for)
         return next(
             (each for each in needed if self.handler.get(each.key, ...) != each.value), None
         )
+
+
+def matcher_place(place: Place) -> Place:
+    """Return where the matcher stands for the hook at `place`."""
+    top, event, group, *_ = place
+    return top, event, group, "matcher"
 
 
 def encoding_of(data: bytes) -> str:
@@ -225,16 +244,12 @@ def section(settings: Json, key: str) -> Json:
 
 
 def dotted(place: Place) -> str:
-    return "".join(map(_step, place))[1:]
+    return "".join(map(_step, place))[1:]  # the first step needs no dot
 
 
 def _step(step: str | int) -> str:
     is_name = isinstance(step, str) and "/" not in step
     return f".{step}" if is_name else f"[{json.dumps(step)}]"
-
-
-def describe(fault: Fault) -> str:
-    return f"`{dotted(fault[0])}` must be {fault[1]}"
 
 
 def _parse_toml(text: str) -> Json:
@@ -249,7 +264,8 @@ def _without_comments(text: str) -> str:
     """Blank them out, so that an error's line and column stay right."""
 
     def blanked(found: re.Match[str]) -> str:
-        return found[0] if found[0].startswith('"') else re.sub(r"[^\r\n]", " ", found[0])
+        token = found.group()
+        return token if token.startswith('"') else re.sub(r"[^\r\n]", " ", token)
 
     return re.sub(rf"{STRING}|{COMMENT}", blanked, text) if "/" in text else text
 
@@ -259,5 +275,4 @@ def _refuse(word: str) -> None:
 
 
 def _objects(value: object) -> Iterator[tuple[int, Json]]:
-    items = enumerate(value if isinstance(value, list) else ())
-    return ((index, item) for index, item in items if isinstance(item, dict))
+    return ((index, item) for index, item in enumerate(list_of(value)) if isinstance(item, dict))

@@ -34,11 +34,11 @@ class JsonLayout:
     tab_width: int = 2
 
     def of(self, text: str) -> JsonLayout:
-        step = re.search(r'[\r\n]([ \t]+)"', text)
+        step = re.search(r'[\r\n](?P<margin>[ \t]+)"', text)
         newline = re.search(r"\r\n|\n|\r", text)
         return JsonLayout(
-            step[1] if step else self.step,
-            newline[0] if newline else self.newline,
+            step["margin"] if step else self.step,
+            newline.group() if newline else self.newline,
             self.width,
             self.tab_width,
         )
@@ -56,8 +56,9 @@ class JsonNode:
         """Of two equal keys the last counts, as it does for the client."""
         if not place:
             return self
-        child = next((each for each in reversed(self.children) if each.key == place[0]), None)
-        return child.find(place[1:]) if child else None
+        key, *rest = place
+        child = next((each for each in reversed(self.children) if each.key == key), None)
+        return child.find(tuple(rest)) if child else None
 
 
 def outline(text: str) -> JsonNode:
@@ -80,7 +81,8 @@ def outline(text: str) -> JsonNode:
             stack.append(node)
             at += 1
         else:
-            at = node.end = _scalar_at(text, at)[1]
+            _, at = _scalar_at(text, at)
+            node.end = at
     return top.children[0]
 
 

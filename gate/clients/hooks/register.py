@@ -35,7 +35,7 @@ def register(
         text = _brought_up_to_date(hooks, text, posix_command)
     for event in hooks.client.events:
         wanted = hooks.new_handler(event, command, check_seconds)
-        wanted[hooks.command_keys[0]] = posix_command
+        wanted[hooks.posix_key] = posix_command
         settings = _read(hooks, text)
         present = [entry for entry in hooks.entries(settings) if entry.event == event]
         sound = [each for each in present if runs(each) and _is_sound(each, wanted, settings)]
@@ -61,7 +61,7 @@ def _shared_command(hooks: HookFormat, text: str) -> str:
 def _brought_up_to_date(hooks: HookFormat, text: str, command: str) -> str:
     """An entry keeps whatever the user has added to it."""
     for entry in hooks.entries(_read(hooks, text)):
-        node = outline(text).find((*entry.place, hooks.command_keys[0]))
+        node = outline(text).find((*entry.place, hooks.posix_key))
         if node and hook_command.is_outdated(entry.line):
             text = json_edit.replace(text, node, json.dumps(command))
     return text

@@ -43,9 +43,9 @@ def version(client: table.Client, root: str, environ: Mapping[str, str]) -> Iter
     elif tuple(map(int, found.groups())) < client.oldest_version:
         wanted = ".".join(map(str, client.oldest_version))
         harm = "lets a call through if gate cannot start"
-        yield "warning", f"{client.title} {found[0]} {harm}; upgrade to {wanted} or later"
+        yield "warning", f"{client.title} {found.group()} {harm}; upgrade to {wanted} or later"
     else:
-        yield "ok", f"{client.title} {found[0]}"
+        yield "ok", f"{client.title} {found.group()}"
 
 
 def trust(client: table.Client, root: str, environ: Mapping[str, str]) -> Iterator[Finding]:
@@ -77,7 +77,8 @@ def activation(entry: HookEntry, environ: Mapping[str, str]) -> Iterator[Finding
     if entry.program == "gate" and program and needs_activation(program):
         harm = harm_without_gate(entry)
         advice = f"Activate it before starting {client.title}, which otherwise {harm}"
-        advice += "; or run `gate uninstall` and then `gate init --local`" * bool(client.local_file)
+        if client.local_file:
+            advice += "; or run `gate uninstall` and then `gate init --local`"
         yield "note", f"`gate` is in a virtual environment. {advice}."
 
 
@@ -107,11 +108,14 @@ def missing_runners(policy: Policy, root: str, environ: Mapping[str, str]) -> It
         line = check.run if isinstance(check.run, str) else " ".join(check.run)
         call = re.match(r"(python[\d.]*) -m (\w+)", line)
         env, folder = {**environ, **check.env}, os.path.join(root, check.cwd)
-        python = call and os.path.isdir(folder) and find_program(call[1], check.cwd, root, env)
-        if call and python:
-            test = f"import importlib.util as u; print(bool(u.find_spec({call[2]!r})))"
-            if capture([python, "-B", "-c", test], folder, env, _SECONDS)[1].strip() == "False":
-                yield "warning", f"check {check.name} needs {call[2]}, which {python} lacks"
+        if not call or not os.path.isdir(folder):
+            continue
+        program, module = call.groups()
+        if python := find_program(program, check.cwd, root, env):
+            test = f"import importlib.util as u; print(bool(u.find_spec({module!r})))"
+            _, is_found, _ = capture([python, "-B", "-c", test], folder, env, _SECONDS)
+            if is_found.strip() == "False":
+                yield "warning", f"check {check.name} needs {module}, which {python} lacks"
 
 
 def firings(

@@ -33,7 +33,7 @@ def expanded(word: str, root: str, environ: Mapping[str, str]) -> str:
     """A path from a hook's command line, as its shell would read it."""
     values = {**environ, **{row.project_variable: root for row in table.WITH_HOOKS}}
     word = re.sub(r"^~(?=/)", "$HOME", word)
-    return re.sub(r"\$\{?(\w+)\}?", lambda match: values.get(match[1], ""), word)
+    return re.sub(r"\$\{?(?P<name>\w+)\}?", lambda match: values.get(match["name"], ""), word)
 
 
 def can_start(entry: HookEntry, root: str, environ: Mapping[str, str]) -> bool:
@@ -119,14 +119,18 @@ def prove(
     if code is None:
         return Proof(False, f"{shown} gave no answer in {SECONDS} s")
     if code:
-        last_line = one_line(complaint.strip().rpartition("\n")[2])
-        return Proof(False, f"{shown} exited {code}: {last_line or 'it printed no error'}")
+        _, _, last_line = complaint.strip().rpartition("\n")
+        return Proof(
+            False, f"{shown} exited {code}: {one_line(last_line) or 'it printed no error'}"
+        )
     name = os.path.basename(policy_path)
     try:
         said = _texts_in([json.loads(line) for line in reply.splitlines() if line.strip()])
     except ValueError:
         return Proof(False, f"{shown} printed more than a JSON reply: {one_line(reply)}")
-    edit = f"a trial edit to {name}" + f" from {client.title}" * (client is not table.DEFAULT)
+    edit = f"a trial edit to {name}"
+    if client is not table.DEFAULT:
+        edit += f" from {client.title}"
     # A broken gate denies too, but for another reason than the file.
     names_file = any(name in text for text in said)
     if "deny" in said and names_file:

@@ -25,7 +25,8 @@ def call_hook() -> HookEntry:
     """Return the plugin's hook for tool calls, as it runs where gate is installed."""
     hooks = table.format_of(table.DEFAULT)
     handler = {"type": "command", "command": PLAIN_COMMAND}
-    return hooks.entries({"hooks": {"PreToolUse": [{"hooks": [handler]}]}})[0]
+    [entry] = hooks.entries({"hooks": {"PreToolUse": [{"hooks": [handler]}]}})
+    return entry
 
 
 def findings(root: str, environ: Mapping[str, str]) -> Iterator[tuple[str, str]]:

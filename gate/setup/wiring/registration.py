@@ -11,7 +11,8 @@ from typing import TYPE_CHECKING, Literal
 
 from gate.clients import table
 from gate.clients.hooks.hook_command import without_notice
-from gate.clients.hooks.hook_format import HookEntry, describe, dotted, section
+from gate.clients.hooks.hook_format import HookEntry, dotted, matcher_place, section
+from gate.clients.payload import list_of
 from gate.policy.diagnostic import quoted
 from gate.policy.globs import covers
 from gate.record import Record
@@ -78,24 +79,26 @@ def _problems_of(
     found: list[Problem] = []
     files = []
     paths = files_of(client, root, environ)
+    main_file = paths[0]
     for path in {os.path.realpath(path): path for path in paths}.values():
         try:
             files.append(SettingsFile.read(table.format_of(client), path))
         except Unusable as error:
             fix = f"mend it: {client.title} ignores the whole file"
-            severity: Severity = "error" if path == paths[0] else "warning"
+            severity: Severity = "error" if path == main_file else "warning"
             found.append(
                 Problem("settings-syntax", severity, path, *error.position, error.cause, fix)
             )
     hooks = [(file, entry) for file in files for entry in file.entries()]
     if not found and not (client is table.DEFAULT and plugin_state.is_active(root, environ)):
-        found += _unregistered(client, paths[0], user_files(client, environ), hooks)
+        found += _unregistered(client, main_file, user_files(client, environ), hooks)
     found += _doubled(hooks)
     found += _disabled([*files, *_borrowed_files(client, root)])
     for file in files:
         found += _malformed(file)
         found += _weak(file)
-        found += _hidden_reasons(file, policy) if policy else ()
+        if policy:
+            found += _hidden_reasons(file, policy)
     return found
 
 
@@ -103,7 +106,9 @@ def _borrowed_files(client: table.Client, root: str) -> Iterator[SettingsFile]:
     """Yield other clients' files that this one loads, unless they are reported as their own."""
     for other in (table.CLIENTS[name] for name in client.also_loads):
         paths = project_files(other, root)
-        for path in [] if any(entries_in(other, path) for path in paths) else paths:
+        if any(entries_in(other, path) for path in paths):
+            continue
+        for path in paths:
             with contextlib.suppress(Unusable):
                 yield SettingsFile.read(table.format_of(client), path)
 
@@ -126,7 +131,8 @@ def _unregistered(
         yield Problem("not-registered", "warning", project_file, 1, 1, _NOWHERE, "run `gate init`")
     elif missing:
         message = f"gate is not registered for {listing(missing, 10)}"
-        yield _at(own[0][0], ("hooks",), "not-registered", message, _init_again(own[0][0]))
+        file, _ = own[0]
+        yield _at(file, ("hooks",), "not-registered", message, _init_again(file))
 
 
 def _init_again(file: SettingsFile) -> str:
@@ -168,7 +174,8 @@ def _disabled(files: list[SettingsFile]) -> Iterator[Problem]:
 def _has(value: object, place: Place) -> bool:
     if not place:
         return True
-    return isinstance(value, dict) and place[0] in value and _has(value[place[0]], place[1:])
+    key, *rest = place
+    return isinstance(value, dict) and key in value and _has(value[key], tuple(rest))
 
 
 def _malformed(file: SettingsFile) -> Iterator[Problem]:
@@ -176,21 +183,23 @@ def _malformed(file: SettingsFile) -> Iterator[Problem]:
         fix = "join the two: only the last one counts"
         yield Problem("settings-syntax", "warning", file.path, line, column, cause, fix)
     own, hooks = file.entries(), file.format
-    faults = dict.fromkeys(hooks.fatal_faults(file.settings), "every hook in this file")
-    for entry in own:
-        for fault in hooks.faults_of_entry(file.settings, entry):
-            faults.setdefault(fault, "this hook")
-    for fault, lost in list(faults.items())[:20] if own else ():
+    if not own:
+        return
+    fatal = hooks.fatal_faults(file.settings)
+    skipped = [fault for entry in own for fault in hooks.faults_of_entry(file.settings, entry)]
+    distinct = {fault.describe(): fault for fault in (*fatal, *skipped)}
+    for message, fault in list(distinct.items())[:20]:
+        lost = "every hook in this file" if fault in fatal else "this hook"
         fix = f"mend it: {hooks.client.title} drops {lost}"
         # A newer client may know more choices than gate does.
-        is_certain = not fault[1].startswith("one of")
-        yield _at(file, fault[0], "settings-type", describe(fault), fix, fatal=is_certain)
+        is_certain = not fault.wanted.startswith("one of")
+        yield _at(file, fault.place, "settings-type", message, fix, fatal=is_certain)
 
 
 def _weak(file: SettingsFile) -> Iterator[Problem]:
     for entry in file.entries():
         for option in entry.restrictions():
-            place = (*entry.place[: 3 if option == "matcher" else None], option)
+            place = matcher_place(entry.place) if option == "matcher" else (*entry.place, option)
             message = f"with `{option}`, gate does not decide on every {entry.event}"
             yield _at(file, place, "weak-hook", message, f"remove it, or {_init_again(file)}")
         if missing := entry.missing_option():
@@ -201,15 +210,13 @@ def _weak(file: SettingsFile) -> Iterator[Problem]:
 def _hidden_reasons(file: SettingsFile, policy: Policy) -> Iterator[Problem]:
     """For secrets a native rule is a welcome second lock, and no reason is missed."""
     denied = section(file.settings, "permissions").get("deny")
-    for index, native in enumerate(denied if isinstance(denied, list) else ()):
-        match = re.fullmatch(r"(?:Edit|Write)\((?!//|~)(.+)\)", str(native))
+    for index, native in enumerate(list_of(denied)):
+        match = re.fullmatch(r"(?:Edit|Write)\((?!//|~)(?P<glob>.+)\)", str(native))
         if not match:
             continue
-        example = _example(match[1])
+        example, folder = _example(match["glob"]), _folder(match["glob"])
         for rule in policy.protect.values():
-            inside = any(
-                f"{_example(glob.text)}/".startswith(_folder(match[1])) for glob in rule.paths
-            )
+            inside = any(f"{_example(glob.text)}/".startswith(folder) for glob in rule.paths)
             if not rule.secret and (covers(rule, example) or inside):
                 message = (
                     f"{quoted(native)} refuses edits before gate sees them, so the agent never"
@@ -223,7 +230,7 @@ def _hidden_reasons(file: SettingsFile, policy: Policy) -> Iterator[Problem]:
 def _example(glob: str) -> str:
     """A path that the glob matches."""
     path = re.sub(r"\*+|\?", "x", glob.removeprefix("./").lstrip("/"))
-    return path + "x" * path.endswith("/")
+    return f"{path}x" if path.endswith("/") else path
 
 
 def _folder(glob: str) -> str:

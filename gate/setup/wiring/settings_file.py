@@ -25,7 +25,8 @@ _RECEIPTS = "receipts"
 class Unusable(GateError):
     def __init__(self, path: str, position: tuple[int, int], cause: str) -> None:
         self.position, self.cause = position, cause
-        place = f"{path}:{position[0]}:{position[1]}"
+        line, column = position
+        place = f"{path}:{line}:{column}"
         super().__init__(f"{place}: {cause}. Mend it and try again; nothing was written.")
 
 
@@ -85,7 +86,7 @@ class SettingsFile:
         if not isinstance(self.settings.get("hooks", {}), dict):
             wrong = [("hooks",)]
         for place in wrong:
-            cause = f"`{'.'.join(place)}` must be {'a list' if place[1:] else 'an object'}"
+            cause = f"`{'.'.join(place)}` must be {'a list' if len(place) > 1 else 'an object'}"
             raise Unusable(self.path, self.position(place), cause)
         style = style_for(self.path)
         step = "\t" if style.uses_tabs else " " * style.tab_width
