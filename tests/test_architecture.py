@@ -13,7 +13,7 @@ PACKAGE = Path(__file__).parents[1] / "gate"
 _PURE = {"shell", "policy", "clients", "languages", "runners", "rules", "engine"}
 _COMMAND_LINE = {"setup", "lint", "cases", "commands"}
 _ALL_BUT_COMMANDS = _PURE | {"workspace", "tracking", "execution", "handlers"}
-# What each folder may import, besides itself and the top-level modules. docs/architecture.md
+# What each folder may import, besides itself and the top-level modules. docs/contributing.md
 # has the same table.
 MAY_IMPORT = {
     "": set(),

@@ -25,9 +25,13 @@ OBJECTS = {"protect", "loop", "reasons", *SECTIONS}
 
 def table(header: Iterable[str], rows: Iterable[Iterable[str]]) -> str:
     names = list(header)
-    lines = [names, ["---"] * len(names), *rows]
-    cells = ([cell.replace("|", "\\|").replace("\n", "\\n") for cell in line] for line in lines)
-    return "".join(f"| {' | '.join(line)} |\n" for line in cells)
+    rule = "|---" * len(names) + "|\n"
+    return "".join([table_row(names), rule, *map(table_row, rows)])
+
+
+def table_row(cells: Iterable[str]) -> str:
+    escaped = (cell.replace("|", "\\|").replace("\n", "\\n") for cell in cells)
+    return f"| {' | '.join(escaped)} |\n"
 
 
 def code(names: Iterable[str], form: str = "{}") -> str:
@@ -66,8 +70,8 @@ def options(model: dict[str, Any], linked: Iterable[str] = ()) -> str:
             schema["description"],
         ]
 
-    rows = [row(*option) for option in model["properties"].items()]
-    rows.sort(key=lambda cells: cells[0] == "`reason`")
+    # `reason` means the same in every section, so one sentence under each table covers it.
+    rows = [row(name, schema) for name, schema in model["properties"].items() if name != "reason"]
     return f"{model['description']}\n\n" + table(("Key", "Value", "Default", "Meaning"), rows)
 
 
@@ -77,7 +81,7 @@ def reference() -> list[str]:
     for section, model in SECTIONS.items():
         parts.append(f"## {section}\n\n{options(schema['$defs'][model.__name__])}")
         if section in RULE_NAMES:
-            parts.append(f"`reason` may use {code(RULE_NAMES[section], '{{{}}}')}.\n")
+            parts.append(f"Its `reason` may use {code(RULE_NAMES[section], '{{{}}}')}.\n")
         if section == "checks":
             parts.append(f"### trusted\n\n{options(schema['$defs']['Trusted'])}")
     reasons = ([f"`{name}`", code(names), text] for name, (names, text) in REASONS.items())
@@ -106,11 +110,11 @@ def reference() -> list[str]:
 
 def lint_codes() -> list[str]:
     groups = {"Errors": ERRORS, "Warnings": WARNINGS, "Wiring": registration.CODES}
-    return [
-        f"## {title}\n\n"
-        + table(("Code", "Meaning"), ([f"`{name}`", text] for name, text in codes.items()))
-        for title, codes in groups.items()
-    ]
+    parts = ["## Lint codes\n\nAn error keeps the policy from loading, in the hook too.\n"]
+    for title, codes in groups.items():
+        rows = ([f"`{name}`", text] for name, text in codes.items())
+        parts.append(f"### {title}\n\n" + table(("Code", "Meaning"), rows))
+    return parts
 
 
 def borrowed_hooks(client: clients.Client) -> Iterator[str]:
@@ -160,7 +164,7 @@ def client_tables() -> list[str]:
 def generated() -> dict[Path, str]:
     """Each file as it should be. A page's text above the marker is kept."""
     files = {DOCS / "policy.schema.json": json_schema_text()}
-    pages = {"reference.md": reference(), "testing.md": lint_codes(), "clients.md": client_tables()}
+    pages = {"reference.md": [*reference(), *lint_codes()], "clients.md": client_tables()}
     for name, parts in pages.items():
         introduction = (DOCS / name).read_text(encoding="utf-8").partition(MARKER)[0]
         files[DOCS / name] = "\n".join([introduction + MARKER, *parts])

@@ -1,4 +1,4 @@
-"""The format of a cases file. docs/testing.md describes it."""
+"""The format of a cases file. docs/reference.md describes it."""
 
 from __future__ import annotations
 

@@ -123,7 +123,8 @@ def test_it_installs_gate_from_its_own_checkout(make_world):
 
 def test_actionlint_accepts_the_documented_workflow_and_the_action(tmp_path):
     require("actionlint")
-    workflow = re.search(r"(?s)```yml\n(on:.*?)```", (ROOT / "docs/ci.md").read_text("utf-8"))[1]
+    page = (ROOT / "docs/clients.md").read_text("utf-8")
+    workflow = re.search(r"(?s)```yml\n(on:.*?)```", page)[1]
     (tmp_path / ".github/workflows").mkdir(parents=True)
     (tmp_path / ".git").mkdir()
     shutil.copy(ROOT / "action.yml", tmp_path)

@@ -12,6 +12,7 @@ from gate.clients import table
 from gate.clients.hooks import register
 from gate.clients.hooks.hook_command import (
     PROGRESS_AND_SYSTEM_MESSAGE,
+    SHARED_COMMAND,
     SYSTEM_MESSAGE,
     gate_call_in,
     is_shared_command,
@@ -124,6 +125,11 @@ def test_a_lookalike_in_place_of_a_releases_command_is_a_weakening(part, changed
     old = released("0.2.0")
     new = registered("claude", old).replace(part, changed)
     assert table.weakening("claude", SETTINGS, old.encode(), new.encode())
+
+
+def test_the_manual_shows_the_command_that_init_writes():
+    page = (TESTS.parent / "docs/start.md").read_text(encoding="utf-8")
+    assert SHARED_COMMAND.replace("REPLY", SYSTEM_MESSAGE) in page
 
 
 def test_gate_diff_passes_the_rewrite(make_world):

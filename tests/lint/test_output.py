@@ -101,7 +101,7 @@ def test_a_file_that_is_not_yaml_is_told_the_cause(data, place, cause, lint):
 
 
 def test_the_example_in_the_docs_is_what_lint_prints(lint):
-    page = (Path(__file__).parents[2] / "docs" / "testing.md").read_text(encoding="utf-8")
+    page = (Path(__file__).parents[2] / "docs" / "rules.md").read_text(encoding="utf-8")
     policy = "protect: [test/]\nchecks:\n  unit: {run: pytest, timout: 60}\n"
     assert lint({"policy.yaml": policy})[1] == re.findall(r"(?s)\$ gate lint\n(.*?)```", page)[0]
 

@@ -75,7 +75,7 @@ def test_every_link_in_the_docs_leads_somewhere():
         return {re.sub(r"[^\w -]", "", text.lower()).replace(" ", "-") for text in headings}
 
     broken = []
-    for page in (ROOT / "README.md", *(ROOT / "docs").glob("*.md")):
+    for page in (ROOT / "README.md", ROOT / "CHANGELOG.md", *(ROOT / "docs").glob("*.md")):
         for file, anchor in re.findall(r"\]\(([\w./-]*)#?([\w-]*)\)", page.read_text("utf-8")):
             target = page.parent / file if file else page
             if not target.exists() or (anchor and anchor not in anchors(target)):
