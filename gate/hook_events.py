@@ -12,6 +12,8 @@ from gate.record import Record
 LONG_TIMEOUT = 1800
 SHORT_TIMEOUT = 120
 MARGIN = 20
+# This variable is set for a judge, whose own client must not come back to gate.
+JUDGE_MARK = "GATE_JUDGE"
 
 
 class EventKind(Record):

@@ -117,3 +117,16 @@ def test_nothing_outside_clients_and_setup_depends_on_which_client_calls():
         texts = (node.value for node in ast.walk(TREES[name]) if isinstance(node, ast.Constant))
         strays += [(name, text) for text in texts if isinstance(text, str) and text in CLIENTS]
     assert not strays
+
+
+def test_only_handlers_receive_a_session():
+    """The command line may open one for a handler. Other functions take the parts they need."""
+    strays = []
+    for name in modules_outside("handlers"):
+        if "handlers/session.py" in USES[name] and folder_of(name) not in ("commands", "cases"):
+            strays.append((name, "imports it"))
+        for node in ast.walk(TREES[name]):
+            if isinstance(node, ast.arg) and re.search(r"(?i)\bsessions?\b", ast.unparse(node)):
+                strays.append((name, ast.unparse(node)))
+    assert "class Session:" in SOURCES["handlers/session.py"]
+    assert not strays

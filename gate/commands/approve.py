@@ -11,7 +11,7 @@ import os
 import sys
 
 from gate.clients.table import is_agents_process
-from gate.commands.projects import add_policy_argument, refuse_unknown, sessions_here
+from gate.commands.projects import add_policy_argument, refuse_unknown, trees_here
 from gate.text import one_line
 from gate.tracking import unresolved
 from gate.workspace import journal
@@ -28,9 +28,9 @@ def run(options: argparse.Namespace) -> int:
         print(f"gate: only the user may approve, not the agent. {advice}", file=sys.stderr)
         return 1
     lines = []
-    for session in sessions_here(options.policy):
-        project, approved = session.project, []
-        for changes in unresolved.open_changes(session):
+    for trees in trees_here(options.policy):
+        project, approved = trees.project, []
+        for changes in unresolved.open_changes(trees):
             tree = changes.tree
             paths = list(dict.fromkeys(each.path for each in changes.findings if each.path))
             if options.paths:

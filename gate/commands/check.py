@@ -18,9 +18,9 @@ from gate.commands.projects import add_policy_argument, sessions_here
 from gate.engine.results import Assessment
 from gate.errors import GateError
 from gate.handlers.check import against_base, as_it_stands, session_at_base
+from gate.policy.schema import Policy
 from gate.text import listing, one_line, plain
 from gate.tracking.project import Options
-from gate.tracking.session import Session
 from gate.verdict import Finding
 from gate.workspace import system
 from gate.workspace.scratch import ScratchFolder
@@ -54,9 +54,9 @@ def run(options: argparse.Namespace) -> int:
                 os.getcwd(), options.base, environ, chosen, options.exact
             )
             found = against_base(session, commit, options.allow, options.policy)
-            if allowed := list(session.tree(session.project.root).ledger().approved):
+            if allowed := list(session.trees.main.ledger().approved):
                 print(f"Allowed: {listing(allowed, 20)}")
-            return _report([(session, found)], "add `--allow {}`")
+            return _report([(session.project.policy, found)], "add `--allow {}`")
     if options.exact:
         raise GateError("--exact needs --base")
     if options.allow:
@@ -66,7 +66,8 @@ def run(options: argparse.Namespace) -> int:
         raise GateError(f"the policy is broken. See `gate lint`.\n{trouble}")
     if any(session.project.policy.judges for session in sessions):
         print("Judges are asked only with --base, which gives them a change to review.")
-    return _report([(each, as_it_stands(each)) for each in sessions], "run `gate approve {}`")
+    assessed = [(session.project.policy, as_it_stands(session)) for session in sessions]
+    return _report(assessed, "run `gate approve {}`")
 
 
 def _environment(file: str | None) -> dict[str, str]:
@@ -77,9 +78,9 @@ def _show(text: str) -> None:
     print(one_line(text), file=sys.stderr, flush=True)
 
 
-def _for_a_person(session: Session, finding: Finding) -> str:
+def _for_a_person(policy: Policy, finding: Finding) -> str:
     """gate's own reasons speak to the agent. One that the policy gives is shown as it is."""
-    rule = getattr(session.project.policy, finding.section, {}).get(finding.rule)
+    rule = getattr(policy, finding.section, {}).get(finding.rule)
     if (rule and rule.reason) or not (finding.path or finding.detail):
         return finding.reason
     subject = finding.summary
@@ -89,12 +90,12 @@ def _for_a_person(session: Session, finding: Finding) -> str:
     return f"{heading}\n{finding.detail}" if finding.detail not in ("", "it changes") else heading
 
 
-def _report(assessed: list[tuple[Session, Assessment]], how_to_accept: str) -> int:
+def _report(assessed: list[tuple[Policy, Assessment]], how_to_accept: str) -> int:
     whole = Assessment([finding for _, found in assessed for finding in found.findings])
     failures, warnings = whole.having("deny", "hold"), whole.having("warn")
-    for session, found in assessed:
+    for policy, found in assessed:
         for finding in found.having("deny", "hold"):
-            print(plain(_for_a_person(session, finding)), end="\n\n")
+            print(plain(_for_a_person(policy, finding)), end="\n\n")
     for finding in warnings:
         print(f"Warning: {plain(finding.reason)}")
     for finding in whole.having("declare", "tell"):
@@ -103,7 +104,7 @@ def _report(assessed: list[tuple[Session, Assessment]], how_to_accept: str) -> i
     ran = [key for _, found in assessed for key in found.ran]
     for key in ran:
         print(f"{labels.get(key, 'ok'):7}{one_line(key)}")
-    is_blocked = any(f.having("deny", "hold") and s.project.policy.enforce for s, f in assessed)
+    is_blocked = any(policy.enforce and found.having("deny", "hold") for policy, found in assessed)
     if path := next((each.path for each in failures if each.path), ""):
         print(f"If a change is meant, {how_to_accept.format(one_line(shlex.quote(path)))}.")
     if failures:

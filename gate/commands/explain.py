@@ -15,22 +15,24 @@ import time
 from collections.abc import Iterable, Iterator
 
 from gate.clients import delivery, sample_events
-from gate.commands.projects import add_policy_argument, sessions_here
+from gate.commands.projects import add_policy_argument, trees_here
 from gate.errors import GateError
 from gate.event import Event
 from gate.handlers.dispatch import judge
-from gate.handlers.explain import near_misses
+from gate.paths import is_absolute
 from gate.policy.globs import covers, first_match
 from gate.policy.load import has_rules
 from gate.policy.schema import Rule
 from gate.rules.due import is_due
+from gate.rules.table import kinds_at
 from gate.text import one_line, plain
 from gate.tracking.call_targets import Reach
 from gate.tracking.project import Given, Options, Project
-from gate.tracking.session import Session
+from gate.tracking.tree import Trees
 from gate.verdict import GUARD, Verdict
 from gate.workspace import locate
 from gate.workspace.scratch import ScratchFolder
+from gate.workspace.system import TimeLimit
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -44,9 +46,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> int:
     event = _event(options)
     with ScratchFolder() as state:
-        projects = [
-            each.project for each in sessions_here(options.policy, Options(state_home=state))
-        ]
+        projects = [each.project for each in trees_here(options.policy, Options(state_home=state))]
         for project in projects:
             if len(projects) > 1:
                 print(one_line(f"Under {project.flag or 'the project policy'}:"))
@@ -65,8 +65,8 @@ def _explanation(project: Project, event: Event) -> Iterator[str]:
     verdict = judge(event, project.root, os.environ, trial)
     yield from _decision(project, verdict)
     if event.call:
-        session = Session(project, event, time.time())
-        yield from _details(session, Reach(session, event.call), verdict)
+        reach = Reach(Trees(project), event, event.call, time.time())
+        yield from _details(project, reach, verdict)
     elif verdict.outcome:
         yield "note: no change is known to this trial; `gate check` judges the tree"
 
@@ -125,8 +125,7 @@ def _at_stop(project: Project, written: Iterable[str]) -> Iterator[str]:
                 yield f"note: shortcuts ({project.key_of(rule.file)}:{rule.line}) reads it at Stop"
 
 
-def _details(session: Session, reach: Reach, verdict: Verdict) -> Iterator[str]:
-    project = session.project
+def _details(project: Project, reach: Reach, verdict: Verdict) -> Iterator[str]:
     if analysis := reach.analysis:
         yield from (f"runs: {one_line(shlex.join((r.program, *r.args)))}" for r in analysis.runs)
         for label, files in (("writes", analysis.writes), ("reads", analysis.reads)):
@@ -137,6 +136,33 @@ def _details(session: Session, reach: Reach, verdict: Verdict) -> Iterator[str]:
     if verdict.decision != "deny":
         yield from _at_stop(project, dict.fromkeys(path for _, path in reach.written()))
     objecting = {finding.key for finding in verdict.findings}
-    for section, rule, why in near_misses(session, reach):
+    for section, rule, why in _near_misses(project, reach):
         if f"{section}.{rule.name}" not in objecting:
             yield f"near miss: {_place(project, section, rule)}: {one_line(why, 400)}"
+
+
+def _near_misses(project: Project, reach: Reach) -> Iterator[tuple[str, Rule, str]]:
+    """Yield each rule that came close to the call, with its section and why it did not object."""
+    policy, paths = project.policy, _named_paths(project, reach)
+    for kind in kinds_at("explain", policy):
+        with TimeLimit(10, f"a rule under `{kind.section}`"):
+            misses = list(kind.load().explain(policy, reach.call, reach.runs, paths))
+        yield from ((kind.section, rule, why) for rule, why in misses)
+
+
+def _named_paths(project: Project, reach: Reach) -> dict[str, bool]:
+    """Map each path in the project that the call names to whether it writes there."""
+    call = reach.call
+    named = {reach.locate(call.path): False} if call.path else {}
+    named |= {reach.locate(edit.path): True for edit in call.edits}
+    if analysis := reach.analysis:
+        words = [word for run in analysis.runs for word in run.args if "/" in word or "." in word]
+        named = {reach.locate(word): False for word in words[:100] if " " not in word}
+        named |= {read.path: False for read in analysis.reads}
+        named |= {write.path: True for write in analysis.writes}
+    found: dict[str, bool] = {}
+    for location, is_written in named.items():
+        for _, path in project.places(location):
+            if not is_absolute(path):
+                found[path] = found.get(path, False) or is_written
+    return found

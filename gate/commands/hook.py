@@ -13,8 +13,8 @@ import time
 from gate.clients import delivery, plugin
 from gate.errors import GateError, TooSlow
 from gate.handlers.dispatch import judge
+from gate.hook_events import JUDGE_MARK
 from gate.tracking.project import Options
-from gate.tracking.session import JUDGE_MARK
 from gate.verdict import Verdict
 from gate.workspace import locate, system
 

@@ -8,11 +8,12 @@ import time
 
 from gate.errors import GateError
 from gate.event import Event
+from gate.handlers.session import Session
 from gate.setup.wiring import hook_test
 from gate.text import listing
 from gate.tracking.active_policy import NoPolicy
 from gate.tracking.project import Options, Project
-from gate.tracking.session import Session
+from gate.tracking.tree import Trees
 from gate.workspace import locate
 
 
@@ -67,6 +68,11 @@ def sessions_here(flag: str | None, options: Options | None = None) -> list[Sess
     if not sessions:
         raise errors[0]
     return sessions
+
+
+def trees_here(flag: str | None, options: Options | None = None) -> list[Trees]:
+    """Return the project's trees once for each policy, with that policy in force."""
+    return [session.trees for session in sessions_here(flag, options)]
 
 
 def refuse_unknown(arguments: list[str]) -> None:

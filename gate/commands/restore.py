@@ -14,7 +14,7 @@ import os
 import tempfile
 
 from gate.clients.table import is_agents_process
-from gate.commands.projects import add_policy_argument, projects_here, refuse_unknown, sessions_here
+from gate.commands.projects import add_policy_argument, projects_here, refuse_unknown, trees_here
 from gate.engine.ledger import authors_of
 from gate.errors import GateError
 from gate.text import one_line
@@ -64,11 +64,11 @@ def run(options: argparse.Namespace) -> int:
 
 def _restore_all(options: argparse.Namespace, copied_state: str | None) -> list[bool]:
     results = []
-    for session in sessions_here(options.policy, Options(state_home=copied_state)):
+    for trees in trees_here(options.policy, Options(state_home=copied_state)):
         # What is saved must outlast a copy of the state.
-        saves = tempfile.gettempdir() if copied_state else session.project.state.path("saved")
-        caller = None if options.earlier else calling_conversation(session)
-        for changes in open_changes(session):
+        saves = tempfile.gettempdir() if copied_state else trees.project.state.path("saved")
+        caller = None if options.earlier else calling_conversation(trees)
+        for changes in open_changes(trees):
             versions = _versions(changes, options)
             if caller is not None:
                 results += _spare_other_conversations(changes, versions, caller)
@@ -77,9 +77,8 @@ def _restore_all(options: argparse.Namespace, copied_state: str | None) -> list[
             if caller is not None:
                 restorer.tell_user(done)
             results += [path in done for path in versions]
-        open_changes(session)
-        for tree in session.open_trees():
-            tree.store.close()
+        open_changes(trees)
+        trees.close()
     return results
 
 

@@ -12,9 +12,9 @@ import json
 import os
 from typing import Any
 
-from gate.commands.projects import add_policy_argument, sessions_here
+from gate.commands.projects import add_policy_argument, trees_here
 from gate.text import listing, one_line
-from gate.tracking.session import Session
+from gate.tracking.tree import Trees
 from gate.tracking.turn_store import LOST, last_turn
 from gate.tracking.unresolved import open_changes, open_turns
 from gate.verdict import GUARD
@@ -45,14 +45,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    reports = [journal.cleaned(_report(session)) for session in sessions_here(options.policy)]
+    reports = [journal.cleaned(_report(trees)) for trees in trees_here(options.policy)]
     report = min(reports, key=lambda each: (each["resolved"], each["outcome"] == "none"))
     print(json.dumps(report, indent=2) if options.json else _as_text(report))
     return int(not report["resolved"] or (options.strict and report["outcome"] == "none"))
 
 
-def _report(session: Session) -> dict[str, Any]:
-    project = session.project
+def _report(trees: Trees) -> dict[str, Any]:
+    project = trees.project
     changed = [
         {
             "path": project.key_of(changes.tree.location(finding.path)),
@@ -60,7 +60,7 @@ def _report(session: Session) -> dict[str, Any]:
             "allowed": finding.action == "declare",
             **({"summary": finding.summary} if finding.change else {}),
         }
-        for changes in open_changes(session)
+        for changes in open_changes(trees)
         for finding in changes.findings
     ]
     turn = last_turn(project.state)

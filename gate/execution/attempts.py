@@ -9,7 +9,6 @@ from gate.execution.check_process import RunRequest, run_requests
 from gate.record import Record
 from gate.rules import checks, edited_file
 from gate.rules.checks import Outcome
-from gate.tracking.session import Session
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -30,13 +29,13 @@ class Attempted(Record):
 _Steps = Generator[RunRequest, Outcome, Attempted]
 
 
-def attempt_all(session: Session, requests: Sequence[RunRequest]) -> list[Attempted]:
+def attempt_all(requests: Sequence[RunRequest], deadline: float) -> list[Attempted]:
     """Run the checks side by side. In each round, every unfinished check runs one command."""
     steps = dict(enumerate(map(_steps, requests)))
     waiting = {index: next(each) for index, each in steps.items()}
     done: dict[int, Attempted] = {}
     while waiting:
-        outcomes = run_requests(session, list(waiting.values()))
+        outcomes = run_requests(list(waiting.values()), deadline)
         for index, outcome in zip(list(waiting), outcomes, strict=True):
             try:
                 waiting[index] = steps[index].send(outcome)

@@ -3,19 +3,19 @@
 from __future__ import annotations
 
 from gate.engine.ledger import add_generated
+from gate.engine.turn import Turn
 from gate.rules.byproducts import is_recorded_output, is_source
 from gate.tracking.authors import Closing, commands_in, survey
-from gate.tracking.session import Session
 from gate.tracking.sync import Occasion, sync
 from gate.tracking.tree import Tree
 from gate.workspace import git
 
 
-def note_check_output(session: Session, tree: Tree, before: str) -> str:
+def note_check_output(tree: Tree, turn: Turn, before: str) -> str:
     """Note the files that a check wrote, and return the snapshot to which its result applies."""
     with tree.state:
-        ledger = sync(tree, Occasion(session.turn, after_check=True))
-        snapshot = survey(tree, Closing(commands_in(ledger), checked_for=session.turn.id)).snapshot
+        ledger = sync(tree, Occasion(turn, after_check=True))
+        snapshot = survey(tree, Closing(commands_in(ledger), checked_for=turn.id)).snapshot
         written = tree.changes(before, snapshot) or {}
         output = [path for path in written if not (is_source(path) or is_recorded_output(path))]
         ignored = git.ignored(tree.root, [path for path in output if written[path][0]])

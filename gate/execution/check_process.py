@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import os
 import time
 from collections.abc import Sequence
@@ -9,7 +10,6 @@ from collections.abc import Sequence
 from gate import paths
 from gate.errors import GateError
 from gate.execution import own_code
-from gate.hook_events import MARGIN
 from gate.record import Record
 from gate.rules import edited_file
 from gate.rules.checks import Outcome
@@ -19,8 +19,6 @@ from gate.runners.results.read import has_started, read_report
 from gate.runners.results.report import Report
 from gate.tracking.facts import Facts
 from gate.tracking.redaction import scrubbed_report, scrubber
-from gate.tracking.session import Session
-from gate.tracking.settings_files import seconds_allowed
 from gate.tracking.tree import Tree
 from gate.workspace import process, system
 from gate.workspace.files import names_in, read_bytes
@@ -44,18 +42,14 @@ class RunRequest(Record):
         return self.copy or self.tree.root
 
 
-def seconds_left(session: Session) -> float:
-    """Return the time that is left before the client gives up on gate and ends the turn."""
-    project = session.project
-    if project.options.by_hand:
-        return float("inf")
-    event = session.event
-    allowed = seconds_allowed(project.root, project.environ, event.name, event.client)
-    return max(session.started + max(allowed - MARGIN, allowed / 2) - time.time(), 0.1)
+def seconds_until(deadline: float) -> float:
+    return round(max(deadline - time.time(), 0.1), 1)
 
 
-def run_requests(session: Session, requests: Sequence[RunRequest]) -> list[Outcome]:
-    options = session.project.options
+def run_requests(requests: Sequence[RunRequest], deadline: float = math.inf) -> list[Outcome]:
+    """Run checks of one project. Each is stopped at its own time limit, or at the `deadline`."""
+    project = requests[0].tree.project
+    options = project.options
     outcomes = {
         index: Outcome(given.code, given.output, limit=request.check.timeout)
         for index, request in enumerate(requests)
@@ -63,8 +57,8 @@ def run_requests(session: Session, requests: Sequence[RunRequest]) -> list[Outco
     }
     waiting = [index for index in range(len(requests)) if index not in outcomes]
     if waiting:
-        left = round(seconds_left(session), 1)
-        with ScratchFolder(session.project.environ) as scratch:
+        left = seconds_until(deadline)
+        with ScratchFolder(project.environ) as scratch:
             runs = [_Run(requests[index], f"{scratch}/{index}", left) for index in waiting]
             for at, ended in process.run_all([run.job for run in runs]):
                 outcomes[waiting[at]] = runs[at].outcome(ended)

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 
 from gate.engine.regressions import TestResults
 from gate.engine.results import Checked
-from gate.engine.turn import note_failed_run
+from gate.engine.turn import Turn, note_failed_run
 from gate.errors import GateError, StateDamaged
 from gate.evidence import FailedRun
 from gate.execution.attempts import Attempted, attempt_all
@@ -30,8 +30,8 @@ from gate.text import listing
 from gate.tracking.command_log import as_kept
 from gate.tracking.facts import Facts
 from gate.tracking.redaction import scrubber
-from gate.tracking.session import Session
 from gate.tracking.turn_changes import Work
+from gate.tracking.turn_store import TurnStore
 from gate.verdict import Finding
 from gate.workspace import build_caches
 from gate.workspace.scratch import ScratchFolder
@@ -45,15 +45,18 @@ if TYPE_CHECKING:
 _NO_OVERLAY = Overlay({}, {})
 
 
-def run_checks(session: Session, work: Work, due: Sequence[Check]) -> list[Checked]:
-    runs = [_CheckRun(session, work, check) for check in due]
-    with ScratchFolder(session.project.environ) as scratch:
+def run_checks(
+    work: Work, due: Sequence[Check], turns: TurnStore, deadline: float, *, at_end: bool
+) -> list[Checked]:
+    """`at_end` says that the agent is finishing, and not that a command waits for the checks."""
+    runs = [_CheckRun(work, check, turns, deadline, at_end) for check in due]
+    with ScratchFolder(work.tree.project.environ) as scratch:
         known = [run.prepare(f"{scratch}/{index}") for index, run in enumerate(runs)]
         waiting = [run for run, checked in zip(runs, known, strict=True) if checked is None]
         if in_place := [run.cache for run in waiting if not run.request.copy]:
             _distrust_build_caches(work, in_place)
-        attempts = _attempt_with_status(session, waiting) if waiting else []
-    after = note_check_output(session, work.tree, work.snapshot) if waiting else work.snapshot
+        attempts = _attempt_with_status(waiting, turns, deadline) if waiting else []
+    after = note_check_output(work.tree, turns.turn, work.snapshot) if waiting else work.snapshot
     results = iter([run.judge(each, after) for run, each in zip(waiting, attempts, strict=True)])
     return [checked or next(results) for checked in known]
 
@@ -64,25 +67,28 @@ def _distrust_build_caches(work: Work, caches: list[CheckCache]) -> None:
     build_caches.correct_times(tree.root, work.changed if work.baseline else ())
 
 
-def _attempt_with_status(session: Session, runs: list[_CheckRun]) -> list[Attempted]:
+def _attempt_with_status(
+    runs: list[_CheckRun], turns: TurnStore, deadline: float
+) -> list[Attempted]:
     """Run the checks, and record meanwhile that they are running, for `gate status` to show."""
-    if session.project.options.by_hand:
-        return attempt_all(session, [run.request for run in runs])
-    with session.turns as turn:
+    requests = [run.request for run in runs]
+    if runs[0].options.by_hand:
+        return attempt_all(requests, deadline)
+    with turns as turn:
         turn.running, turn.ran_tests = [run.check.name for run in runs], True
     try:
-        return attempt_all(session, [run.request for run in runs])
+        return attempt_all(requests, deadline)
     finally:
-        with session.turns as turn:
+        with turns as turn:
             turn.running = []
 
 
-def failed_on_same_files(session: Session, cache: CheckCache, snapshot: str) -> list[str]:
+def failed_on_same_files(turn: Turn, cache: CheckCache, snapshot: str) -> list[str]:
     """List the tests that gate saw fail on these very files. One that passes now is flaky."""
     tree = cache.tree
     return [
         test
-        for run in session.turn.failed_runs
+        for run in turn.failed_runs
         if run.root == tree.root and not run.may_have_edited
         if tree.changes(run.snapshot, snapshot) == {}
         for test in run.tests
@@ -99,9 +105,12 @@ class _CheckRun:
     cache: CheckCache
     request: RunRequest
 
-    def __init__(self, session: Session, work: Work, check: Check) -> None:
-        self.session, self.work, self.check = session, work, check
-        self.options, self.overlay = session.project.options, _NO_OVERLAY
+    def __init__(
+        self, work: Work, check: Check, turns: TurnStore, deadline: float, at_end: bool
+    ) -> None:
+        self.work, self.check, self.turns = work, check, turns
+        self.deadline, self.at_end = deadline, at_end
+        self.options, self.overlay = work.tree.project.options, _NO_OVERLAY
         self.is_given = f"checks.{check.name}" in (self.options.given or {})
         self.red_key = f"{check.name} {work.tree.root}"
 
@@ -132,7 +141,7 @@ class _CheckRun:
         # With no change to go by, as for `gate check` on a clean tree, every file is meant.
         is_whole = self.options.by_hand and not self.work.changes
         # A red check is not mended by a pass on other files.
-        is_red = f"checks.{check.name}" in self.session.turn.unresolved
+        is_red = f"checks.{check.name}" in self.turns.turn.unresolved
         files = dict.fromkeys([*self.work.changes, *self.cache.stored.red_files * is_red])
         return tuple(
             path
@@ -170,7 +179,7 @@ class _CheckRun:
         if has_seen_all and cache.is_green(work.snapshot):
             known = Checked(self.check.name, passed=cache.stored.passed, is_partial=is_partial)
             return known.but(missed_deletion=self._misses_deletion())
-        red = self.session.turn.red_checks.get(self.red_key)
+        red = self.turns.turn.red_checks.get(self.red_key)
         if not red or red["key"] != cache.key or self.check.remember is False or self.is_given:
             return None
         if work.tree.changes(red["snapshot"], work.snapshot) != {}:
@@ -179,12 +188,12 @@ class _CheckRun:
         return Checked(**fields | {"finding": Finding(**fields["finding"])})
 
     def judge(self, attempted: Attempted, snapshot: str) -> Checked:
-        session, cache, check = self.session, self.cache, self.check
+        turn, cache, check = self.turns.turn, self.cache, self.check
         outcome, report = attempted.outcome, attempted.outcome.report
         results = None if attempted.is_partial else results_of(check, outcome)
-        finding = checks.judge(session.project.policy, attempted.check, outcome)
+        finding = checks.judge(self.work.tree.project.policy, attempted.check, outcome)
         red = checks.account(check, outcome, finding) if finding else ""
-        comparison = Comparison(session, self.work, cache)
+        comparison = Comparison(self.work, cache, turn)
         if results and results.named and not self.work.may_be_users:
             comparison.switched_off = hold_switched_off(comparison, outcome, results)
         if not finding:
@@ -202,7 +211,7 @@ class _CheckRun:
 
             finding, blame, outcome = own_part_of(finding, attempted, comparison)
         # If gate gave up on lost tests last turn, the check is not green until they run again.
-        owed = cache.stored.lost if f"checks.{check.name}" in session.turn.unresolved else []
+        owed = cache.stored.lost if f"checks.{check.name}" in turn.unresolved else []
         owed = [t for t in owed if not results or results.tests.get(t, "skipped") == "skipped"]
         if owed and not red:
             red = f"check {check.name} still does not run {listing(owed, 5)}."
@@ -231,7 +240,7 @@ class _CheckRun:
 
     def _may_be_shared(self, outcome: Outcome) -> bool:
         """A command that waits for a check still waits, whoever broke it."""
-        is_ending = self.session.event.call is None and not self.options.by_hand
+        is_ending = self.at_end and not self.options.by_hand
         is_red = outcome.code != 0 or bool(outcome.failing)
         return is_ending and is_red and self.work.baseline is not None
 
@@ -245,7 +254,7 @@ class _CheckRun:
     def _flakiness(self, attempted: Attempted) -> tuple[Finding, ...]:
         report = attempted.outcome.report
         passing = set(report.having("passed")) if report else set()
-        earlier = failed_on_same_files(self.session, self.cache, self.work.snapshot)
+        earlier = failed_on_same_files(self.turns.turn, self.cache, self.work.snapshot)
         flaky = [*(attempted.flaky or ()), *(report.flaky if report else ())]
         flaky += [test for test in earlier if test in passing]
         if not flaky and attempted.flaky is None:
@@ -258,7 +267,7 @@ class _CheckRun:
         command = checks.shown_command(attempted.check)
         run = FailedRun(tree.root, snapshot, time.time(), command, output, outcome.failing[:200])
         stored = checked.but(ran=False, warnings=()).stored()
-        with self.session.turns as turn:
+        with self.turns as turn:
             if outcome.code != 0 or outcome.failing:
                 note_failed_run(turn, run)
             red = {"key": self.cache.key, "snapshot": snapshot, "checked": stored}
@@ -271,9 +280,9 @@ class _CheckRun:
         if self.is_given or checks.installs(check):
             return None
         versions = {path: old for path, (old, _) in work.changes.items()}
-        with ScratchFolder(self.session.project.environ) as scratch:
+        with ScratchFolder(work.tree.project.environ) as scratch:
             left_out = make_copy(work.tree, scratch, versions | overlay.versions, overlay.extra)
-            outcome = run_requests(self.session, [RunRequest(check, work.tree, scratch)])[0]
+            [outcome] = run_requests([RunRequest(check, work.tree, scratch)], self.deadline)
         earlier = results_of(check, outcome)
         if earlier and outcome.report and left_out:
             # A test that only lacked its data in the copy is not known to have failed before.

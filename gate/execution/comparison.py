@@ -8,7 +8,7 @@ from gate import paths
 from gate.changes import REMOVED, FileChange
 from gate.engine import regressions
 from gate.engine.regressions import ChangedFile, Loss, TestResults
-from gate.engine.turn import is_skipped
+from gate.engine.turn import Turn, is_skipped
 from gate.errors import GateError
 from gate.execution.check_cache import CheckCache
 from gate.policy.globs import covers
@@ -17,7 +17,6 @@ from gate.rules.checks import Outcome
 from gate.runners.table import is_test_file
 from gate.text import listing
 from gate.tracking.facts import Facts
-from gate.tracking.session import Session
 from gate.tracking.turn_changes import Work
 from gate.verdict import Finding
 
@@ -37,10 +36,10 @@ def results_of(check: Check, outcome: Outcome) -> TestResults | None:
 
 
 class Comparison:
-    def __init__(self, session: Session, work: Work, cache: CheckCache) -> None:
-        self.session, self.work, self.cache = session, work, cache
-        self.check, self.policy = cache.check, session.project.policy
-        self.facts = Facts(work.tree, work.ledger, session.event.conversation, session.turn)
+    def __init__(self, work: Work, cache: CheckCache, turn: Turn) -> None:
+        self.work, self.cache, self.turn = work, cache, turn
+        self.check, self.policy = cache.check, work.tree.project.policy
+        self.facts = Facts(work.tree, work.ledger, turn.id, turn)
         self.start = None if work.baseline is None else cache.results_at(work.baseline)
         self.lost: list[str] = []  # The agent is blocked for losing these tests.
         # These failed and are now skipped, and no reviewed file answers for that.
@@ -159,7 +158,7 @@ class Comparison:
     def is_reviewed(self, path: str) -> bool:
         """Say whether a `review` rule answers for the tests in a file."""
         rule = protect.reviewing_rule(self.policy, path, self.facts.ignore_case)
-        if not rule or is_skipped(self.session.turn, "protect", rule.name):
+        if not rule or is_skipped(self.turn, "protect", rule.name):
             return False
         return self.may_hold_tests(path)
 
@@ -169,7 +168,7 @@ class Comparison:
 
     def changed_by_others(self) -> set[str]:
         """List the files that the user changed or freed during the turn, or that git brought."""
-        work, turn = self.work, self.session.turn
+        work, turn = self.work, self.turn
         notes = [n for n in work.ledger.notes if n.at >= turn.began and n.kind != "check"]
         found = {path for note in notes for path in note.paths}
         found.update(path for path, _, _ in work.ledger.consents.get(turn.id, ()))
@@ -202,7 +201,7 @@ class Comparison:
             regressions.only_adds_to_tests(each) for each in inline
         ):
             return False
-        if self.session.turn.handed_back:
+        if self.turn.handed_back:
             # The agent's new tests of the turn before are still waiting for their code too.
             by_path = {each.path: each for each in changes}
             for path in filter(facts.is_test, facts.own):

@@ -8,15 +8,18 @@ import shutil
 from collections.abc import Sequence
 
 from gate.clients import table
-from gate.execution.check_process import seconds_left
+from gate.engine.turn import Turn
+from gate.execution.check_process import seconds_until
 from gate.execution.own_code import importing_from
 from gate.execution.project_copy import make_copy
+from gate.hook_events import JUDGE_MARK
 from gate.policy.globs import first_match
+from gate.record import Record
 from gate.rules import judges
 from gate.tracking.redaction import scrubber
-from gate.tracking.session import JUDGE_MARK, Session
 from gate.tracking.tree import Tree
 from gate.tracking.turn_changes import Work
+from gate.tracking.turn_store import TurnStore
 from gate.workspace import process
 from gate.workspace.scratch import ScratchFolder
 
@@ -26,28 +29,48 @@ if TYPE_CHECKING:
     from gate.policy.schema import Judge
 
 
+class _Hearing(Record):
+    """What the judges are shown."""
+
+    works: Sequence[Work]
+    turn: Turn
+    message: str
+
+    @property
+    def tree(self) -> Tree:
+        """The tree in which a judge runs."""
+        return self.works[-1].tree
+
+
 def answers_of(
-    session: Session, works: Sequence[Work], names: list[str]
+    names: list[str], works: Sequence[Work], turns: TurnStore, message: str, deadline: float
 ) -> tuple[dict[str, Answer], list[str]]:
-    """Return each judge's answer, and the names of those that had not judged these files yet."""
+    """Return each judge's answer, and the names of those that had not judged these files yet.
+
+    `message` is the agent's final message.
+    """
     state = " ".join(work.tree.snapshot() for work in works)
     known: dict[str, Answer] = {
         name: (accepts, why)
-        for name, (at, accepts, why) in session.turn.verdicts.items()
+        for name, (at, accepts, why) in turns.turn.verdicts.items()
         if at == state
     }
     unasked = [name for name in names if name not in known]
     if unasked:
-        known |= _ask(session, works, [session.project.policy.judges[name] for name in unasked])
-        with session.turns as turn:
+        hearing = _Hearing(works, turns.turn, message)
+        known |= _ask(
+            [hearing.tree.project.policy.judges[name] for name in unasked], hearing, deadline
+        )
+        with turns as turn:
             for name, (accepts, why) in known.items():
                 if accepts is not None:
                     turn.verdicts[name] = (state, accepts, why)
     return {name: known[name] for name in names}, unasked
 
 
-def _ask(session: Session, works: Sequence[Work], due: Sequence[Judge]) -> dict[str, Answer]:
-    given = session.project.options.given
+def _ask(due: Sequence[Judge], hearing: _Hearing, deadline: float) -> dict[str, Answer]:
+    project = hearing.tree.project
+    given = project.options.given
     answers: dict[str, Answer] = {}
     for judge in due:
         if given and (result := given.get(f"judges.{judge.name}")):
@@ -55,11 +78,11 @@ def _ask(session: Session, works: Sequence[Work], due: Sequence[Judge]) -> dict[
         elif given is not None and not judge.run:
             answers[judge.name] = (None, "a trial asks no model, and no verdict was given")
     waiting = [judge for judge in due if judge.name not in answers]
-    with ScratchFolder(session.project.environ) as scratch:
-        jobs = [_job(session, works, judge, f"{scratch}/{i}") for i, judge in enumerate(waiting)]
+    with ScratchFolder(project.environ) as scratch:
+        jobs = [_job(judge, hearing, f"{scratch}/{i}", deadline) for i, judge in enumerate(waiting)]
         for index, ended in process.run_all(jobs):
             accepts, why = _answer(jobs[index], ended)
-            answers[waiting[index].name] = accepts, scrubber(works[-1].tree)(why)
+            answers[waiting[index].name] = accepts, scrubber(hearing.tree)(why)
     return answers
 
 
@@ -77,11 +100,11 @@ def _answer(job: process.Job, ended: process.Exit) -> Answer:
     return None, f"{fault}: {said}" if said else fault
 
 
-def _job(session: Session, works: Sequence[Work], judge: Judge, folder: str) -> process.Job:
-    project, tree = session.project, works[-1].tree
+def _job(judge: Judge, hearing: _Hearing, folder: str, deadline: float) -> process.Job:
+    project, tree = hearing.tree.project, hearing.tree
     os.makedirs(f"{folder}/project")
     with open(f"{folder}/question", "w", encoding="utf-8") as file:
-        file.write(_question(session, works, judge))
+        file.write(_question(judge, hearing))
     cwd = tree.root if judge.run else f"{folder}/project"
     if judge.tools and not judge.run:
         # The judge's tools work in a copy without secrets, away from the real files.
@@ -93,7 +116,7 @@ def _job(session: Session, works: Sequence[Work], judge: Judge, folder: str) -> 
         progress(f"judge {judge.name} started")
     return process.Job(
         judge.run or _client_command(tree, judge), cwd, env,
-        min(judge.timeout, round(seconds_left(session), 1)),
+        min(judge.timeout, seconds_until(deadline)),
         f"{folder}/output", f"{folder}/errors", f"{folder}/question",
     )  # fmt: skip
 
@@ -132,11 +155,11 @@ def _permissions(tree: Tree, judge: Judge) -> dict[str, list[str]]:
     }
 
 
-def _question(session: Session, works: Sequence[Work], judge: Judge) -> str:
-    turn, scrub = session.turn, scrubber(works[-1].tree)
+def _question(judge: Judge, hearing: _Hearing) -> str:
+    turn, scrub = hearing.turn, scrubber(hearing.tree)
     files = [
         (work.tree, path, old)
-        for work in works
+        for work in hearing.works
         for path, (old, _) in work.changes.items()
         if work.baseline is not None and not work.tree.coverage.is_hidden(path)
     ]
@@ -147,5 +170,5 @@ def _question(session: Session, works: Sequence[Work], judge: Judge) -> str:
     ]
     if left_out := len(files[judges.MOST_FILES :]):
         diffs.append(f"{left_out} more files changed\n")
-    message = scrub(session.event.message)
+    message = scrub(hearing.message)
     return judges.question(judge.prompt, turn.request, diffs, turn.commands, message)

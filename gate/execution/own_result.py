@@ -17,15 +17,15 @@ from gate.workspace import build_caches
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from gate.engine.turn import Turn
     from gate.policy.schema import Check
-    from gate.tracking.session import Session
     from gate.tracking.tree import Tree
 
 
-def count_if_proven(session: Session, tree: Tree, check: Check, ran_on: str, output: str) -> None:
+def count_if_proven(tree: Tree, turn: Turn, check: Check, ran_on: str, output: str) -> None:
     cache = CheckCache(tree, check)
-    work = work_since(tree, tree.ledger(), session.turn.baselines.get(tree.root), session.turn)
-    comparison = Comparison(session, work, cache)
+    work = work_since(tree, tree.ledger(), turn.baselines.get(tree.root), turn)
+    comparison = Comparison(work, cache, turn)
     route = comparison.facts.route(check)
     runners = [step.runner for step in route.tests]
     report = report_from_output(route.runners, output, tree.root)
@@ -39,14 +39,14 @@ def count_if_proven(session: Session, tree: Tree, check: Check, ran_on: str, out
         or any(held.switched_off for held in work.ledger.held.values())
         or regressions.runs_fewer(now, before)
         or comparison.unwatched_test_files()
-        or failed_on_same_files(session, cache, ran_on)
+        or failed_on_same_files(turn, cache, ran_on)
         or any(map(regressions.may_forge_output, comparison.facts.turn_files.changes()))
         or build_caches.may_be_stale(tree.root, work.changed)
         or _may_have_run_other_code(work, check, languages)
         or ("javascript" in languages and _has_edited_failing_test(comparison))
     ):
         return
-    snapshot, passed = note_check_output(session, tree, ran_on), len(report.having("passed"))
+    snapshot, passed = note_check_output(tree, turn, ran_on), len(report.having("passed"))
     # Totals would be a poorer measure for later runs than a run that names its tests.
     cache.record(snapshot, None if before else now, sound=True, green=True, passed=passed)
 
@@ -56,7 +56,7 @@ def _has_edited_failing_test(comparison: Comparison) -> bool:
     work, facts = comparison.work, comparison.facts
     return any(
         facts.is_test(path) and any(may_be_in(test, path) for test in run.tests)
-        for run in comparison.session.turn.failed_runs
+        for run in comparison.turn.failed_runs
         if run.root == work.tree.root
         for path in (work.tree.changes(run.snapshot, work.snapshot) or {}).keys() & work.changes
     )

@@ -15,7 +15,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from gate.policy.schema import Check
     from gate.tracking.call_targets import Reach
-    from gate.tracking.session import Session
+    from gate.tracking.tree import Trees
+    from gate.tracking.turn_store import TurnStore
 
 # A change of folder may come first, and standard error may be joined to the output.
 _COMMAND = r"""(?s)\s*(?:cd +("[^"$`]+"|'[^']+'|[\w./:-]+) *&& *)?(.*?)(?: +2>&1)?\s*"""
@@ -28,26 +29,26 @@ def is_whole_command(check: Check, typed: str) -> bool:
     return typed == (check.run.strip() if isinstance(check.run, str) else shlex.join(check.run))
 
 
-def note_start(session: Session, reach: Reach) -> None:
+def note_start(reach: Reach, trees: Trees, turns: TurnStore) -> None:
     parts = re.fullmatch(_COMMAND, reach.call.command)
-    if not parts or not session.event.abilities.has_exit_codes:
+    if not parts or not reach.has_exit_codes:
         return
     folder = paths.normal(reach.locate((parts[1] or ".").strip("\"'")))
-    tree = session.tree_at(folder)
-    for check in session.project.policy.checks.values():
+    tree = trees.holding(folder)
+    for check in trees.project.policy.checks.values():
         is_there = folder == paths.normal(paths.anchored(check.cwd, tree.root))
         if is_there and is_whole_command(check, parts[2]):
             snapshot = tree.snapshot()
-            with session.turns as turn:
+            with turns as turn:
                 turn.own_run = [reach.id, check.name, tree.root, snapshot]
             return
 
 
-def note_end(session: Session, reach: Reach) -> None:
-    (_, name, root, snapshot), call = session.turn.own_run, reach.call
-    with session.turns as turn:
+def note_end(reach: Reach, trees: Trees, turns: TurnStore) -> None:
+    (_, name, root, snapshot), call = turns.turn.own_run, reach.call
+    with turns as turn:
         turn.own_run = []
-    if call.succeeded and not call.task and (check := session.project.policy.checks.get(name)):
+    if call.succeeded and not call.task and (check := trees.project.policy.checks.get(name)):
         from gate.execution.own_result import count_if_proven
 
-        count_if_proven(session, session.tree(root), check, snapshot, call.output)
+        count_if_proven(trees.at(root), turn, check, snapshot, call.output)

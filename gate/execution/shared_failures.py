@@ -55,7 +55,7 @@ def own_part_of(
 class SharedFailures:
     def __init__(self, comparison: Comparison) -> None:
         self.comparison, self.check = comparison, comparison.check
-        self.work, self.turn = comparison.work, comparison.session.turn
+        self.work, self.turn = comparison.work, comparison.turn
         self.tree, self.files = self.work.tree, comparison.facts.turn_files
         self.key = f"checks.{self.check.name}"
         state = self.tree.project.state

@@ -76,7 +76,7 @@ def _last_failures(comparison: Comparison, tests: list[str]) -> dict[str, str]:
                 found[test] = run.snapshot
             elif test in results.tests and test not in cache.stored.lost:
                 found.pop(test, None)
-    for failure in comparison.session.turn.failed_runs:
+    for failure in comparison.turn.failed_runs:
         is_latest = failure.at > cache.stored.ended
         for test in tests if failure.root == root else ():
             if (is_latest or test in cache.stored.lost) and _is_among(test, failure.tests):

@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 
 from gate.engine.turn import heeds
-from gate.tracking.baselines import take_baseline
 from gate.tracking.call_targets import Reach
 from gate.verdict import Verdict
 
@@ -14,7 +13,7 @@ if TYPE_CHECKING:
     from gate.engine.ledger import Ledger
     from gate.event import Call
     from gate.evidence import FailedRun
-    from gate.tracking.session import Session
+    from gate.handlers.session import Session
     from gate.tracking.tree import Tree
     from gate.verdict import Finding
 
@@ -22,12 +21,15 @@ _PACKAGE_FOLDERS = ("site-packages", "dist-packages", "node_modules")
 
 
 def after_call(session: Session, call: Call) -> Verdict:
-    policy, reach = session.project.policy, Reach(session, call)
+    policy, reach = (
+        session.project.policy,
+        Reach(session.trees, session.event, call, session.started),
+    )
     findings: list[Finding] = []
     ran: tuple[str, ...] = ()
     has_after_edit = any("PostToolUse" in check.events for check in policy.checks.values())
     if has_after_edit and reach.places and call.succeeded:
-        from gate.execution.call_checks import run_after_edit
+        from gate.handlers.call_checks import run_after_edit
 
         findings, ran = run_after_edit(session, [places[-1] for *_, places in reach.edits])
     _note_written(session, reach)
@@ -35,13 +37,13 @@ def after_call(session: Session, call: Call) -> Verdict:
         if reach.is_aimed and call.succeeded:
             from gate.tracking.edits import note_made
 
-            note_made(session, reach, as_announced=not ran)
+            note_made(reach, as_announced=not ran)
         findings += _close(session, reach)
     failure = None
     if call.kind == "shell" and (call.task or policy.claims or policy.judges or reach.may_write):
         from gate.tracking.command_log import record_command
 
-        failure = record_command(session, reach)
+        failure = record_command(reach, session.trees, session.turns)
     if policy.checks and _casts_doubt_on_passes(reach, failure):
         from gate.execution.check_cache import forget_passes
 
@@ -49,7 +51,7 @@ def after_call(session: Session, call: Call) -> Verdict:
     if session.turn.own_run[:1] == [reach.id]:
         from gate.execution.own_run import note_end
 
-        note_end(session, reach)
+        note_end(reach, session.trees, session.turns)
     if not findings:
         return Verdict(ran=ran)
     from gate.engine import decide
@@ -62,7 +64,7 @@ def after_call(session: Session, call: Call) -> Verdict:
         changed = listing([finding.path for finding in findings])
         advice = "Bring them back with `git stash pop` before you finish."
         return Verdict(context=f"That set aside uncommitted changes to {changed}. {advice}")
-    advice = restore_advice(session, findings)
+    advice = restore_advice(session.trees.main, session.tree_here, findings)
     return decide.on_call(policy, findings, "block", [advice]).but(ran=ran)
 
 
@@ -92,10 +94,11 @@ def _close(session: Session, reach: Reach) -> list[Finding]:
     if gone := [root for root in session.turn.baselines if not os.path.isdir(root)]:
         from gate.tracking.worktrees import forget
 
-        forget(session, [root for root in gone if root != session.project.root])
+        removed = [session.trees.at(root) for root in gone if root != session.project.root]
+        forget(removed, session.turns)
     trees = [tree for tree in trees if tree.root not in gone or tree.root == session.project.root]
     for tree in trees:
-        take_baseline(session, tree, late=True)
+        session.take_baseline(tree, late=True)
     roots = [] if event.agent else [tree.root for tree in trees]
     turn = session.turn
     if event.agent not in turn.acted or not set(roots) <= set(turn.main_trees):
@@ -104,14 +107,13 @@ def _close(session: Session, reach: Reach) -> list[Finding]:
             turn.did_more_than_test |= reach.may_edit
             turn.ran_scripts |= reach.runs_a_script
             turn.main_trees = list(dict.fromkeys([*turn.main_trees, *roots]))
-    ran_since = session.earliest_start_of(reach.call)
     findings = []
     for tree in session.turn_trees():
-        if record := reach.record(tree):
+        if record := reach.record(tree, session.turn.began):
             from gate.tracking.sync import Occasion, sync
 
             before = tree.ledger() if reach.restores else None
-            ledger = sync(tree, Occasion(turn, ends=record, ran_since=ran_since))
+            ledger = sync(tree, Occasion(turn, ends=record, ran_since=reach.earliest_start))
             if before and before.held:
                 from gate.tracking.restore import tell_of_unrecorded_restore
 
@@ -152,7 +154,7 @@ def _note_written(session: Session, reach: Reach) -> None:
     is_edit = bool(reach.edits) or ">" not in reach.call.command
     for root in dict.fromkeys(root for root, _ in written):
         paths = [path for at, path in written if at == root and (is_edit or not is_log(path))]
-        count_as_work(session.tree(root), paths, with_folders=bool(reach.edits))
+        count_as_work(session.trees.at(root), paths, with_folders=bool(reach.edits))
     if is_edit and (logs := [path for _, path in written if is_log(path)]):
         with session.turns as turn:
             turn.edited_logs = list(dict.fromkeys([*turn.edited_logs, *logs]))

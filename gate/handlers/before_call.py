@@ -5,21 +5,21 @@ from __future__ import annotations
 from gate.engine.turn import heeds
 from gate.rules import guard
 from gate.rules.table import kinds_at
-from gate.tracking.baselines import take_baseline
 from gate.tracking.call_targets import Reach
 from gate.verdict import GUARD, Finding, Verdict
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from gate.event import Call
+    from gate.handlers.session import Session
     from gate.shell.analysis import Run
-    from gate.tracking.session import Session
+    from gate.tracking.tree import Trees
 
 
 def before_call(session: Session, call: Call) -> Verdict:
     policy = session.project.policy
     session.follow_prompt_id()
-    reach = Reach(session, call)
+    reach = Reach(session.trees, session.event, call, session.started)
     findings = [*_on_files(session, reach), *_on_call(session, reach)]
     findings = [finding for finding in findings if heeds(session.turn, finding)]
     if call.kind in ("shell", "opaque") and session.turn.red_checks:
@@ -29,7 +29,7 @@ def before_call(session: Session, call: Call) -> Verdict:
     ran: tuple[str, ...] = ()
     has_gates = any(check.before for check in policy.checks.values())
     if reach.analysis and has_gates and not any(f.action == "deny" for f in findings):
-        from gate.execution.call_checks import run_before
+        from gate.handlers.call_checks import run_before
 
         failures, ran = run_before(session, reach.analysis)
         findings += failures
@@ -42,18 +42,18 @@ def before_call(session: Session, call: Call) -> Verdict:
     goes_ahead = reach.may_write and verdict.decision != "deny"
     trees = reach.trees() if goes_ahead else []
     for tree in trees:
-        take_baseline(session, tree)
+        session.take_baseline(tree)
     if goes_ahead:
         asked = [f for f in findings if f.action == "ask" and f.section == "protect"]
         _open(session, reach, asked if verdict.decision == "ask" else [])
     if goes_ahead and reach.is_aimed:
         from gate.tracking.edits import note_coming
 
-        note_coming(session, reach)
+        note_coming(reach)
     if goes_ahead and reach.may_run_a_check():
         from gate.execution.own_run import note_start
 
-        note_start(session, reach)
+        note_start(reach, session.trees, session.turns)
     _remember(session, reach, [tree.root for tree in trees], goes_ahead)
     return verdict
 
@@ -61,7 +61,7 @@ def before_call(session: Session, call: Call) -> Verdict:
 def _open(session: Session, reach: Reach, asked: list[Finding]) -> None:
     """Whatever has changed up to now is not this call's doing."""
     for tree in session.turn_trees():
-        if record := reach.record(tree):
+        if record := reach.record(tree, session.turn.began):
             from gate.tracking.sync import Occasion, sync
 
             call = record[1]
@@ -114,13 +114,13 @@ def _on_files(session: Session, reach: Reach) -> list[Finding]:
 
 
 class _CallFacts:
-    def __init__(self, reach: Reach) -> None:
-        self.session, self.runs = reach.session, reach.runs
+    def __init__(self, trees: Trees, reach: Reach) -> None:
+        self.trees, self.conversation, self.runs = trees, reach.conversation, reach.runs
 
     def lost_work(self, run: Run, whose: str) -> list[str] | None:
         from gate.tracking.lost_work import lost_work
 
-        return lost_work(self.session, self.runs, run, whose)
+        return lost_work(self.trees, self.conversation, self.runs, run, whose)
 
 
 def _on_call(session: Session, reach: Reach) -> list[Finding]:
@@ -129,6 +129,7 @@ def _on_call(session: Session, reach: Reach) -> list[Finding]:
     if analysis and analysis.refusal:
         reason = f"gate cannot judge this: {analysis.refusal}. Split it into smaller commands."
         findings.append(Finding(GUARD, "limits", "deny", reason, analysis.refusal))
+    facts = _CallFacts(session.trees, reach)
     for kind in kinds_at("call", policy):
         if kind.needs_shell and not analysis:
             continue
@@ -137,8 +138,8 @@ def _on_call(session: Session, reach: Reach) -> list[Finding]:
 
             from gate.workspace.time_limit import bounded
 
-            judge = partial(kind.load().on_call, policy, reach.call, _CallFacts(reach))
+            judge = partial(kind.load().on_call, policy, reach.call, facts)
             findings += bounded(kind.section, "deny", judge)
         else:
-            findings += kind.load().on_call(policy, reach.call, _CallFacts(reach))
+            findings += kind.load().on_call(policy, reach.call, facts)
     return findings

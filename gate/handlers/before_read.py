@@ -19,8 +19,8 @@ from gate.workspace.system import TimeLimit
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from gate.event import Call
+    from gate.handlers.session import Session
     from gate.tracking.call_targets import Reach
-    from gate.tracking.session import Session
     from gate.tracking.tree import Tree
 
 _NARROW = "This would reach it along with other files. Leave it out, or name a narrower folder."
@@ -38,7 +38,7 @@ def judge_reads(session: Session, reach: Reach) -> list[Finding]:
                 reason = f"{one_line(folder)} holds the held-out tests of check {check}. Leave it."
                 findings.append(Finding("checks", check, "deny", reason, "held-out tests"))
         for root, path in project.places(read.path):
-            tree = session.tree(root)
+            tree = session.trees.at(root)
             for secret in _secrets_below(tree, path, read) if read.below else [path]:
                 finding = protect.judge_read(project.policy, secret, project.ignore_case)
                 if finding and not paths.is_absolute(secret) and not _is_allowed(session, secret):
@@ -50,7 +50,7 @@ def judge_reads(session: Session, reach: Reach) -> list[Finding]:
 def _is_allowed(session: Session, path: str) -> bool:
     from gate.tracking.allowed import is_allowed
 
-    return is_allowed(session.tree(session.project.root), session.turn, path)
+    return is_allowed(session.trees.main, session.turn, path)
 
 
 def _reads_of(reach: Reach, call: Call) -> list[Read]:

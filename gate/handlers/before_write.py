@@ -16,10 +16,10 @@ if TYPE_CHECKING:
     from collections.abc import Iterator
 
     from gate.event import Edit
+    from gate.handlers.session import Session
     from gate.shell.analysis import Analysis, Write
     from gate.tracking.call_targets import Reach
     from gate.tracking.facts import Facts
-    from gate.tracking.session import Session
     from gate.tracking.tree import Tree
     from gate.verdict import Finding
 
@@ -101,11 +101,11 @@ class _Judge:
 
     def edits(self, reach: Reach) -> list[Finding]:
         """Each file of a patch is judged by itself, with the others as they will be."""
-        root = self.session.tree(self.project.root)
+        root = self.session.trees.main
         findings, planned = [], []
         for edit, location, places in reach.edits:
             findings += self.off_limits(location, False)
-            targets = [(self.session.tree(tree), path) for tree, path in places]
+            targets = [(self.session.trees.at(tree), path) for tree, path in places]
             targets += [(root, path) for path in root.own_files.at(location)]
             for tree, path in dict.fromkeys(targets):
                 is_watched = path in tree.own_files or (path and tree.coverage.is_watched(path))
@@ -132,7 +132,7 @@ class _Judge:
         """Return the content to which an edit of `path` is applied."""
         if edit.moved_from:
             root, path = self.project.places(reach.locate(edit.moved_from))[-1]
-            tree = self.session.tree(root)
+            tree = self.session.trees.at(root)
         return None if tree.coverage.is_hidden(path) else tree.on_disk(path)
 
     def _content(self, path: str, before: bytes | None, after: bytes) -> list[Finding]:
@@ -159,14 +159,14 @@ class _Judge:
         # Deleting a link spares its target. Windows's short name for a file is no link.
         follow = write.kind != "delete" or not system.is_link(paths.normal(write.path))
         for root, path in self.project.places(write.path, follow=follow):
-            tree = self.session.tree(root)
+            tree = self.session.trees.at(root)
             if write.kind == "revert" and self._may_revert(tree, path, write):
                 return
             if not path and write.kind == "delete" and root != self.project.root:
                 return  # a whole worktree, whose files the project has too
             found = self._below(tree, path, write) if write.below else [path]
             targets += [(tree, p) for p in found if not self._is_disposable(tree, p, write)]
-        root_tree = self.session.tree(self.project.root)
+        root_tree = self.session.trees.main
         guards = root_tree.own_files.at(write.path, or_below=write.below)
         targets += [(root_tree, path) for path in guards if _is_named(path, write)]
         for tree, path in dict.fromkeys(targets):

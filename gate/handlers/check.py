@@ -13,6 +13,7 @@ from gate.engine.turn import WHOLE_BRANCH, Turn
 from gate.errors import GateError
 from gate.event import Event
 from gate.handlers.evaluate import evaluate
+from gate.handlers.session import Session
 from gate.policy import compiled
 from gate.policy.globs import first_match
 from gate.policy.load import load_sound
@@ -21,7 +22,6 @@ from gate.rules.guard_changes import guard_changes
 from gate.rules.receipt import summary_of
 from gate.tracking import active_policy, conversations, unresolved
 from gate.tracking.project import Options, Project
-from gate.tracking.session import Session
 from gate.tracking.sync import Occasion, sync
 from gate.tracking.tree import Tree
 from gate.tracking.turn_changes import work_since
@@ -34,8 +34,10 @@ from gate.workspace.policy_files import PolicyFiles
 
 def as_it_stands(session: Session) -> Assessment:
     """Every Stop check runs. Only what the agent changed counts against the protected files."""
-    tree = session.tree_at(session.cwd)
-    opened = {changes.tree.root: changes.ledger for changes in unresolved.open_changes(session)}
+    tree = session.tree_here
+    opened = {
+        changes.tree.root: changes.ledger for changes in unresolved.open_changes(session.trees)
+    }
     ledger = opened.get(tree.root) or sync(tree, Occasion())
     turn = last_turn(session.project.state) or Turn()
     is_unresolved = bool(turn.unresolved or turn.failing)
@@ -54,7 +56,7 @@ def against_base(
     session: Session, commit: str, allowed: Sequence[str], flag: str | None = None
 ) -> Assessment:
     """The whole branch is taken for one turn that began at `commit`."""
-    tree = session.tree(session.project.root)
+    tree = session.trees.main
     if sparse := git.outside_sparse_checkout(tree.root):
         at_base = git.files_at(tree.root, commit)
         tree.not_on_disk = {path: now for path, now in sparse.items() if at_base.get(path) != now}

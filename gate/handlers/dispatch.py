@@ -7,10 +7,10 @@ import time
 
 from gate import __version__
 from gate.errors import StateDamaged
+from gate.handlers.session import Session
 from gate.tracking.active_policy import NoPolicy
 from gate.tracking.deliveries import Deliveries
 from gate.tracking.project import Project
-from gate.tracking.session import Session
 from gate.verdict import Verdict
 from gate.workspace.scratch import remove_leftovers
 
@@ -51,7 +51,7 @@ def judge(event: Event, start: str, environ: Mapping[str, str], options: Options
         try:
             verdict = _handle(session)
         except StateDamaged:
-            for tree in session.open_trees():
+            for tree in session.trees.opened():
                 tree.replace_damaged_store()
             verdict = _handle(session)
         deliveries.note_answer(verdict)
@@ -67,8 +67,8 @@ def judge(event: Event, start: str, environ: Mapping[str, str], options: Options
         from gate.handlers.log_verdict import record
 
         verdict = record(session, verdict)
-    for tree in session.open_trees() if session else ():
-        tree.store.close()
+    if session:
+        session.trees.close()
     return verdict
 
 
@@ -80,14 +80,14 @@ def _handle(session: Session) -> Verdict:
     if not os.path.exists(project.state.path(_PRUNED_BY_THIS_RELEASE)):
         from gate.tracking.prune import prune_after_upgrade
 
-        prune_after_upgrade(session)
+        prune_after_upgrade(session.trees)
         project.state.mark(_PRUNED_BY_THIS_RELEASE)
     # Each event pays for the import of its own handler alone.
     module, name = _HANDLERS[event.name]
     handler = getattr(__import__(f"gate.handlers.{module}", fromlist=[name]), name)
     running = []
     if event.abilities.has_unseen_input:
-        from gate.tracking import running_commands
+        from gate.handlers import running_commands
 
         running = running_commands.take_in(session)
     verdict: Verdict = handler(session, event.call) if event.call else handler(session)

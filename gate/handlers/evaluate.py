@@ -11,7 +11,7 @@ from gate.tracking import held_files
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from gate.engine.results import StopOptions
-    from gate.tracking.session import Session
+    from gate.handlers.session import Session
     from gate.tracking.turn_changes import Work
     from gate.verdict import Finding
 
@@ -38,11 +38,11 @@ def evaluate(session: Session, works: list[Work], options: StopOptions) -> Evalu
         if isinstance(step, stop.RunChecks):
             from gate.execution.checks import run_checks
 
-            results.checks = {
-                work.tree.root: run_checks(session, work, [policy.checks[name] for name in names])
-                for work in works
-                if (names := step.names.get(work.tree.root))
-            }
+            results.checks, deadline = {}, session.deadline()
+            for work in works:
+                if due := [policy.checks[name] for name in step.names.get(work.tree.root, ())]:
+                    checked = run_checks(work, due, session.turns, deadline, at_end=True)
+                    results.checks[work.tree.root] = checked
             for index, work in enumerate(works):
                 if _takes_in_switched_off(work):
                     results.trees[index] = _tree_results(session, work, options)
@@ -50,7 +50,9 @@ def evaluate(session: Session, works: list[Work], options: StopOptions) -> Evalu
             from gate.execution.judges import answers_of
 
             judged = [work for work in works if work.changes and work.is_answerable]
-            results.answers, results.asked = answers_of(session, judged, step.names)
+            results.answers, results.asked = answers_of(
+                step.names, judged, session.turns, session.event.message, session.deadline()
+            )
 
 
 def _takes_in_switched_off(work: Work) -> bool:
@@ -76,7 +78,7 @@ def _tree_results(session: Session, work: Work, options: StopOptions) -> TreeRes
     return TreeResults(
         tree.root, work.snapshot, work.changed, work.also_changed,
         name="" if tree.root == project.root else project.key_of(tree.root),
-        is_here=tree is session.tree_at(session.cwd), is_answerable=work.is_answerable,
+        is_here=tree is session.tree_here, is_answerable=work.is_answerable,
         on_files=found,
         from_before=[each for each in found if _is_from_before(each, work, options, turn.id)],
         undeclared=[path for path in undeclared if path in declared], notices=work.notices,

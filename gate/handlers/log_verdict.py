@@ -9,7 +9,7 @@ from gate.workspace import journal
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from gate.tracking.session import Session
+    from gate.handlers.session import Session
     from gate.verdict import Verdict
 
 _SUBJECT_LIMIT = 400
@@ -20,7 +20,7 @@ def record(session: Session, verdict: Verdict) -> Verdict:
     project, event, call = session.project, session.event, session.event.call
     try:
         has_text = bool(call or verdict.reason or verdict.notices) and hasattr(project, "policy")
-        scrub = scrubber(session.tree(project.root)) if has_text else str
+        scrub = scrubber(session.trees.main) if has_text else str
         # Only a command's first line: the rest may be a file's content, fed to it.
         subject = call.command.strip().partition("\n")[0] if call else ""
         subject = subject or (project.key_of(call.path) if call else "")

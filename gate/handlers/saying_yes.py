@@ -6,11 +6,11 @@ from gate.engine.directives import Directives, rules_named
 from gate.engine.showing import is_unseen, key_of_file, key_of_item, note_shown
 from gate.engine.turn import UNJUDGED, Turn, accept, drop_resolved
 from gate.errors import GateError
+from gate.handlers.session import Session
 from gate.policy import compiled
 from gate.policy.globs import first_match
 from gate.text import listing, one_line
 from gate.tracking import conversations, unresolved
-from gate.tracking.session import Session
 from gate.tracking.turn_store import rewrite_turn
 from gate.workspace import journal
 from gate.workspace.state import State
@@ -42,7 +42,7 @@ def _approve_files(session: Session) -> tuple[list[str], dict[str, str]]:
     """Return the approved files, and a summary of each that the user has yet to see."""
     project, approved, unseen = session.project, [], dict[str, str]()
     going_on = conversations.going_on(project.state)
-    for changes in unresolved.open_changes(session):
+    for changes in unresolved.open_changes(session.trees, session.event.conversation):
         held, paths = changes.ledger.held, []
         for finding in (each for each in changes.findings if each.path):
             if is_unseen(finding.path, held[finding.path], session.turn, going_on):
@@ -80,7 +80,7 @@ def resolve(session: Session, typed: Directives) -> tuple[list[object], list[str
     for subject in typed.allow:
         from gate.policy.typed_globs import compile_globs
 
-        shown, tree = f"`gate: allow {one_line(subject)}`", session.tree(project.root)
+        shown, tree = f"`gate: allow {one_line(subject)}`", session.trees.main
         try:
             globs = compile_globs([project.key_of(subject)])
         except GateError:

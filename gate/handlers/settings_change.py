@@ -5,8 +5,8 @@ from __future__ import annotations
 from gate.clients.table import weakening
 from gate.engine import decide
 from gate.engine.ledger import trusted_before
+from gate.handlers.session import Session
 from gate.rules import guard
-from gate.tracking.session import Session
 from gate.tracking.sync import Occasion, sync
 from gate.verdict import Verdict
 
@@ -14,7 +14,7 @@ from gate.verdict import Verdict
 def settings_changed(session: Session) -> Verdict:
     """Every file is judged, whichever changed: letting one load would load the others too."""
     project, turn = session.project, session.turn
-    tree = session.tree(project.root)
+    tree = session.trees.main
     ledger = sync(tree, Occasion(turn))
     adopted = {path for n in ledger.notes if n.at > turn.noticed for path in n.paths}
     findings, notices = [], []

@@ -7,11 +7,10 @@ import time
 from gate.engine import briefing, directives
 from gate.engine.ledger import authors_of
 from gate.engine.turn import begin_turn, has_background_work, was_cut_short
+from gate.handlers.others import note_presence
 from gate.text import clip, redact
 from gate.tracking import conversations, prune
-from gate.tracking.baselines import take_baseline
 from gate.tracking.generated import adopt_committed_output
-from gate.tracking.presence import note_presence
 from gate.tracking.sync import Occasion, sync
 from gate.tracking.turn_store import rewrite_turn
 from gate.verdict import Verdict
@@ -20,7 +19,7 @@ from gate.workspace import system
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from gate.engine.ledger import Ledger
-    from gate.tracking.session import Session
+    from gate.handlers.session import Session
 
 _REQUEST_LIMIT = 6000
 # A subagent's prompt follows its start within this many seconds, which allows for slow hooks.
@@ -29,7 +28,7 @@ _PROMPT_DELAY = 30
 
 def session_start(session: Session) -> Verdict:
     project, event = session.project, session.event
-    tree = session.tree(project.root)
+    tree = session.trees.main
     note_presence(session)
     with session.turns:
         ledger = sync(tree, Occasion(session.turn, at_prompt=event.starts_afresh))
@@ -45,8 +44,8 @@ def session_start(session: Session) -> Verdict:
     if ledger.scope != project.policy_key:
         ledger = sync(tree, Occasion(session.turn))
     notices = _take_over(session, ledger) if event.starts_afresh and ledger.held else ()
-    take_baseline(session, tree)
-    prune.prune_now_and_then(session)
+    session.take_baseline(tree)
+    prune.prune_now_and_then(session.trees)
     return Verdict(notices=notices, context=briefing.brief(project.policy))
 
 
@@ -58,7 +57,7 @@ def _take_over(session: Session, ledger: Ledger) -> tuple[str, ...]:
     state = session.project.state
     with state:
         authors = {path: held.conversation for path, held in ledger.held.items()}
-        untold = settle_harmless(session.tree(session.project.root), ledger)
+        untold = settle_harmless(session.trees.main, ledger)
         # These changes are trusted now, so their own conversation's receipt would lack them.
         settled = [each for each in untold if each.action == "tell"]
         for other in conversations.turns_of(state, set(authors.values())):
@@ -79,8 +78,8 @@ def subagent_start(session: Session) -> Verdict:
         with session.turns as turn:
             turn.prompts_due.append(session.started)
     if policy.claims or any("SubagentStop" in check.events for check in policy.checks.values()):
-        tree = session.tree_at(session.cwd)
-        take_baseline(session, tree)
+        tree = session.tree_here
+        session.take_baseline(tree)
         snapshot = tree.snapshot()
         with session.turns as turn:
             turn.subagents.setdefault(session.event.agent, {tree.root: snapshot})
@@ -116,7 +115,7 @@ def _go_on(session: Session) -> Verdict:
     ends = {end.task: end.succeeded for end in event.ended_tasks}
     for tree in session.turn_trees():
         sync(tree, Occasion(session.turn))
-    take_baseline(session, session.tree(session.project.root))
+    session.take_baseline(session.trees.main)
     if not all(ends.get(task, True) for task in session.turn.tasks):
         from gate.execution.check_cache import forget_passes
 
@@ -166,14 +165,14 @@ def _new_request(session: Session, text: str) -> Verdict:
         if project.policy.judges:
             from gate.tracking.redaction import scrubber
 
-            request = scrubber(session.tree(project.root))(f"{turn.request}\n\n{event.prompt}")
+            request = scrubber(session.trees.main)(f"{turn.request}\n\n{event.prompt}")
             turn.request = redact(clip(request.strip(), _REQUEST_LIMIT))
     for tree in session.turn_trees():
         adopt_committed_output(tree)
         if allowed or tree.ledger().scope != project.policy_key:
             sync(tree, Occasion(turn))
-    for tree in (session.tree(project.root), session.tree_at(session.cwd)):
-        take_baseline(session, tree)
+    for tree in (session.trees.main, session.tree_here):
+        session.take_baseline(tree)
     return Verdict(notices=(*notices, *typed.problems))
 
 
@@ -203,7 +202,7 @@ def _take_in_changes(session: Session) -> list[str]:
     # A conversation that was cut off and then ended has had no chance to tell of its restores.
     state = session.project.state
     for other in filter(was_cut_short, conversations.turns_of(state, conversations.ended(state))):
-        untold = session.tree(session.project.root).ledger().notes
+        untold = session.trees.main.ledger().notes
         notes += [
             n for n in untold if n.kind == "restored" and n.at > other.noticed and n not in notes
         ]

@@ -8,11 +8,15 @@ from gate.engine import briefing
 from gate.engine.finish import Ending
 from gate.engine.results import StopOptions
 from gate.engine.turn import new_part_of
-from gate.handlers.elsewhere import held_from_before, note_what_was_shown, open_elsewhere
 from gate.handlers.evaluate import evaluate
+from gate.handlers.others import (
+    held_from_before,
+    note_presence,
+    note_what_was_shown,
+    open_elsewhere,
+)
 from gate.tracking import held_files, settling
-from gate.tracking.presence import note_presence
-from gate.tracking.turn_changes import works_of
+from gate.tracking.turn_changes import finished_work
 from gate.tracking.turn_store import LOST
 from gate.verdict import Verdict
 
@@ -21,7 +25,7 @@ if TYPE_CHECKING:
     from gate.engine.ledger import Note
     from gate.engine.turn import Turn
     from gate.handlers.evaluate import Evaluation
-    from gate.tracking.session import Session
+    from gate.handlers.session import Session
     from gate.tracking.turn_changes import Work
 
 DEFERRED = "a background subagent is still working, so gate will judge the turn when it is done."
@@ -42,7 +46,7 @@ def end(session: Session) -> Verdict:
     session.follow_prompt_id()
     if options.is_last:
         note_presence(session)
-    works = works_of(session)
+    works = _works_of(session)
     if options.is_last and (postponed := _postpone(session, works)):
         return postponed
     evaluation = evaluate(session, works, options)
@@ -50,6 +54,21 @@ def end(session: Session) -> Verdict:
     return _conclude(session, options, evaluation).but(
         findings=tuple(found.findings), ran=tuple(found.ran), reached=tuple(found.reached)
     )
+
+
+def _works_of(session: Session) -> list[Work]:
+    """List what the agent that is now finishing did, in each tree."""
+    event, turn, here, root = session.event, session.turn, session.tree_here, session.project.root
+    is_apart = event.name == "SubagentStop" and here.root != root
+    trees = [here] if is_apart else dict.fromkeys([*session.turn_trees(), here])
+    # TaskCompleted comes in the middle of a message, whose other calls may still be open.
+    abandons = None if event.name == "TaskCompleted" else session.own_calls()
+    works = []
+    for tree in trees:
+        work = finished_work(tree, turn, event, abandons, session.started)
+        is_main = tree.root in (root, *turn.main_trees) or not turn.saw_calls
+        works.append(work.but(is_answerable=is_main or tree is here))
+    return works
 
 
 def _postpone(session: Session, works: list[Work]) -> Verdict | None:
@@ -80,7 +99,8 @@ def _conclude(session: Session, options: StopOptions, evaluation: Evaluation) ->
             if all(finding.action == "declare" for finding in blocking):
                 for work, tree in trees:
                     settling.note_declared(work.tree, work.ledger, tree.undeclared)
-            return ending.block(blocking, held_files.restore_advice(session, blocking), after)
+            advice = held_files.restore_advice(session.trees.main, session.tree_here, blocking)
+            return ending.block(blocking, advice, after)
         if not options.is_last:
             return ending.finish([])
         verdict = ending.finish(_news(session, turn, works))

@@ -3,10 +3,8 @@
 from __future__ import annotations
 
 import math
-import time
 from collections.abc import Iterator, Mapping
 
-from gate.event import Event
 from gate.execution.check_process import RunRequest, run_requests
 from gate.policy.schema import Check, Policy
 from gate.rules import checks, edited_file
@@ -19,7 +17,7 @@ from gate.setup.packages import Folder
 from gate.setup.prettier_style import PRETTIERS_OWN, Style
 from gate.tracking import active_policy
 from gate.tracking.project import Options, Project
-from gate.tracking.session import Session
+from gate.tracking.tree import Tree
 from gate.workspace.scratch import ScratchFolder
 
 SLOW_SECONDS = 30
@@ -33,14 +31,13 @@ def try_checks(
     with ScratchFolder() as state:
         project = Project(root, environ, Options(path, state_home=state, by_hand=True))
         active_policy.adopt(project, policy, {})
-        session = Session(project, Event("Stop"), time.time())
-        tree = session.tree(root)
+        tree = Tree(project, root)
         for check in policy.checks.values():
             if why := _why_not(check, Folder(root, check.cwd, [], environ)):
                 yield "skipped", f"{check.name}: {why}"
                 continue
             yield "running", f"{check.name}: `{checks.shown_command(check)}`"
-            [outcome] = run_requests(session, [RunRequest(check, tree)])
+            [outcome] = run_requests([RunRequest(check, tree)])
             yield from account_of(policy, check, outcome, style)
         tree.store.close()
 

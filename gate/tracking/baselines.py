@@ -2,27 +2,22 @@
 
 from __future__ import annotations
 
+from gate.tracking import authors
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from gate.tracking.session import Session
     from gate.tracking.tree import Tree
+    from gate.tracking.turn_store import TurnStore
 
 
-def take_baseline(session: Session, tree: Tree, *, late: bool = False) -> None:
-    """Take the turn's baseline of a tree, unless it has one.
-
-    `late` says that a call has already run in the tree, so the files may have changed.
-    """
-    if tree.root in session.turn.baselines:
-        return
-    from gate.tracking import authors
-
-    authors.forget_shares(tree, [session.turn.id])
-    if tree.root != session.project.root:
+def take_baseline(tree: Tree, turns: TurnStore, agent: str, *, late: bool) -> None:
+    """`late` says that a call of `agent` has already run in the tree, and may have changed it."""
+    authors.forget_shares(tree, [turns.turn.id])
+    if tree.root != tree.project.root:
         from gate.tracking.worktrees import first_baseline
 
-        baseline: str | None = first_baseline(session, tree, late)
+        baseline: str | None = first_baseline(tree, turns.turn, agent, late=late)
     else:
-        baseline = None if late else authors.begin_shares(tree, session.turn.id)
-    with session.turns as turn:
+        baseline = None if late else authors.begin_shares(tree, turns.turn.id)
+    with turns as turn:
         turn.baselines.setdefault(tree.root, baseline)

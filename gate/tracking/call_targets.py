@@ -11,13 +11,14 @@ from gate.workspace.system import user_home
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from gate.event import Call, Edit
+    from gate.event import Call, Edit, Event
     from gate.shell.analysis import Analysis
-    from gate.tracking.session import Session
-    from gate.tracking.tree import Tree
+    from gate.tracking.tree import Tree, Trees
 
 _TEXT_LIMIT = 4000
 _MOST_PLACES = 50
+# Seconds between a call's end and this hook's start, on a busy machine.
+_SLACK = 5
 _SEPARATORS = dict.fromkeys(map(ord, "\"'`/\\()[]{}<>,;:=|&"), " ")
 
 
@@ -34,12 +35,18 @@ def _file_names(text: str) -> str:
 
 
 class Reach:
-    """Describes the files and trees that one call can affect."""
+    """Describes the files and trees that one call can affect.
 
-    def __init__(self, session: Session, call: Call) -> None:
-        self.session, self.call = session, call
-        self.id = call.id or f"{session.event.conversation} {session.event.agent} {call.tool}"
-        project = session.project
+    `at` is the time at which gate heard of the call.
+    """
+
+    def __init__(self, trees: Trees, event: Event, call: Call, at: float) -> None:
+        self.call, self.at, self._trees = call, at, trees
+        self.id = call.id or f"{event.conversation} {event.agent} {call.tool}"
+        self.conversation, self.agent = event.conversation, event.agent
+        self.has_exit_codes = event.abilities.has_exit_codes
+        project = self._project = trees.project
+        self.cwd = project.working_folder(event)
         self.analysis: Analysis | None = None
         # Each edit comes with its file's location, and with the tree and path for each name of that
         # file.
@@ -51,7 +58,7 @@ class Reach:
         if call.kind == "shell":
             from gate.runners.testing import runs_a_script, runs_only_tests
 
-            self.analysis = analyse_call(call, session.cwd, user_home(project.environ))
+            self.analysis = analyse_call(call, self.cwd, user_home(project.environ))
             self.may_write = not self.analysis.read_only
             self.only_tests = self.may_write and runs_only_tests(self.analysis.runs)
             self.runs_a_script = self.may_write and runs_a_script(self.analysis.runs)
@@ -75,8 +82,7 @@ class Reach:
     @property
     def shows_status(self) -> bool:
         """A pipe or a client may hide a failure, and then only the output shows it."""
-        has_exit_codes = self.session.event.abilities.has_exit_codes
-        return has_exit_codes and all(run.decides_status for run in self.runs)
+        return self.has_exit_codes and all(run.decides_status for run in self.runs)
 
     @property
     def restores(self) -> bool:
@@ -86,9 +92,14 @@ class Reach:
 
         return any(gate_command(run) == "restore" for run in self.runs)
 
+    @property
+    def earliest_start(self) -> float:
+        """The time before which a call that has just ended was not yet running, or 0."""
+        return 0.0 if self.call.seconds is None else self.at - self.call.seconds - _SLACK
+
     def _ending_in(self, edit: Edit) -> list[str]:
         """List the guarded files that the client may take a partial path for."""
-        tree, ending = self.session.tree_at(self.session.cwd), paths.normal(f"/{edit.path}")
+        tree, ending = self._trees.holding(self.cwd), paths.normal(f"/{edit.path}")
         files = [
             *map(tree.location, tree.scan_watched()[1].paths()),
             *tree.own_files.locations.values(),
@@ -96,18 +107,17 @@ class Reach:
         return [file for file in files if file.endswith(ending) and os.path.lexists(file)]
 
     def locate(self, path: str) -> str:
-        return paths.anchored(self.session.project.expand(path), self.session.cwd)
+        return paths.anchored(self._project.expand(path), self.cwd)
 
     def trees(self) -> list[Tree]:
         """List the trees that the call works in."""
-        session = self.session
         if self.edits:
-            return [session.tree(root) for root in dict.fromkeys(root for root, _ in self.places)]
-        folders = [session.cwd]
+            return [self._trees.at(root) for root in dict.fromkeys(root for root, _ in self.places)]
+        folders = [self.cwd]
         if self.analysis:
             folders += [*self.analysis.folders, *(write.path for write in self.analysis.writes)]
         return list(
-            dict.fromkeys(map(session.tree_at, list(dict.fromkeys(folders))[:_MOST_PLACES]))
+            dict.fromkeys(map(self._trees.holding, list(dict.fromkeys(folders))[:_MOST_PLACES]))
         )
 
     def targets_in(self, tree: Tree) -> list[str] | None:
@@ -125,9 +135,9 @@ class Reach:
     def guard_targets(self, tree: Tree) -> list[str]:
         return [path for _, location, _ in self.edits for path in tree.own_files.at(location)]
 
-    def record(self, tree: Tree) -> tuple[str, OpenCall] | None:
+    def record(self, tree: Tree, turn_began: float) -> tuple[str, OpenCall] | None:
         """Return the call as a ledger keeps it, or None if it cannot change a watched file."""
-        targets, event = self.targets_in(tree), self.session.event
+        targets = self.targets_in(tree)
         if targets == []:
             return None
         analysis = self.analysis
@@ -138,9 +148,9 @@ class Reach:
         if analysis and may_offer:
             from gate.tracking.git_stashes import offered_by
 
-            offered = offered_by(analysis.runs, tree.root, self.session.turn.began)
+            offered = offered_by(analysis.runs, tree.root, turn_began)
         return self.id, OpenCall(
-            event.conversation, event.agent, self.session.started, targets,
+            self.conversation, self.agent, self.at, targets,
             _file_names(named), only_tests=self.only_tests, writes=_file_names(written),
             seldom_edits=self._seldom_edits(), restores=self.restores, offered=offered,
         )  # fmt: skip
@@ -156,11 +166,10 @@ class Reach:
         """List the files that it writes on purpose, each as a tree and a path in it."""
         writes = self.analysis.writes if self.analysis and not self.only_tests else ()
         locations = [write.path for write in writes[:_MOST_PLACES] if write.kind != "delete"]
-        project = self.session.project
-        return self.places + [place for each in locations for place in project.places(each)]
+        return self.places + [place for each in locations for place in self._project.places(each)]
 
     def may_run_a_check(self) -> bool:
         """Say cheaply whether `execution.own_run` needs to look at this command at all."""
-        checks, text = self.session.project.policy.checks.values(), self.call.command
+        checks, text = self._project.policy.checks.values(), self.call.command
         commands = (each.run.split() if isinstance(each.run, str) else each.run for each in checks)
         return bool(self.runs) and any(all(word in text for word in words) for words in commands)

@@ -12,9 +12,10 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-    from gate.event import Call
+    from gate.engine.turn import Turn
     from gate.tracking.call_targets import Reach
-    from gate.tracking.session import Session
+    from gate.tracking.tree import Tree, Trees
+    from gate.tracking.turn_store import TurnStore
 
 _MOST_COMMANDS = 30
 _OUTPUT_LIMIT = 4000
@@ -25,13 +26,16 @@ def as_kept(text: str, scrub: Callable[[str], str], limit: int = _OUTPUT_LIMIT) 
     return clip(redact(plain(clip(scrub(text), 4 * _OUTPUT_LIMIT))), limit)
 
 
-def record_command(session: Session, reach: Reach) -> FailedRun | None:
+def record_command(reach: Reach, trees: Trees, turns: TurnStore) -> FailedRun | None:
     """Returns the failure that the command showed, if any."""
-    call, project = reach.call, session.project
-    evidence, failure = _evidence(session, reach), _failure(session, reach)
+    call, project = reach.call, trees.project
+    evidence, failure = (
+        _evidence(reach, trees, turns.turn),
+        _failure(reach, trees.holding(reach.cwd)),
+    )
     detaches = bool(reach.analysis and reach.analysis.detaches)
     may_detach = detaches or reach.runs_a_script or reach.only_tests
-    left = _left_running(session, call) if may_detach else []
+    left = _left_running(reach, trees, turns.turn) if may_detach else []
     detaches |= bool(left)
     state_path = paths.below(project.state_home, project.expand("~/")) or project.state_home
     names_state = reach.may_write and any(
@@ -39,8 +43,8 @@ def record_command(session: Session, reach: Reach) -> FailedRun | None:
     )
     if not (evidence or failure or detaches or names_state or call.task or project.policy.judges):
         return None
-    for_judges = [_as_shown_to_judges(session, reach)] if project.policy.judges else []
-    with session.turns as turn:
+    for_judges = [_as_shown_to_judges(reach, trees.main)] if project.policy.judges else []
+    with turns as turn:
         turn.evidence.update(evidence)
         turn.detached |= detaches
         turn.had_background |= detaches or bool(call.task)
@@ -58,31 +62,30 @@ def record_command(session: Session, reach: Reach) -> FailedRun | None:
     return failure
 
 
-def _left_running(session: Session, call: Call) -> list[int]:
+def _left_running(reach: Reach, trees: Trees, turn: Turn) -> list[int]:
     """A script may start a process that outlives it, and nothing in the command shows that."""
-    turn = session.turn
-    since = max(turn.began, session.earliest_start_of(call))
-    started = system.detached_since(since, [tree.root for tree in session.turn_trees()])
+    since = max(turn.began, reach.earliest_start)
+    started = system.detached_since(since, [tree.root for tree in trees.of_turn(turn)])
     return [
         id for id, env in started.items() if is_agents_process(env) and id not in turn.processes
     ]
 
 
-def _as_shown_to_judges(session: Session, reach: Reach) -> dict[str, str]:
+def _as_shown_to_judges(reach: Reach, tree: Tree) -> dict[str, str]:
     from gate.tracking.redaction import scrubber
 
     call = reach.call
     result = "in the background" if call.task else "ok" if call.succeeded else "failed"
-    if not session.event.abilities.has_exit_codes and not call.task:
+    if not reach.has_exit_codes and not call.task:
         result = "not known"
     entry = {"command": call.command, "result": result, "output": call.output}
-    scrub = scrubber(session.tree(session.project.root), reach.runs)
+    scrub = scrubber(tree, reach.runs)
     return {key: as_kept(text, scrub, 600) for key, text in entry.items()}
 
 
-def _failure(session: Session, reach: Reach) -> FailedRun | None:
+def _failure(reach: Reach, tree: Tree) -> FailedRun | None:
     """Describe a failed command, which shows what was red before the agent's next edit."""
-    call, policy = reach.call, session.project.policy
+    call, policy = reach.call, tree.project.policy
     has_use = policy.checks or policy.shortcuts or policy.protect
     if not (has_use and reach.may_write and call.output) or call.task:
         return None
@@ -92,7 +95,6 @@ def _failure(session: Session, reach: Reach) -> FailedRun | None:
     from gate.runners.results.output import report_from_output
     from gate.tracking.redaction import scrubbed_report, scrubber
 
-    tree = session.tree_at(session.cwd)
     report = report_from_output((), call.output, tree.root)
     scrub = scrubber(tree, reach.runs)
     tests = scrubbed_report(report, scrub).having("failed")[:200] if report else []
@@ -100,19 +102,18 @@ def _failure(session: Session, reach: Reach) -> FailedRun | None:
         return None
     command = as_kept(call.command.strip().partition("\n")[0], scrub, 300)
     output = as_kept(call.output, scrub)
-    snapshot, at = tree.snapshot(), session.started
-    return FailedRun(tree.root, snapshot, at, command, output, tests, reach.may_edit)
+    return FailedRun(tree.root, tree.snapshot(), reach.at, command, output, tests, reach.may_edit)
 
 
-def _evidence(session: Session, reach: Reach) -> dict[str, Evidence]:
+def _evidence(reach: Reach, trees: Trees, turn: Turn) -> dict[str, Evidence]:
     found, call = {}, reach.call
-    for rule in session.project.policy.claims.values():
+    for rule in trees.project.policy.claims.values():
         if not rule.command or not reach.analysis:
             continue
         from gate.rules import claims
 
         if run := claims.last_run_of(rule, reach.analysis):
-            result = claims.result_of(run, call, session.event.abilities.has_exit_codes)
-            snapshots = {tree.root: tree.snapshot() for tree in session.turn_trees()}
+            result = claims.result_of(run, call, reach.has_exit_codes)
+            snapshots = {tree.root: tree.snapshot() for tree in trees.of_turn(turn)}
             found[rule.name] = Evidence(result, snapshots, call.task if run.decides_status else "")
     return found

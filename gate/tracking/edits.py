@@ -12,12 +12,11 @@ if TYPE_CHECKING:
 
     from gate.event import Edit
     from gate.tracking.call_targets import Reach
-    from gate.tracking.session import Session
     from gate.tracking.tree import Tree
 
 
-def note_coming(session: Session, reach: Reach) -> None:
-    conversation = session.turn.id
+def note_coming(reach: Reach) -> None:
+    conversation = reach.conversation
     for tree, edits in _by_tree(reach):
         with tree.state:
             notes = edit_notes.read_notes(tree)
@@ -33,9 +32,9 @@ def note_coming(session: Session, reach: Reach) -> None:
             edit_notes.save_notes(tree, notes)
 
 
-def note_made(session: Session, reach: Reach, *, as_announced: bool) -> None:
+def note_made(reach: Reach, *, as_announced: bool) -> None:
     """`as_announced` is False if a check may have reformatted its files."""
-    conversation = session.turn.id
+    conversation = reach.conversation
     for tree, edits in _by_tree(reach):
         with tree.state:
             notes = edit_notes.read_notes(tree)

@@ -21,7 +21,6 @@ if TYPE_CHECKING:
     from gate.engine.ledger import Held, Ledger
     from gate.engine.turn import Turn
     from gate.policy.schema import ProtectRule
-    from gate.tracking.session import Session
     from gate.tracking.tree import Tree
     from gate.verdict import Finding
 
@@ -80,9 +79,9 @@ def _judge_with(tree: Tree, ledger: Ledger, turn: Turn | None, message: str = ""
     ]
 
 
-def restore_advice(session: Session, findings: Iterable[Finding]) -> str:
-    project = session.project
-    coverage = session.tree(project.root).coverage
+def restore_advice(main: Tree, here: Tree, findings: Iterable[Finding]) -> str:
+    """`main` is the project's own tree, and `here` is the one that the agent is in."""
+    project, coverage = main.project, main.coverage
     paths = [
         each.path
         for each in findings
@@ -101,7 +100,7 @@ def restore_advice(session: Session, findings: Iterable[Finding]) -> str:
             advice.append(
                 f"(`gate` is not on PATH: use `{shlex.quote(sys.executable)} -P -m gate`.)"
             )
-        held = session.tree_at(session.cwd).ledger().held
+        held = here.ledger().held
         if disputed := [
             path for path in changed if path in held and ledgers.is_disputed(held[path])
         ]:

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from gate.engine.authorship import Authors
     from gate.shell.analysis import Run
     from gate.shell.discards import Discard
-    from gate.tracking.session import Session
+    from gate.tracking.tree import Trees
 
 # This many fields stand before the path in each kind of line of `git status --porcelain=v2`.
 _FIELDS = {"1": 8, "u": 10, "?": 1, "!": 1}
@@ -33,7 +33,9 @@ class _Entry(Record):
     staged_id: str = ""  # This names content that only the index has, and that the command drops.
 
 
-def lost_work(session: Session, runs: Sequence[Run], run: Run, whose: str) -> list[str] | None:
+def lost_work(
+    trees: Trees, conversation: str, runs: Sequence[Run], run: Run, whose: str
+) -> list[str] | None:
     """Name what `run` would lose. Return None if git cannot tell.
 
     `whose` is a value of the policy's key `discards`.
@@ -47,11 +49,11 @@ def lost_work(session: Session, runs: Sequence[Run], run: Run, whose: str) -> li
     if entries is None:
         return None
     if whose == "anything":
-        return [session.project.key_of(each.location) for each in entries] + _commits(discard)
-    surveys = cache(lambda root: survey(session.tree(root)).authors)
+        return [trees.project.key_of(each.location) for each in entries] + _commits(discard)
+    surveys = cache(lambda root: survey(trees.at(root)).authors)
     settled = (each for each in entries if not each.is_in_conflict)
-    users = (each for each in settled if not _is_agents(session, each, surveys))
-    return [session.project.key_of(each.location) for each in users]
+    users = (each for each in settled if not _is_agents(each, trees, conversation, surveys))
+    return [trees.project.key_of(each.location) for each in users]
 
 
 def _entries(discard: Discard) -> list[_Entry] | None:
@@ -94,16 +96,18 @@ def _commits(discard: Discard) -> list[str]:
     return [] if count == "0" else [f"{count} commit(s) that only this branch has"]
 
 
-def _is_agents(session: Session, entry: _Entry, authors_in: Callable[[str], Authors]) -> bool:
+def _is_agents(
+    entry: _Entry, trees: Trees, conversation: str, authors_in: Callable[[str], Authors]
+) -> bool:
     """Say whether git still has the file as it was before the agent changed it."""
-    root, path = session.project.places(entry.location, follow=False)[-1]
-    tree, own = session.tree(root), session.turn.id
+    root, path = trees.project.places(entry.location, follow=False)[-1]
+    tree = trees.at(root)
     path = tree.spelling_on_disk(path)
     ledger, authors = tree.ledger(), authors_in(root)
-    share, held = authors.shares.get(own, {}).get(path), ledger.held.get(path)
+    share, held = authors.shares.get(conversation, {}).get(path), ledger.held.get(path)
     if path in authors.pending or (share and share.is_mixed):
         return path in ledger.generated
-    if held and authors_of(held).isdisjoint(going_on(session.project.state, but=own)):
+    if held and authors_of(held).isdisjoint(going_on(trees.project.state, but=conversation)):
         before = held.trusted
     elif share:
         before = share.before

@@ -15,6 +15,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Mapping
 
+    from gate.event import Event
     from gate.policy.schema import Policy
 
 
@@ -133,6 +134,9 @@ class Project:
             for check in self.policy.checks.values()
             if check.trusted and check.trusted.dir
         ]
+
+    def working_folder(self, event: Event) -> str:
+        return paths.anchored(event.cwd or ".", self.root)
 
     def expand(self, path: str) -> str:
         return expand_home(path, self.environ)

@@ -22,32 +22,31 @@ if TYPE_CHECKING:
     from gate.engine.authorship import Authors
     from gate.engine.ledger import Digest, Ledger
     from gate.engine.turn import Turn
-    from gate.tracking.session import Session
-    from gate.tracking.tree import Tree
+    from gate.tracking.tree import Tree, Trees
 
 DAY = 24 * 3600
 KEEP_DAYS = 30
 MOST_CONVERSATIONS = 50
 
 
-def prune_now_and_then(session: Session) -> None:
-    state = session.project.state
+def prune_now_and_then(trees: Trees) -> None:
+    state = trees.project.state
     is_due = age_of(state.path("pruned")) > DAY
     if is_due or not os.path.exists(state.path("pruned")):
         state.mark("pruned")
     if is_due:
-        prune(session)
+        prune(trees)
 
 
-def prune_after_upgrade(session: Session) -> None:
+def prune_after_upgrade(trees: Trees) -> None:
     """An earlier release may have stored files and output that this one would not."""
-    if os.path.exists(session.project.state.path(FILE_NAME)):
-        prune(session)
-        _blank_secrets(session)
+    if os.path.exists(trees.project.state.path(FILE_NAME)):
+        prune(trees)
+        _blank_secrets(trees.main)
 
 
-def _blank_secrets(session: Session) -> None:
-    state, scrub = session.project.state, scrubber(session.tree(session.project.root))
+def _blank_secrets(tree: Tree) -> None:
+    state, scrub = tree.state, scrubber(tree)
     with state:
         journal.rewrite(state, scrub)
         for name in conversation_names(state):
@@ -59,8 +58,8 @@ def _blank_secrets(session: Session) -> None:
             rewrite_turn(state, turn)
 
 
-def prune(session: Session) -> None:
-    project, state = session.project, session.project.state
+def prune(trees: Trees) -> None:
+    project, state = trees.project, trees.project.state
     turns: list[Turn] = []
     with state:
         for rank, name in enumerate(conversation_names(state)):
@@ -73,7 +72,7 @@ def prune(session: Session) -> None:
         removed = set(project.tree_roots()[1:]) - set(roots)
         state.write("worktrees", roots[1:])
     for root in roots:
-        _sweep(session.tree(root), turns)
+        _sweep(trees.at(root), turns)
     saved = state.path("saved")
     old = [f"{saved}/{name}" for name in names_in(saved)]
     old = [folder for folder in old if age_of(folder) > KEEP_DAYS * DAY]

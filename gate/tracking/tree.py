@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from collections.abc import Collection, Sequence
 
     from gate.engine.ledger import Digest
+    from gate.engine.turn import Turn
     from gate.tracking.project import Project
     from gate.workspace import snapshots
     from gate.workspace.head_log import HeadLog
@@ -284,3 +285,40 @@ class Tree:
                 remove(self.state.path(name))
             self.save(self.ledger().but(seen="", scope="", guards={}))
         self.project.state.note_loss()
+
+
+class Trees:
+    """The working trees of one project. Each is opened once, since it keeps what it has learnt."""
+
+    def __init__(self, project: Project) -> None:
+        self.project = project
+        self._by_root: dict[str, Tree] = {}
+
+    def at(self, root: str) -> Tree:
+        if root not in self._by_root:
+            self._by_root[root] = Tree(self.project, root)
+        return self._by_root[root]
+
+    @property
+    def main(self) -> Tree:
+        return self.at(self.project.root)
+
+    def holding(self, folder: str) -> Tree:
+        root, _ = self.project.places(folder)[-1]
+        return self.at(root)
+
+    def of_turn(self, turn: Turn) -> list[Tree]:
+        """List the main tree and the worktrees of a turn, less any that has been removed."""
+        others = filter(os.path.isdir, turn.baselines)
+        return [self.at(root) for root in dict.fromkeys([self.project.root, *others])]
+
+    def known(self) -> list[Tree]:
+        """List every tree that an agent has worked in, less any that has been removed."""
+        return [self.at(root) for root in self.project.tree_roots() if os.path.isdir(root)]
+
+    def opened(self) -> list[Tree]:
+        return list(self._by_root.values())
+
+    def close(self) -> None:
+        for tree in self.opened():
+            tree.store.close()

@@ -11,9 +11,11 @@ from gate.tracking.sync import Occasion, sync
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from gate.engine.ledger import Ledger
+    from collections.abc import Callable
+
+    from gate.engine.ledger import Ledger, OpenCall
     from gate.engine.turn import Turn
-    from gate.tracking.session import Session
+    from gate.event import Event
     from gate.tracking.tree import Tree
     from gate.workspace.snapshots import Changes
 
@@ -34,7 +36,7 @@ class Work(Record):
     # It is True if the changes are not those of one turn, so the user may have made them.
     may_be_users: bool = False
     notices: tuple[str, ...] = ()
-    # This is the turn that did the work, if that is not the session's turn.
+    # This is the turn that did the work, if that is not the calling conversation's.
     turn: Turn | None = None
 
     @property
@@ -58,18 +60,13 @@ def work_since(tree: Tree, ledger: Ledger, start: str | None, turn: Turn | None 
     return Work(tree, ledger, own.snapshot, own.baseline, changes, also_changed, own.maybe_own)
 
 
-def works_of(session: Session) -> list[Work]:
-    """List what the agent that is now finishing did, in each tree."""
-    here = session.tree_at(session.cwd)
-    is_apart = session.event.name == "SubagentStop" and here.root != session.project.root
-    trees = [here] if is_apart else dict.fromkeys([*session.turn_trees(), here])
-    return [_work_in(session, tree, tree is here) for tree in trees]
+def finished_work(
+    tree: Tree, turn: Turn, event: Event, abandons: Callable[[OpenCall], bool] | None, now: float
+) -> Work:
+    """Say what the agent that finishes with `event` did in a tree.
 
-
-def _work_in(session: Session, tree: Tree, is_here: bool) -> Work:
-    event, turn = session.event, session.turn
-    # TaskCompleted comes in the middle of a message, whose other calls may still be open.
-    abandons = None if event.name == "TaskCompleted" else session.own_calls()
+    `abandons` picks the open calls that will never report their end.
+    """
     baselines = turn.baselines | turn.subagents.get(event.agent, {})
     is_idle = not has_worked(turn) or (tree.root not in baselines and turn.saw_calls)
     with tree.state:
@@ -85,10 +82,10 @@ def _work_in(session: Session, tree: Tree, is_here: bool) -> Work:
             work = _without_idle_files(
                 work_since(tree, ledger, baselines.get(tree.root), turn), turn
             )
-        _follow_unwatched(session, work)
+        _follow_unwatched(work, turn.id, now)
         # A turn that changed nothing is not blocked for the branch's older changes. Under mode
         # `report` it is still asked to declare them.
-        rules = [rule for rule in session.project.policy.protect.values() if rule.since]
+        rules = [rule for rule in tree.project.policy.protect.values() if rule.since]
         rules = [rule for rule in rules if work.changes or rule.mode == "report"]
         if rules and event.name == "Stop":
             from gate.tracking.held_files import measure_from_branch_points
@@ -102,17 +99,16 @@ def _work_in(session: Session, tree: Tree, is_here: bool) -> Work:
         if any(p.conversation == event.conversation and not p.told for p in ledgers.parts_of(held))
         if not event.agent or held.agent == event.agent
     ]
-    is_main = tree.root in (session.project.root, *turn.main_trees) or not turn.saw_calls
-    return work.but(held=held, is_answerable=is_main or is_here)
+    return work.but(held=held)
 
 
-def _follow_unwatched(session: Session, work: Work) -> None:
+def _follow_unwatched(work: Work, conversation: str, now: float) -> None:
     """Update the ledger for files that are held for a shortcut, since no scan watches them."""
-    tree, ledger, by = work.tree, work.ledger, (session.event.conversation, "")
+    tree, ledger, by = work.tree, work.ledger, (conversation, "")
     for path in ledger.held.keys() & work.changes.keys() if work.baseline else ():
         if not tree.coverage.is_watched(path) and path not in tree.own_files:
             trusted = ledger.held[path].trusted
-            ledgers.hold(ledger, path, trusted, work.changes[path][1], by, session.started)
+            ledgers.hold(ledger, path, trusted, work.changes[path][1], by, now)
             tree.save(ledger)
 
 

@@ -14,9 +14,8 @@ from gate.tracking import conversations, held_files
 from gate.tracking.authors import commands_in
 from gate.tracking.facts import Facts
 from gate.tracking.project import Project
-from gate.tracking.session import Session
 from gate.tracking.sync import Occasion, sync
-from gate.tracking.tree import Tree
+from gate.tracking.tree import Tree, Trees
 from gate.tracking.turn_store import last_turn, rewrite_turn
 from gate.verdict import Finding
 from gate.workspace import locate
@@ -35,28 +34,29 @@ class OpenChanges(Record):
     findings: list[Finding]
 
 
-def calling_conversation(session: Session) -> str | None:
-    """Find the conversation whose agent runs this command of gate's, if it is not the user."""
-    project = session.project
-    roots = filter(os.path.isdir, project.tree_roots())
-    calls = [call for root in roots for call in commands_in(session.tree(root).ledger()).values()]
+def calling_conversation(trees: Trees, prompted_in: str = "") -> str | None:
+    """Find the conversation whose agent runs this command of gate's, if it is not the user.
+
+    `prompted_in` is the conversation in whose prompt the command was typed, if any.
+    """
+    project = trees.project
+    calls = [call for tree in trees.known() for call in commands_in(tree.ledger()).values()]
     if not is_agents_process(project.environ):
         # Not every client marks its commands.
-        calls = [call for call in calls if call.restores and not session.event.conversation]
+        calls = [call for call in calls if call.restores and not prompted_in]
         return max(calls, key=lambda call: call.at).conversation if calls else None
-    if session.event.conversation:
-        return session.event.conversation
+    if prompted_in:
+        return prompted_in
     named = [id for id in conversations.going_on(project.state) if id in project.environ.values()]
     likeliest = sorted(calls, key=lambda call: (call.restores, call.at), reverse=True)
     last = last_turn(project.state)
     return [*named, *(call.conversation for call in likeliest), last.id if last else ""][0]
 
 
-def open_changes(session: Session) -> list[OpenChanges]:
-    found, caller = [], calling_conversation(session)
-    turn = last_turn(session.project.state)
-    for root in filter(os.path.isdir, session.project.tree_roots()):
-        tree = session.tree(root)
+def open_changes(trees: Trees, prompted_in: str = "") -> list[OpenChanges]:
+    found, caller = [], calling_conversation(trees, prompted_in)
+    turn = last_turn(trees.project.state)
+    for tree in trees.known():
         ledger = sync(tree, Occasion())
         for path, change in ledger.pending.items():
             calls = [ledger.calls[id] for id in change.calls]
@@ -69,7 +69,7 @@ def open_changes(session: Session) -> list[OpenChanges]:
             by = (call.conversation, call.agent)
             ledgers.hold(ledger, path, trusted, change.new, by, time.time())
         held_files.measure_from_branch_points(
-            tree, ledger, session.project.policy.protect.values(), ""
+            tree, ledger, trees.project.policy.protect.values(), ""
         )
         findings = held_files.judge_all(tree, ledger, turn)
         objections = [each for each in findings if each.objects]

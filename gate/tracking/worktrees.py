@@ -6,10 +6,11 @@ import os
 import time
 
 from gate.engine import ledger as ledgers
+from gate.engine.turn import Turn
 from gate.tracking.authors import begin_shares
-from gate.tracking.session import Session
 from gate.tracking.sync import Occasion, sync
 from gate.tracking.tree import Tree
+from gate.tracking.turn_store import TurnStore
 from gate.workspace import git, snapshots, walk
 
 
@@ -37,27 +38,27 @@ def snapshot_before(tree: Tree, snapshot: str, changes: snapshots.Changes) -> st
     return earlier
 
 
-def first_baseline(session: Session, tree: Tree, late: bool) -> str:
-    project = session.project
+def first_baseline(tree: Tree, turn: Turn, agent: str, *, late: bool) -> str:
+    project = tree.project
     with project.state:
         project.state.write("worktrees", sorted({*project.tree_roots()[1:], tree.root}))
     checkout = tree.head_log.checkout
-    was_just_made = checkout and os.path.getctime(f"{checkout.top}/.git") >= session.turn.began
+    was_just_made = checkout and os.path.getctime(f"{checkout.top}/.git") >= turn.began
     first, made = _commits_since_creation(tree) if late and was_just_made else ("", [])
     if not first:
-        sync(tree, Occasion(session.turn))
-        return begin_shares(tree, session.turn.id)
+        sync(tree, Occasion(turn))
+        return begin_shares(tree, turn.id)
     # One command both made the worktree and worked in it, so gate compares it with its first
     # commit.
     with tree.state:
         tree.save(ledgers.Ledger(project.root))
         ledger, snapshot = sync(tree, Occasion()), tree.snapshot()
         changes = differences_from(tree, first, snapshot)
-        by = (session.event.conversation, session.event.agent)
+        by = (turn.id, agent)
         for path, (before, after) in changes.items():
             if tree.coverage.is_watched(path) and not tree.coverage.is_hidden(path):
                 ledgers.hold(ledger, path, before, after, by, time.time())
-        ledger.commits = dict.fromkeys(made, by[0])
+        ledger.commits = dict.fromkeys(made, turn.id)
         tree.save(ledger)
     return snapshot_before(tree, snapshot, changes)
 
@@ -71,12 +72,11 @@ def _commits_since_creation(tree: Tree) -> tuple[str, list[str]]:
     return steps[0].new if steps else "", [step.new for step in steps if step.makes_commit]
 
 
-def forget(session: Session, roots: list[str]) -> None:
+def forget(removed: list[Tree], turns: TurnStore) -> None:
     """Forget removed worktrees, since their folders may be used again for other branches."""
-    with session.turns as turn:
-        for root in roots:
-            turn.baselines.pop(root, None)
-            tree = session.tree(root)
+    with turns as turn:
+        for tree in removed:
+            turn.baselines.pop(tree.root, None)
             with tree.state:
                 commits = tree.ledger().commits
-                tree.save(ledgers.Ledger(session.project.root, commits=commits))
+                tree.save(ledgers.Ledger(tree.project.root, commits=commits))

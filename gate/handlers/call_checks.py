@@ -9,11 +9,10 @@ from gate.engine.results import Checked
 from gate.engine.turn import is_skipped
 from gate.execution.check_process import RunRequest, run_requests
 from gate.execution.checks import run_checks
+from gate.handlers.session import Session
 from gate.rules import checks
 from gate.rules.commands import invokes
 from gate.rules.due import concerns
-from gate.tracking.baselines import take_baseline
-from gate.tracking.session import Session
 from gate.tracking.sync import Occasion, sync
 from gate.tracking.turn_changes import work_since
 from gate.verdict import Finding
@@ -42,14 +41,18 @@ def run_before(session: Session, analysis: Analysis) -> Reported:
     for check in _active(session):
         for run in analysis.runs:
             if any(invokes(spec, run) for spec in check.before):
-                due.setdefault(session.tree_at(run.cwd or session.cwd).root, {})[check.name] = check
+                due.setdefault(session.trees.holding(run.cwd or session.cwd).root, {})[
+                    check.name
+                ] = check
     checked = []
     for root, by_name in due.items():
-        tree = session.tree(root)
-        take_baseline(session, tree)
+        tree = session.trees.at(root)
+        session.take_baseline(tree)
         ledger = sync(tree, Occasion(session.turn, abandons=session.own_calls()))
         work = work_since(tree, ledger, session.turn.baselines[root], session.turn)
-        checked += run_checks(session, work, list(by_name.values()))
+        checked += run_checks(
+            work, list(by_name.values()), session.turns, session.deadline(), at_end=False
+        )
     findings, ran = _reported(checked)
     note = "This command must wait until the check passes."
     return [f.but(reason=f"{note} {f.reason}") if f.action == "deny" else f for f in findings], ran
@@ -58,7 +61,7 @@ def run_before(session: Session, analysis: Analysis) -> Reported:
 def run_after_edit(session: Session, edited: list[tuple[str, str]]) -> Reported:
     """Run the checks that follow an edit. `edited` holds each changed file's tree and path."""
     checked = []
-    for tree in map(session.tree, dict.fromkeys(root for root, _ in edited)):
+    for tree in map(session.trees.at, dict.fromkeys(root for root, _ in edited)):
         inside = [
             path for root, path in edited if root == tree.root and not paths.is_absolute(path)
         ]
@@ -66,7 +69,8 @@ def run_after_edit(session: Session, edited: list[tuple[str, str]]) -> Reported:
         # They run one after another, since two formatters must not rewrite one file at once.
         for check in (each for each in _active(session) if "PostToolUse" in each.events):
             if files := tuple(path for path in there if concerns(check, path)):
-                outcome = run_requests(session, [RunRequest(check, tree, edited=files)])[0]
+                request = RunRequest(check, tree, edited=files)
+                [outcome] = run_requests([request], session.deadline())
                 finding = checks.judge(session.project.policy, check, outcome)
                 checked.append(Checked(check.name, finding, True))
     return _reported(checked)

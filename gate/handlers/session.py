@@ -1,14 +1,17 @@
-"""Holds what one hook call works with: its event, its project, its turn and its trees."""
+"""Holds what one hook call works with: its event, its project, its turn and its trees.
+
+Only handlers receive a session. They pass each function in another folder the parts that it needs.
+"""
 
 from __future__ import annotations
 
-import os
 import time
 
-from gate import paths
 from gate.engine.turn import begin_turn
+from gate.hook_events import MARGIN
 from gate.tracking import active_policy
-from gate.tracking.tree import Tree
+from gate.tracking.settings_files import seconds_allowed
+from gate.tracking.tree import Trees
 from gate.tracking.turn_store import TurnStore
 
 TYPE_CHECKING = False
@@ -17,53 +20,55 @@ if TYPE_CHECKING:
 
     from gate.engine.ledger import Ledger, OpenCall
     from gate.engine.turn import Turn
-    from gate.event import Call, Event
+    from gate.event import Event
     from gate.tracking.project import Project
-
-# This variable is set for a judge, whose own client must not come back to gate.
-JUDGE_MARK = "GATE_JUDGE"
-# Seconds between a call's end and this hook's start, on a busy machine.
-_SLACK = 5
+    from gate.tracking.tree import Tree
 
 
 class Session:
     def __init__(self, project: Project, event: Event, started: float) -> None:
         self.project, self.event, self.started = project, event, started
-        self.cwd = paths.anchored(event.cwd or ".", project.root)
+        self.cwd = project.working_folder(event)
         self.turns = TurnStore(project.state, project.root, event, started)
-        self._trees: dict[str, Tree] = {}
+        self.trees = Trees(project)
 
     @property
     def turn(self) -> Turn:
         return self.turns.turn
 
+    @property
+    def tree_here(self) -> Tree:
+        """The tree that the agent is in."""
+        return self.trees.holding(self.cwd)
+
+    def turn_trees(self) -> list[Tree]:
+        return self.trees.of_turn(self.turn)
+
     def refresh_policy(self) -> None:
         def look() -> Ledger:
             from gate.tracking.sync import Occasion, sync
 
-            return sync(self.tree(self.project.root), Occasion(self.turn))
+            return sync(self.trees.main, Occasion(self.turn))
 
         active_policy.refresh(self.project, look, self.event.conversation)
 
-    def tree(self, root: str) -> Tree:
-        if root not in self._trees:
-            self._trees[root] = Tree(self.project, root)
-        return self._trees[root]
+    def take_baseline(self, tree: Tree, *, late: bool = False) -> None:
+        """Take the turn's baseline of a tree, unless it has one.
 
-    def open_trees(self) -> list[Tree]:
-        return list(self._trees.values())
+        `late` says that a call has already run in the tree, so the files may have changed.
+        """
+        if tree.root not in self.turn.baselines:
+            from gate.tracking.baselines import take_baseline
 
-    def turn_trees(self) -> list[Tree]:
-        """List the root and the worktrees of this turn, less any that has been removed."""
-        others = filter(os.path.isdir, self.turn.baselines)
-        return [self.tree(root) for root in dict.fromkeys([self.project.root, *others])]
+            take_baseline(tree, self.turns, self.event.agent, late=late)
 
-    def tree_at(self, folder: str) -> Tree:
-        return self.tree(self.project.places(folder)[-1][0])
-
-    def earliest_start_of(self, call: Call) -> float:
-        """Return the time before which a call that has just ended was not yet running, or 0."""
-        return 0.0 if call.seconds is None else self.started - call.seconds - _SLACK
+    def deadline(self) -> float:
+        """Return the time by which checks must end, or the client would give up on gate."""
+        project, event = self.project, self.event
+        if project.options.by_hand:
+            return float("inf")
+        allowed = seconds_allowed(project.root, project.environ, event.name, event.client)
+        return self.started + max(allowed - MARGIN, allowed / 2)
 
     def own_calls(self) -> Callable[[OpenCall], bool]:
         """Tell which open calls this event ends: the agent's own, unless they may overlap."""

@@ -10,7 +10,7 @@ from gate.tracking.sync import Occasion, sync
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from gate.engine.ledger import OpenCall
-    from gate.tracking.session import Session
+    from gate.handlers.session import Session
     from gate.tracking.tree import Tree
 
     Running = list[tuple[Tree, tuple[str, OpenCall]]]

@@ -1,19 +1,33 @@
-"""At the end of a turn, deals with what other conversations have left open."""
+"""Deals with the project's other conversations: those that ended, and what they have left open."""
 
 from __future__ import annotations
 
+from gate.clients.table import client_process
 from gate.engine.showing import key_of_file, key_of_item, note_shown
 from gate.engine.turn import UNJUDGED
 from gate.text import one_line
-from gate.tracking import conversations
+from gate.tracking import authors, conversations
+from gate.tracking.sync import Occasion, sync
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from gate.engine.results import Results, TreeResults
     from gate.engine.turn import Turn
-    from gate.tracking.session import Session
+    from gate.handlers.session import Session
     from gate.tracking.turn_changes import Work
     from gate.verdict import Verdict
+
+
+def note_presence(session: Session) -> None:
+    """Note that the calling conversation goes on, and clear up after those that have ended."""
+    project, event = session.project, session.event
+    process = client_process(event.client, project.environ)
+    conversations.register(project.state, event.conversation, process, cleared=event.follows_clear)
+    gone = conversations.ended(project.state)
+    for tree in session.turn_trees() if gone else ():
+        if any(call.conversation in gone for call in tree.ledger().calls.values()):
+            sync(tree, Occasion(abandons=lambda call: call.conversation in gone))
+        authors.forget_shares(tree, gone)
 
 
 def open_elsewhere(session: Session, results: Results) -> dict[str, str]:
