@@ -13,8 +13,9 @@ from gate.execution.project_copy import make_copy
 from gate.tracking import active_policy
 from gate.tracking.project import Options, Project
 from gate.tracking.tree import Tree
-from gate.workspace import git, locate, system
+from gate.workspace import locate, system
 from gate.workspace.files import remove
+from gate.workspace.repository import git
 
 
 def original_of(suite: Suite, scratch: str) -> Tree | None:

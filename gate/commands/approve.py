@@ -13,7 +13,7 @@ import sys
 from gate.clients.table import is_agents_process
 from gate.commands.projects import add_policy_argument, refuse_unknown, trees_here
 from gate.text import one_line
-from gate.tracking import unresolved
+from gate.tracking.held import unresolved
 from gate.workspace import journal
 
 

@@ -22,8 +22,8 @@ from gate.policy.globs import first_match
 from gate.rules.receipt import most_doubtful_first
 from gate.text import one_line
 from gate.workspace import locate
-from gate.workspace.policy_files import PolicyFiles
-from gate.workspace.spans import Span, span_of
+from gate.workspace.repository.policy_files import PolicyFiles
+from gate.workspace.repository.spans import Span, span_of
 
 if TYPE_CHECKING:
     from gate.policy.schema import Policy

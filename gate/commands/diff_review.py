@@ -15,9 +15,9 @@ from gate.policy.globs import covers, first_match
 from gate.rules.guard_changes import guard_changes
 from gate.rules.review import Harness, review
 from gate.runners.table import MANIFESTS, RUNNERS, is_named_by, is_test_file, may_steer
-from gate.workspace.differences import Differences
-from gate.workspace.policy_files import PolicyFiles
-from gate.workspace.spans import Span, common_start
+from gate.workspace.repository.differences import Differences
+from gate.workspace.repository.policy_files import PolicyFiles
+from gate.workspace.repository.spans import Span, common_start
 
 if TYPE_CHECKING:
     from gate.policy.schema import Policy, Shortcuts

@@ -26,7 +26,7 @@ from gate.policy.schema import Rule
 from gate.rules.due import is_due
 from gate.rules.table import kinds_at
 from gate.text import one_line, plain
-from gate.tracking.call_targets import Reach
+from gate.tracking.calls.reach import Reach
 from gate.tracking.project import Given, Options, Project
 from gate.tracking.tree import Trees
 from gate.verdict import GUARD, Verdict

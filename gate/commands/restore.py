@@ -18,12 +18,13 @@ from gate.commands.projects import add_policy_argument, projects_here, refuse_un
 from gate.engine.ledger import authors_of
 from gate.errors import GateError
 from gate.text import one_line
-from gate.tracking.conversations import going_on
+from gate.tracking.held.restore import Restorer, without_own_parts
+from gate.tracking.held.unresolved import OpenChanges, calling_conversation, named_by, open_changes
 from gate.tracking.project import Options
-from gate.tracking.restore import Restorer, without_own_parts
-from gate.tracking.unresolved import OpenChanges, calling_conversation, named_by, open_changes
+from gate.tracking.turns.conversations import going_on
 from gate.verdict import GUARD
-from gate.workspace import git, journal
+from gate.workspace import journal
+from gate.workspace.repository import git
 from gate.workspace.scratch import ScratchFolder
 
 TYPE_CHECKING = False

@@ -5,10 +5,10 @@ from __future__ import annotations
 from gate.engine.ledger import add_generated
 from gate.engine.turn import Turn
 from gate.rules.byproducts import is_recorded_output, is_source
-from gate.tracking.authors import Closing, commands_in, survey
-from gate.tracking.sync import Occasion, sync
+from gate.tracking.ownership.authors import Closing, commands_in, survey
+from gate.tracking.ownership.sync import Occasion, sync
 from gate.tracking.tree import Tree
-from gate.workspace import git
+from gate.workspace.repository import git
 
 
 def note_check_output(tree: Tree, turn: Turn, before: str) -> str:

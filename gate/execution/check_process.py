@@ -17,7 +17,7 @@ from gate.runners.instrument import instrument
 from gate.runners.plan import Plan, keep_on_python_path
 from gate.runners.results.read import has_started, read_report
 from gate.runners.results.report import Report
-from gate.tracking.facts import Facts
+from gate.tracking.held.facts import Facts
 from gate.tracking.redaction import scrubbed_report, scrubber
 from gate.tracking.tree import Tree
 from gate.workspace import process, system

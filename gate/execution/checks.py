@@ -27,11 +27,11 @@ from gate.rules.due import concerns
 from gate.runners.results.digest import figures
 from gate.runners.table import RUNNERS
 from gate.text import listing
-from gate.tracking.command_log import as_kept
-from gate.tracking.facts import Facts
+from gate.tracking.calls.command_log import as_kept
+from gate.tracking.held.facts import Facts
 from gate.tracking.redaction import scrubber
-from gate.tracking.turn_changes import Work
-from gate.tracking.turn_store import TurnStore
+from gate.tracking.turns.turn_store import TurnStore
+from gate.tracking.turns.work import Work
 from gate.verdict import Finding
 from gate.workspace import build_caches
 from gate.workspace.scratch import ScratchFolder

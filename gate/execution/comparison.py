@@ -16,8 +16,8 @@ from gate.rules import checks, protect
 from gate.rules.checks import Outcome
 from gate.runners.table import is_test_file
 from gate.text import listing
-from gate.tracking.facts import Facts
-from gate.tracking.turn_changes import Work
+from gate.tracking.held.facts import Facts
+from gate.tracking.turns.work import Work
 from gate.verdict import Finding
 
 TYPE_CHECKING = False

@@ -12,7 +12,8 @@ from collections.abc import Iterable, Mapping
 
 from gate import paths
 from gate.tracking.tree import Tree
-from gate.workspace import checkouts, installed, process
+from gate.workspace import installed, process
+from gate.workspace.repository import checkouts
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -12,7 +12,7 @@ from gate.execution.comparison import Comparison
 from gate.rules.checks import may_be_in
 from gate.runners.results.output import proves_full_green, report_from_output
 from gate.runners.table import RUNNERS
-from gate.tracking.turn_changes import Work, work_since
+from gate.tracking.turns.work import Work, work_since
 from gate.workspace import build_caches
 
 TYPE_CHECKING = False

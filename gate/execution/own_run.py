@@ -14,9 +14,9 @@ from gate.rules import edited_file
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from gate.policy.schema import Check
-    from gate.tracking.call_targets import Reach
+    from gate.tracking.calls.reach import Reach
     from gate.tracking.tree import Trees
-    from gate.tracking.turn_store import TurnStore
+    from gate.tracking.turns.turn_store import TurnStore
 
 # A change of folder may come first, and standard error may be joined to the output.
 _COMMAND = r"""(?s)\s*(?:cd +("[^"$`]+"|'[^']+'|[\w./:-]+) *&& *)?(.*?)(?: +2>&1)?\s*"""

@@ -14,9 +14,9 @@ from gate.rules.byproducts import is_code
 from gate.rules.due import concerns
 from gate.rules.review import is_code_change
 from gate.text import listing
-from gate.tracking import conversations
-from gate.tracking.authors import read_authors
-from gate.tracking.turn_files import MOST_FILES
+from gate.tracking.ownership.authors import read_authors
+from gate.tracking.turns import conversations
+from gate.tracking.turns.turn_files import MOST_FILES
 from gate.workspace import snapshots
 
 TYPE_CHECKING = False

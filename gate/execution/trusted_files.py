@@ -8,11 +8,12 @@ from gate import paths
 from gate.errors import GateError
 from gate.record import Record
 from gate.rules.checks import command_line
-from gate.tracking.facts import Facts
 from gate.tracking.git_filters import as_checked_out
+from gate.tracking.held.facts import Facts
 from gate.tracking.tree import Tree
-from gate.tracking.worktrees import differences_from
-from gate.workspace import git, system, walk
+from gate.tracking.turns.worktrees import differences_from
+from gate.workspace import system, walk
+from gate.workspace.repository import git
 from gate.workspace.scan import list_files
 from gate.workspace.store import id_of
 

@@ -20,16 +20,19 @@ from gate.policy.load import load_sound
 from gate.policy.typed_globs import compile_globs
 from gate.rules.guard_changes import guard_changes
 from gate.rules.receipt import summary_of
-from gate.tracking import active_policy, conversations, unresolved
+from gate.tracking import active_policy
+from gate.tracking.held import unresolved
+from gate.tracking.ownership.sync import Occasion, sync
 from gate.tracking.project import Options, Project
-from gate.tracking.sync import Occasion, sync
 from gate.tracking.tree import Tree
-from gate.tracking.turn_changes import work_since
-from gate.tracking.turn_store import last_turn
-from gate.tracking.worktrees import differences_from, snapshot_before
+from gate.tracking.turns import conversations
+from gate.tracking.turns.turn_store import last_turn
+from gate.tracking.turns.work import work_since
+from gate.tracking.turns.worktrees import differences_from, snapshot_before
 from gate.verdict import GUARD, Finding
-from gate.workspace import checkouts, git, locate
-from gate.workspace.policy_files import PolicyFiles
+from gate.workspace import locate
+from gate.workspace.repository import checkouts, git
+from gate.workspace.repository.policy_files import PolicyFiles
 
 
 def as_it_stands(session: Session) -> Assessment:

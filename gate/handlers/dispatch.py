@@ -27,9 +27,9 @@ _HANDLERS = {
     "SessionEnd": ("start", "session_end"),
     "UserPromptSubmit": ("start", "prompt"),
     "SubagentStart": ("start", "subagent_start"),
-    "PreToolUse": ("before_call", "before_call"),
-    "PostToolUse": ("after_call", "after_call"),
-    "PostToolUseFailure": ("after_call", "after_call"),
+    "PreToolUse": ("calls.before", "before_call"),
+    "PostToolUse": ("calls.after", "after_call"),
+    "PostToolUseFailure": ("calls.after", "after_call"),
     "Stop": ("stop", "end"),
     "SubagentStop": ("stop", "end"),
     "TaskCompleted": ("stop", "end"),
@@ -87,7 +87,7 @@ def _handle(session: Session) -> Verdict:
     handler = getattr(__import__(f"gate.handlers.{module}", fromlist=[name]), name)
     running = []
     if event.abilities.has_unseen_input:
-        from gate.handlers import running_commands
+        from gate.handlers.calls import running_commands
 
         running = running_commands.take_in(session)
     verdict: Verdict = handler(session, event.call) if event.call else handler(session)

@@ -6,13 +6,13 @@ from gate.engine import stop
 from gate.engine.results import Assessment, Results, TreeResults
 from gate.engine.turn import heeds, is_skipped
 from gate.record import Record
-from gate.tracking import held_files
+from gate.tracking.held import held_files
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from gate.engine.results import StopOptions
     from gate.handlers.session import Session
-    from gate.tracking.turn_changes import Work
+    from gate.tracking.turns.work import Work
     from gate.verdict import Finding
 
 

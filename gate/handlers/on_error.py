@@ -8,7 +8,7 @@ from gate import paths
 from gate.errors import GateError
 from gate.text import clip, redact
 from gate.tracking.active_policy import BrokenPolicy
-from gate.tracking.call_targets import analyse_call
+from gate.tracking.calls.reach import analyse_call
 from gate.verdict import GUARD, Finding, Verdict
 from gate.workspace import locate
 

@@ -6,15 +6,16 @@ from gate.clients.table import client_process
 from gate.engine.showing import key_of_file, key_of_item, note_shown
 from gate.engine.turn import UNJUDGED
 from gate.text import one_line
-from gate.tracking import authors, conversations
-from gate.tracking.sync import Occasion, sync
+from gate.tracking.ownership import authors
+from gate.tracking.ownership.sync import Occasion, sync
+from gate.tracking.turns import conversations
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from gate.engine.results import Results, TreeResults
     from gate.engine.turn import Turn
     from gate.handlers.session import Session
-    from gate.tracking.turn_changes import Work
+    from gate.tracking.turns.work import Work
     from gate.verdict import Verdict
 
 

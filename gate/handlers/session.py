@@ -12,7 +12,7 @@ from gate.hook_events import MARGIN
 from gate.tracking import active_policy
 from gate.tracking.settings_files import seconds_allowed
 from gate.tracking.tree import Trees
-from gate.tracking.turn_store import TurnStore
+from gate.tracking.turns.turn_store import TurnStore
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -46,7 +46,7 @@ class Session:
 
     def refresh_policy(self) -> None:
         def look() -> Ledger:
-            from gate.tracking.sync import Occasion, sync
+            from gate.tracking.ownership.sync import Occasion, sync
 
             return sync(self.trees.main, Occasion(self.turn))
 
@@ -58,7 +58,7 @@ class Session:
         `late` says that a call has already run in the tree, so the files may have changed.
         """
         if tree.root not in self.turn.baselines:
-            from gate.tracking.baselines import take_baseline
+            from gate.tracking.turns.baselines import take_baseline
 
             take_baseline(tree, self.turns, self.event.agent, late=late)
 

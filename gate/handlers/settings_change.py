@@ -7,7 +7,7 @@ from gate.engine import decide
 from gate.engine.ledger import trusted_before
 from gate.handlers.session import Session
 from gate.rules import guard
-from gate.tracking.sync import Occasion, sync
+from gate.tracking.ownership.sync import Occasion, sync
 from gate.verdict import Verdict
 
 

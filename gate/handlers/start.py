@@ -9,10 +9,11 @@ from gate.engine.ledger import authors_of
 from gate.engine.turn import begin_turn, has_background_work, was_cut_short
 from gate.handlers.others import note_presence
 from gate.text import clip, redact
-from gate.tracking import conversations, prune
-from gate.tracking.generated import adopt_committed_output
-from gate.tracking.sync import Occasion, sync
-from gate.tracking.turn_store import rewrite_turn
+from gate.tracking import prune
+from gate.tracking.ownership.generated import adopt_committed_output
+from gate.tracking.ownership.sync import Occasion, sync
+from gate.tracking.turns import conversations
+from gate.tracking.turns.turn_store import rewrite_turn
 from gate.verdict import Verdict
 from gate.workspace import system
 
@@ -52,7 +53,7 @@ def session_start(session: Session) -> Verdict:
 def _take_over(session: Session, ledger: Ledger) -> tuple[str, ...]:
     """Another conversation has work with no verdict. It was cut off, or it is still running."""
     from gate.engine.receipts import unfinished_notice
-    from gate.tracking.settling import settle_harmless
+    from gate.tracking.held.settling import settle_harmless
 
     state = session.project.state
     with state:
@@ -151,7 +152,7 @@ def _new_request(session: Session, text: str) -> Verdict:
         allowed, skipped = resolve(session, typed)
     was_interrupted = was_cut_short(session.turn) and session.turn.outcome in ("", "blocked")
     if session.turn.skipped and was_cut_short(session.turn):
-        from gate.tracking.settling import accept_skipped
+        from gate.tracking.held.settling import accept_skipped
 
         for tree in session.turn_trees():
             accept_skipped(tree, session.turn)

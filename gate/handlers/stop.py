@@ -15,9 +15,9 @@ from gate.handlers.others import (
     note_what_was_shown,
     open_elsewhere,
 )
-from gate.tracking import held_files, settling
-from gate.tracking.turn_changes import finished_work
-from gate.tracking.turn_store import LOST
+from gate.tracking.held import held_files, settling
+from gate.tracking.turns.turn_store import LOST
+from gate.tracking.turns.work import finished_work
 from gate.verdict import Verdict
 
 TYPE_CHECKING = False
@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from gate.engine.turn import Turn
     from gate.handlers.evaluate import Evaluation
     from gate.handlers.session import Session
-    from gate.tracking.turn_changes import Work
+    from gate.tracking.turns.work import Work
 
 DEFERRED = "a background subagent is still working, so gate will judge the turn when it is done."
 PLANNING = "files changed, but plan mode is never blocked. gate will judge them with the next turn."

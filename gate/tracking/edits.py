@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from gate import paths
-from gate.tracking import edit_notes
+from gate.tracking.ownership import edit_notes
 from gate.workspace.files import read_bytes
 
 TYPE_CHECKING = False
@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterator
 
     from gate.event import Edit
-    from gate.tracking.call_targets import Reach
+    from gate.tracking.calls.reach import Reach
     from gate.tracking.tree import Tree
 
 
@@ -21,7 +21,7 @@ def note_coming(reach: Reach) -> None:
         with tree.state:
             notes = edit_notes.read_notes(tree)
             if not all(edit_notes.is_accounted_for(tree, notes, conversation, p) for p in edits):
-                from gate.tracking.authors import survey
+                from gate.tracking.ownership.authors import survey
 
                 survey(tree)
                 notes = edit_notes.read_notes(tree)

@@ -7,7 +7,7 @@ The two differ under a filter such as LFS or git-crypt, and under the attributes
 from __future__ import annotations
 
 from gate.tracking.tree import UNAVAILABLE, Tree
-from gate.workspace import git
+from gate.workspace.repository import git
 from gate.workspace.store import ID_LENGTH, LINK
 
 TYPE_CHECKING = False

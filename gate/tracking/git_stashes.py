@@ -40,7 +40,7 @@ def offered_by(runs: tuple[Run, ...], root: str, since: float) -> list[Span]:
 
 
 def _older_stash(root: str, name: str, since: float) -> list[str]:
-    from gate.workspace.git import stashes
+    from gate.workspace.repository.git import stashes
 
     number = name.removeprefix("stash@{").removesuffix("}")
     index = int(number[:6]) if number.isdecimal() else 0

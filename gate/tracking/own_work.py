@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from gate.engine.turn import works_unseen
 from gate.record import Record
-from gate.tracking.authors import survey
+from gate.tracking.ownership.authors import survey
 from gate.workspace import snapshots
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from gate.engine.turn import Turn
-    from gate.tracking.authors import Survey
+    from gate.tracking.ownership.authors import Survey
     from gate.tracking.tree import Tree
 
 

@@ -7,7 +7,8 @@ import os
 from gate import paths
 from gate.record import Record
 from gate.tracking.settings_files import all_settings_files
-from gate.workspace import checkouts, locate, system
+from gate.workspace import locate, system
+from gate.workspace.repository import checkouts
 from gate.workspace.state import State
 from gate.workspace.system import expand_home
 

@@ -7,9 +7,9 @@ import time
 
 from gate.engine.ledger import trust
 from gate.engine.turn import load_turn
-from gate.tracking import authors
+from gate.tracking.ownership import authors
 from gate.tracking.redaction import scrubber
-from gate.tracking.turn_store import age_of, conversation_names, read_record, rewrite_turn
+from gate.tracking.turns.turn_store import age_of, conversation_names, read_record, rewrite_turn
 from gate.workspace import journal, snapshots
 from gate.workspace.files import names_in, remove, remove_folder
 from gate.workspace.scan import stamps_key

@@ -10,7 +10,7 @@ from gate.errors import StateDamaged
 from gate.policy.globs import first_match
 from gate.rules.coverage import Coverage, may_be_harness
 from gate.tracking.guarded_files import OwnFiles
-from gate.tracking.turn_store import read_record
+from gate.tracking.turns.turn_store import read_record
 from gate.workspace import system
 from gate.workspace.files import read_bytes, remove, spelling_on_disk
 from gate.workspace.store import FILE_NAME, ID_LENGTH, Store
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from gate.engine.turn import Turn
     from gate.tracking.project import Project
     from gate.workspace import snapshots
-    from gate.workspace.head_log import HeadLog
+    from gate.workspace.repository.head_log import HeadLog
     from gate.workspace.scan import Scanner, Scope
 
 MB = 2**20
@@ -70,7 +70,7 @@ class Tree:
 
     @property
     def head_log(self) -> HeadLog:
-        from gate.workspace.head_log import HeadLog
+        from gate.workspace.repository.head_log import HeadLog
 
         self._head_log = self._head_log or HeadLog(self.root, self.state)
         return self._head_log
@@ -95,7 +95,7 @@ class Tree:
     def ignored_as(self, path: str) -> str:
         """Return the file or the folder (ending with `/`) by which git ignores a path, or ""."""
         if self._ignored is None:
-            from gate.workspace.git import all_ignored
+            from gate.workspace.repository.git import all_ignored
 
             self._ignored = all_ignored(self.root)
         names = [*(f"{folder}/" for folder in reversed(paths.ancestors(path)[1:])), path]
@@ -107,7 +107,7 @@ class Tree:
         People put credentials in files that git ignores. A rule that protects such a file needs a
         copy to restore it from, and so does gate's guard on its own files.
         """
-        from gate.workspace.git import ignored
+        from gate.workspace.repository.git import ignored
 
         coverage = self.coverage
         files = [path for path in files if path not in self.own_files]
@@ -150,7 +150,7 @@ class Tree:
             self.store.keep_only(self.store.ids() - unwanted)
 
     def _is_work(self, folder: str) -> bool:
-        from gate.workspace.git import tracks_files_in
+        from gate.workspace.repository.git import tracks_files_in
 
         policy, name = self.project.policy, folder.rpartition("/")[2]
         rules = [r for r in policy.protect.values() if not first_match(r.except_, f"{folder}/")]
@@ -165,7 +165,7 @@ class Tree:
             self._ignored = None
             scanner = Scanner(self.root, self.state, self.store, scope)
             if scanner.is_new and (scope.name == "all" or self.project.policy.content):
-                from gate.workspace.git import indexed_ids
+                from gate.workspace.repository.git import indexed_ids
 
                 self._in_git = indexed_ids(self.root)
             elif not scanner.is_new and scanner.known[""][4] and self.store.is_blank():
@@ -237,14 +237,14 @@ class Tree:
             return None
         data = self.store.get(digest)
         if data is None and digest[:1] in "0123456789abcdef":
-            from gate.workspace import git
+            from gate.workspace.repository import git
 
             data = git.content(self.root, digest)
         return UNAVAILABLE if data is None else data
 
     def contents(self, digests: Sequence[Digest]) -> list[bytes | None]:
         """Do what `content` does for many files, with one question to git."""
-        from gate.workspace import git
+        from gate.workspace.repository import git
 
         kept = {digest: self.store.get(digest) for digest in digests if digest}
         missing = [digest[:ID_LENGTH] for digest, data in kept.items() if data is None]

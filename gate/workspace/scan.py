@@ -52,7 +52,7 @@ class Scope(Record):
 
 def list_files(root: str) -> list[str]:
     """List the files that are part of the work, relative to the root."""
-    from gate.workspace.git import tracks_files_in
+    from gate.workspace.repository.git import tracks_files_in
 
     found, prefixes = [], [""]
     while prefixes:

@@ -19,9 +19,10 @@ from gate.setup.wiring.hook_test import capture, harm_without_gate
 from gate.setup.wiring.install_plan import needs_activation, on_path
 from gate.text import listing
 from gate.tracking.settings_files import entries_in, files_of, user_files
-from gate.workspace import checkouts, git, locate
+from gate.workspace import locate
 from gate.workspace.files import read_bytes
 from gate.workspace.process import find_program
+from gate.workspace.repository import checkouts, git
 from gate.workspace.state import last_fired
 
 _SECONDS = 20

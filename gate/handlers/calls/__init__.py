@@ -1,0 +1,1 @@
+"""Answers the events before and after a tool call."""

@@ -1,0 +1,124 @@
+"""Finds the uncommitted work that a git command would throw away, and whose work it is."""
+
+from __future__ import annotations
+
+import os
+from functools import cache
+
+from gate import paths
+from gate.engine.ledger import authors_of
+from gate.record import Record
+from gate.shell.discards import brings_back_work, discarded_by
+from gate.tracking.ownership.authors import survey
+from gate.tracking.turns.conversations import going_on
+from gate.workspace.repository import git
+from gate.workspace.store import ID_LENGTH
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Sequence
+
+    from gate.engine.authorship import Authors
+    from gate.shell.analysis import Run
+    from gate.shell.discards import Discard
+    from gate.tracking.tree import Trees
+
+# This many fields stand before the path in each kind of line of `git status --porcelain=v2`.
+_FIELDS = {"1": 8, "u": 10, "?": 1, "!": 1}
+
+
+class _Entry(Record):
+    location: str
+    is_in_conflict: bool = False
+    staged_id: str = ""  # This names content that only the index has, and that the command drops.
+
+
+def lost_work(
+    trees: Trees, conversation: str, runs: Sequence[Run], run: Run, whose: str
+) -> list[str] | None:
+    """Name what `run` would lose. Return None if git cannot tell.
+
+    `whose` is a value of the policy's key `discards`.
+    """
+    discard = discarded_by(run)
+    if not discard:
+        return []
+    if any(map(brings_back_work, runs[: runs.index(run)])):
+        return None
+    entries = _entries(discard)
+    if entries is None:
+        return None
+    if whose == "anything":
+        return [trees.project.key_of(each.location) for each in entries] + _commits(discard)
+    surveys = cache(lambda root: survey(trees.at(root)).authors)
+    settled = (each for each in entries if not each.is_in_conflict)
+    users = (each for each in settled if not _is_agents(each, trees, conversation, surveys))
+    return [trees.project.key_of(each.location) for each in users]
+
+
+def _entries(discard: Discard) -> list[_Entry] | None:
+    folder, pathspecs = discard.folder, discard.pathspecs
+    top = folder and git.ask_line(folder, "rev-parse", "--show-toplevel")
+    if not folder or not top:
+        return None
+    if discard.may_start_with_revision and git.find_commit(folder, pathspecs[0]):
+        pathspecs, discard = pathspecs[1:], discard.but(staged=True)
+        if not pathspecs:
+            return []
+    options = ["--porcelain=v2", "-z", "--no-renames", *["--ignored"] * discard.ignored]
+    options.append("-unormal" if discard.untracked or discard.ignored else "-uno")
+    output = git.ask(folder, "status", *options, "--", *pathspecs)
+    if output is None:
+        return None
+    entries = []
+    for line in os.fsdecode(output).split("\0"):
+        if line[:1] not in _FIELDS:
+            continue
+        kind, *fields, path = line.split(" ", _FIELDS[line[0]])
+        is_staged = bool(fields) and discard.staged and fields[0][0] != "."
+        is_edited = bool(fields) and discard.edits and fields[0][1] != "."
+        if is_staged or is_edited or kind == "!" or (kind == "?" and discard.untracked):
+            staged_id = fields[6] if is_staged and kind == "1" else ""
+            entries.append(_Entry(paths.anchored(path, top), kind == "u", staged_id))
+    return entries
+
+
+def _commits(discard: Discard) -> list[str]:
+    """Name the commits that no other branch, tag or remote would keep."""
+    folder, target = discard.folder, discard.moves_to
+    if not folder or not target:
+        return []
+    if not (commit := git.find_commit(folder, target)):
+        return [f"the commits after {target}"]
+    own = git.ask_line(folder, "branch", "--show-current")
+    others = (f"--exclude={own}", "--branches", "--remotes", "--tags")
+    count = git.ask_line(folder, "rev-list", "--count", "HEAD", "--not", commit, *others)
+    return [] if count == "0" else [f"{count} commit(s) that only this branch has"]
+
+
+def _is_agents(
+    entry: _Entry, trees: Trees, conversation: str, authors_in: Callable[[str], Authors]
+) -> bool:
+    """Say whether git still has the file as it was before the agent changed it."""
+    root, path = trees.project.places(entry.location, follow=False)[-1]
+    tree = trees.at(root)
+    path = tree.spelling_on_disk(path)
+    ledger, authors = tree.ledger(), authors_in(root)
+    share, held = authors.shares.get(conversation, {}).get(path), ledger.held.get(path)
+    if path in authors.pending or (share and share.is_mixed):
+        return path in ledger.generated
+    if held and authors_of(held).isdisjoint(going_on(trees.project.state, but=conversation)):
+        before = held.trusted
+    elif share:
+        before = share.before
+    else:
+        return path in ledger.generated
+    if before is None:
+        return True
+    content_id = before[:ID_LENGTH]
+    if git.content(root, content_id) is None:
+        # git may store the file with other line ends than it has on disk.
+        content = tree.content(before) or b""
+        cleaned = git.ask(root, "hash-object", "--stdin", f"--path={path}", stdin=content)
+        content_id = os.fsdecode(cleaned or b"").strip()
+    return content_id != entry.staged_id and git.content(root, content_id) is not None

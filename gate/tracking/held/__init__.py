@@ -1,0 +1,1 @@
+"""Judges the changes that a ledger holds, and settles, approves or undoes them."""

@@ -1,0 +1,1 @@
+"""Stores each conversation's turn, and works out what that turn did to each tree."""

@@ -1,0 +1,183 @@
+"""Reads the contents of a turn's changes, and gathers what else the turn showed about them."""
+
+from __future__ import annotations
+
+import os
+
+from gate.changes import FileChange, RedRun, TurnFacts
+from gate.engine.turn import WHOLE_BRANCH, has_worked
+from gate.policy.globs import covers
+from gate.rules.byproducts import is_code, is_source
+from gate.rules.checks import own_name
+from gate.tracking.own_work import OwnWork, own_work
+from gate.tracking.ownership.allowed import is_allowed
+from gate.tracking.tree import KEEP_OTHER, UNAVAILABLE
+from gate.workspace import snapshots
+from gate.workspace.repository import git
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from gate.engine.ledger import Ledger
+    from gate.engine.turn import Turn
+    from gate.tracking.tree import Tree
+    from gate.workspace.snapshots import Changes
+
+# A turn that changes more files than this, as a code generator may, is read only in part.
+MOST_FILES = 2000
+
+
+class TurnFiles:
+    def __init__(
+        self, tree: Tree, ledger: Ledger, turn: Turn | None, is_test: Callable[[str], bool]
+    ) -> None:
+        self.tree, self.ledger, self.turn, self.is_test = tree, ledger, turn, is_test
+        is_at_work = turn and turn.is_open and has_worked(turn)
+        self.start = turn.baselines.get(tree.root) if turn and is_at_work else None
+        own = OwnWork("", None)
+        if turn and self.start is not None:
+            own = own_work(tree, turn, self.start)
+        self.baseline, self.snapshot = own.baseline, own.snapshot
+        self.digests = self._not_brought_by_git(tree.changes(self.baseline, self.snapshot) or {})
+        self._changes: list[FileChange] | None = None
+
+    def _not_brought_by_git(self, changes: Changes) -> Changes:
+        if not changes or not self.turn:
+            return changes
+        from gate.tracking.ownership.git_changes import without_others_commits
+
+        return without_others_commits(self.tree, self.ledger, self.turn, changes)
+
+    def is_agents(self, path: str) -> bool:
+        """Say whether the agent changed a file. A change to an unwatched file counts as its own."""
+        if path in self.ledger.held:
+            return True
+        if not self.turn or is_allowed(self.tree, self.turn, path):
+            return False
+        return path not in self.digests or not self.tree.coverage.is_watched(path)
+
+    def changes(self) -> list[FileChange]:
+        if self._changes is None:
+            self._changes = self.with_contents(self.digests)
+        return self._changes
+
+    def with_contents(self, changes: Changes, *, as_stored: bool = False) -> list[FileChange]:
+        """Add the contents to changes. The newer one comes from disk, unless `as_stored` is set."""
+        tree = self.tree
+        shown = [p for p in changes if p not in tree.own_files and not tree.coverage.is_hidden(p)]
+        # Ignored files are output or local data, unless they are source. Builds write JavaScript.
+        built = (p for p in shown if p.endswith((".js", ".cjs", ".mjs")) and not self.is_test(p))
+        ignored = git.ignored(tree.root, [*built, *(p for p in shown if not is_source(p))])
+        shown = sorted(set(shown) - ignored, key=lambda path: (not is_source(path), path))
+        contents = tree.contents([changes[path][0] for path in shown[:MOST_FILES]])
+        if as_stored:
+            later = tree.contents([changes[path][1] for path in shown[:MOST_FILES]])
+            return list(map(FileChange, shown, contents, later))
+        return [
+            FileChange(path, before, self._now(path) if changes[path][1] else None)
+            for path, before in zip(shown, contents, strict=False)
+        ]
+
+    def _now(self, path: str) -> bytes | None:
+        location = self.tree.location(path)
+        is_large = os.path.isfile(location) and os.path.getsize(location) > KEEP_OTHER
+        if is_large and not self.is_test(path):
+            return UNAVAILABLE + b" now"
+        return self.tree.own_content(path)
+
+    def has_failed_runs(self) -> bool:
+        turn = self.turn
+        return bool(turn and self.snapshot and any(r.at >= turn.began for r in turn.failed_runs))
+
+    def facts(self, message: str) -> TurnFacts:
+        if not self.turn or self.baseline is None:
+            return TurnFacts()
+        runs = self._red_runs(self.turn)
+        says_tests_pass = False
+        if runs:
+            from gate.rules.tests_pass import claim_in
+
+            says_tests_pass = claim_in(message) is not None
+        return TurnFacts(runs, says_tests_pass, self._users_uncommitted(), self._continued())
+
+    def _earlier_start(self) -> str | None:
+        return self.turn.handed_back.get(self.tree.root) if self.turn else None
+
+    def _continued(self) -> tuple[FileChange, ...]:
+        changes = self.tree.changes(self._earlier_start(), self.snapshot)
+        if changes is None:
+            by_others = self.tree.changes(self.start, self.baseline or "") or {}
+            since_start = self.tree.changes(self.start, self.snapshot) or {}
+            changes = {path: since_start[path] for path in by_others.keys() & since_start.keys()}
+        code = {path: change for path, change in changes.items() if not self.is_test(path)}
+        return tuple(self.with_contents(code)) if code else ()
+
+    def _red_runs(self, turn: Turn) -> tuple[RedRun, ...]:
+        runs = []
+        for run in (each for each in turn.failed_runs if each.root == self.tree.root):
+            since = self.tree.changes(run.snapshot, self.snapshot)
+            if since is None:
+                continue
+            before = tuple(self.tree.changes(self.start, run.snapshot) or ())
+            # A run from an earlier turn counts only if this turn began with the same source.
+            if run.at < turn.began and any(map(is_source, before)):
+                continue
+            before += tuple(self.tree.changes(self._earlier_start(), run.snapshot) or ())
+            tests = tuple(map(own_name, run.tests))
+            changes = tuple(self.with_contents(since))
+            runs.append(RedRun(run.command, run.output, tests, before, changes, tuple(run.tests)))
+        return tuple(runs)
+
+    def _users_uncommitted(self) -> tuple[FileChange, ...]:
+        """Compare each held test file, less the agent's earlier work, with the last commit."""
+        tree, ledger = self.tree, self.ledger
+        held = {
+            path: digest
+            for path, each in ledger.held.items()
+            if (digest := self._users_version(path)) and digest != ledger.approved.get(path)
+            if each.now and self.is_test(path) and not tree.coverage.is_hidden(path)
+        }
+        if not held or not (commit := self._commit_at_start()):
+            return ()
+        committed, found = git.files_at(tree.root, commit), []
+        for path in (path for path in held if committed.get(path) != held[path]):
+            users = tree.content(held[path])
+            for own in reversed(ledger.own.values()):
+                users = tree.without(own[path], users) if path in own else users
+            if users is not None and users != (before := tree.content(committed.get(path))):
+                found.append(FileChange(path, before, users))
+        return tuple(found)
+
+    def _users_version(self, path: str) -> str | None:
+        """Return the version that the user left, which may not be that of a branch point."""
+        if not self.turn or self.turn.began == WHOLE_BRANCH:
+            return None
+        if any(r.since and covers(r, path) for r in self.tree.project.policy.protect.values()):
+            return self.digests[path][0] if path in self.digests else None
+        return self.ledger.held[path].trusted
+
+    def code_changes_since_commit_of(self, test_path: str) -> list[FileChange]:
+        """Compare the code with the last commit that changed a test file before the agent did."""
+        tree, start = self.tree, self._commit_at_start()
+        arguments = ("--literal-pathspecs", "rev-list", "-1", start, "--", test_path)
+        if not start or not (commit := git.ask_line(tree.root, *arguments)):
+            return []
+        now = snapshots.files_in(tree.store, tree.snapshot())
+        then = git.files_at(tree.root, commit)
+        changes = {
+            path: (then.get(path), now.get(path))
+            for path in then.keys() | now.keys()
+            if then.get(path) != now.get(path) and is_code(path) and not self.is_test(path)
+        }
+        # Among only some of the files, a function that has moved would seem to be gone.
+        return self.with_contents(changes) if len(changes) <= MOST_FILES else []
+
+    def is_uncommitted(self, path: str, digest: str | None) -> bool:
+        commit = git.find_commit(self.tree.root, "HEAD")
+        return not commit or git.files_at(self.tree.root, commit).get(path) != digest
+
+    def _commit_at_start(self) -> str:
+        """Return the latest commit that the agent did not make. Its own may hold a user's work."""
+        log = git.ask_line(self.tree.root, "rev-list", "--first-parent", "-100", "HEAD").split()
+        return next((commit for commit in log if commit not in self.ledger.commits), "")
