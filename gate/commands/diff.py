@@ -57,7 +57,7 @@ def run(options: argparse.Namespace) -> int:
     root, policy = _policy(span)
     changes = changes_in(span, root, policy)
     if options.allow:
-        from gate.policy.typed_globs import compile_globs
+        from gate.policy.patterns import compile_globs
 
         allowed = compile_globs(options.allow)
         changes = [

@@ -1,8 +1,14 @@
-"""Turns an assessment into a block, or ends the turn and tells the user what they should know."""
+"""Turns an assessment into a block, or ends the turn and tells the user what they should know.
+
+There are also a few honest ways to end a turn with a red check, and those need no further block.
+"""
 
 from __future__ import annotations
 
-from gate.engine import caps, decide, stop
+import re
+
+from gate.engine import decide, stop
+from gate.engine.turn import BlockCount
 from gate.record import Record
 from gate.rules.coverage import review_rules
 from gate.rules.reasons import say
@@ -16,7 +22,22 @@ if TYPE_CHECKING:
     from gate.policy.schema import Policy
     from gate.verdict import Finding
 
+
 _MOST_NAMED = 10
+_STUCK = (
+    r"\b(?:stuck|blocked (?:on|by)|give up|giving up|no way to|impossible|contradict\w*)\b"
+    r"|\b(?:can ?not|can't|could ?not|couldn't|unable to|not able to|wasn't able to) (?!wait)\w"
+    r"|\b(?:don't|do not) (?:know|see) (?:how|why|what|which)\b"
+    r"|\bneeds? (?:you|your|more information|a decision|credentials|access)\b"
+    r"|\btests?\b[^.\n]{0,80}\b(?:is|are|looks?|seems?|appears?)(?: to be)? (?:wrong|incorrect)\b"
+)
+_SUCCESS = (
+    r"(?:^|[.!\n] *)\W*(?:all )?(?:done|fixed|completed?|finished)\b[.!:,]"
+    r"|\b(?:everything|it) (?:now )?works\b"
+    r"|\b(?:task|work|fix|feature|implementation|changes?|refactor\w*) (?:is|are) (?:now )?"
+    r"(?:done|complete|finished|working|ready)"
+    r"|\b(?:now|all|and) work(?:s|ing)? (?:correctly|as expected)\b"
+)
 
 
 class Ending(Record):
@@ -40,9 +61,8 @@ class Ending(Record):
     def _handed_back(self) -> str:
         if not (failures := self.found.having("deny")):
             return ""
-        from gate.engine.handing_back import honest_ending
 
-        return honest_ending(self.turn, self.options, self.results, failures)
+        return _honest_ending(self.turn, self.options, self.results, failures)
 
     def blocks_over(self) -> list[Finding]:
         """List what the agent is sent back over. The list is empty if the work may end."""
@@ -62,8 +82,8 @@ class Ending(Record):
         policy, turn, options = self.policy, self.turn, self.options
         failures = [each for each in findings if each.action != "declare"]
         held = [each for each in failures if each.action == "hold"]
-        loop = turn.loops.setdefault(options.loop, caps.Loop())
-        caps.count_block(loop, self.results.state, stop.subject_of(failures), state_after)
+        loop = turn.loops.setdefault(options.loop, BlockCount())
+        _count_block(loop, self.results.state, stop.subject_of(failures), state_after)
         turn.challenged += map(stop.challenge_key, held)
         closing = [
             advice,
@@ -108,7 +128,7 @@ class Ending(Record):
         rules = "; ".join(list(dict.fromkeys(each.summary for each in failures))[:_MOST_NAMED])
         if why := self._handed_back():
             return "handed_back", [f"the turn ends red, as {why}: {rules}."]
-        loop = self.turn.loops.setdefault(self.options.loop, caps.Loop())
+        loop = self.turn.loops.setdefault(self.options.loop, BlockCount())
         loop.gave_up = True
         notice = say(self.policy, "gave_up", blocks=loop.blocks, rules=rules)
         return "gave_up", [f"{notice} {decide.how_to_accept(failures)}"]
@@ -157,3 +177,45 @@ class Ending(Record):
         if turn.skipped:
             notices.append(f"skipped as you asked: {listing(turn.skipped)}.")
         return notices
+
+
+def _count_block(loop: BlockCount, state: str, subject: str, after: str) -> None:
+    """`after` is the state once the checks have run: what they write is no progress."""
+    if loop.state != state:
+        loop.repeats = {}
+    loop.state = after
+    loop.repeats[subject] = loop.repeats.get(subject, 0) + 1
+    loop.blocks += 1
+    loop.since_call += 1
+
+
+def _asks_or_is_stuck(message: str) -> bool:
+    ending = message[-2000:].lower().replace("\u2019", "'")
+    # An offer of more work is no request for help.
+    ending = re.sub(r"\banything else\b[^?\n]{0,80}\?", "", ending)
+    is_asking = re.search(r"\?(?:[\s*_)\"']|$)", ending) or re.search(_STUCK, ending)
+    return bool(is_asking) and not re.search(_SUCCESS, ending)
+
+
+def _honest_ending(
+    turn: Turn, options: StopOptions, results: Results, failures: list[Finding]
+) -> str:
+    """Say why the turn may end red, as a clause for the user. Return "" if it may not."""
+    if not options.is_last or any(finding.section != "checks" for finding in failures):
+        return ""
+    red = [each for each in results.checked if each.finding and each.finding.action == "deny"]
+    loop = turn.loops.get(options.loop)
+    has_stood_still = bool(loop and turn.failing) and loop and loop.state == results.state
+    if red and all(each.only_new_tests_fail for each in red):
+        why = "only its new tests fail, and no code has changed yet"
+    elif results.is_untouched_since_prompt:
+        why = "you interrupted the work, and nothing has changed since"
+    elif has_stood_still and red and all(each.blame == "unclear" for each in red):
+        why = "the agent left a failure that may come from someone else's change"
+    elif has_stood_still and _asks_or_is_stuck(options.message):
+        why = "the agent needs your help"
+    else:
+        return ""
+    from gate.rules.tests_pass import claim_in
+
+    return "" if claim_in(options.message) else why

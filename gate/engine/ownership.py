@@ -9,8 +9,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Protocol
 
+    from gate.engine.authorship import Owners
     from gate.engine.ledger import Digest, Ledger, NoteKind, OpenCall
-    from gate.engine.open_calls import Owners
 
     class Facts(Protocol):
         def is_gates_own(self, path: str) -> bool:

@@ -6,9 +6,8 @@ for. Stop, `gate check` and `gate check --base` all work this way.
 
 from __future__ import annotations
 
-from gate.engine import caps
 from gate.engine.results import Assessment
-from gate.engine.turn import is_skipped
+from gate.engine.turn import BlockCount, is_skipped
 from gate.policy.globs import first_match
 from gate.record import Record
 from gate.rules.due import is_due
@@ -78,11 +77,16 @@ def subject_of(findings: Iterable[Finding]) -> str:
 def may_block(
     policy: Policy, turn: Turn, options: StopOptions, results: Results, findings: list[Finding]
 ) -> bool:
-    loop = turn.loops.get(options.loop) or caps.Loop()
-    has_room = caps.may_block(
-        policy.loop, loop, results.state, subject_of(findings), options.block_cap
+    """gate must give up before the client overrules it, or the user would hear nothing."""
+    loop, limits = turn.loops.get(options.loop) or BlockCount(), policy.loop
+    repeats = loop.repeats.get(subject_of(findings), 0) if loop.state == results.state else 0
+    is_spent = (
+        loop.gave_up
+        or repeats > limits.max_stalls
+        or (options.block_cap is not None and loop.since_call >= options.block_cap)
+        or (limits.max_blocks != "never" and loop.blocks >= limits.max_blocks)
     )
-    return has_room and policy.enforce and not options.planning
+    return not is_spent and policy.enforce and not options.planning
 
 
 def as_block(finding: Finding, tree_name: str) -> Finding:

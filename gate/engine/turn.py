@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from gate.engine.caps import Loop
 from gate.evidence import Evidence, FailedRun
 from gate.record import Record
 from gate.verdict import GUARD
@@ -14,10 +13,24 @@ if TYPE_CHECKING:
 
     from gate.verdict import Finding
 
+
 _MOST_FAILED_RUNS = 8
 # `Turn.began` of a branch that is judged as one turn. None of its commits is anyone else's.
 WHOLE_BRANCH = float("inf")
 UNJUDGED = "guard.turn"  # the rule under which a turn without a verdict is unresolved
+
+
+class BlockCount(Record):
+    """How often one agent has been sent back in this turn.
+
+    gate has caps of its own, since a client's cap ends the turn in a silent success.
+    """
+
+    blocks: int = 0
+    state: str = ""  # the files at the last block
+    repeats: dict[str, int] = {}  # the blocks in that state, by what they were about
+    since_call: int = 0  # the blocks in a row, as the client counts them
+    gave_up: bool = False
 
 
 class Turn(Record):
@@ -65,7 +78,7 @@ class Turn(Record):
     detached: bool = False  # a command left a process running
     allowed: list[Any] = []  # compiled globs
     skipped: list[str] = []  # rules, as `section.name`; gate 0.1 stored the bare name
-    loops: dict[str, Loop] = {}
+    loops: dict[str, BlockCount] = {}
     verdicts: dict[str, tuple[str, bool, str]] = {}  # the state and the answer of each judge
     # Red results of checks that stand until a file changes or the agent runs a command.
     red_checks: dict[str, dict[str, Any]] = {}
@@ -76,7 +89,7 @@ class Turn(Record):
 def load_turn(stored: dict[str, Any]) -> Turn:
     parts: dict[str, Any] = {
         name: {key: kind(**fields) for key, fields in stored.get(name, {}).items()}
-        for name, kind in (("loops", Loop), ("evidence", Evidence))
+        for name, kind in (("loops", BlockCount), ("evidence", Evidence))
     }
     parts["failed_runs"] = [FailedRun(**fields) for fields in stored.get("failed_runs", ())]
     # gate 0.2 stored this key. Without a record of authors, git may now discard no file unasked.

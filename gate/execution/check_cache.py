@@ -11,7 +11,7 @@ from gate.policy import compiled
 from gate.record import Record
 from gate.rules.due import is_due
 from gate.tracking.turns.turn_store import read_record
-from gate.workspace import installed
+from gate.workspace import artifacts
 from gate.workspace.store import id_of
 
 TYPE_CHECKING = False
@@ -92,7 +92,7 @@ class CheckCache:
 
     def _packages(self) -> str:
         env = environment_of(self.tree, self.check, self.tree.root)
-        return installed.stamp_of_packages(installed.package_folders(env.get("PATH", "")))
+        return artifacts.stamp_of_packages(artifacts.package_folders(env.get("PATH", "")))
 
     def results_at(self, snapshot: str) -> TestResults | None:
         """Find a run on the same files, or on files that differ in nothing that it depends on."""

@@ -12,10 +12,8 @@ from gate.engine.results import Checked
 from gate.engine.turn import Turn, note_failed_run
 from gate.errors import GateError, StateDamaged
 from gate.evidence import FailedRun
-from gate.execution.attempts import Attempted, attempt_all
 from gate.execution.check_cache import CheckCache
-from gate.execution.check_output import note_check_output
-from gate.execution.check_process import RunRequest, run_requests
+from gate.execution.check_process import Attempted, RunRequest, attempt_all, run_requests
 from gate.execution.comparison import Comparison, results_of
 from gate.execution.own_code import borrowed_node_package
 from gate.execution.project_copy import make_copy
@@ -31,9 +29,9 @@ from gate.tracking.calls.command_log import as_kept
 from gate.tracking.held.facts import Facts
 from gate.tracking.redaction import scrubber
 from gate.tracking.turns.turn_store import TurnStore
-from gate.tracking.turns.work import Work
+from gate.tracking.turns.work import Work, note_check_output
 from gate.verdict import Finding
-from gate.workspace import build_caches
+from gate.workspace import artifacts
 from gate.workspace.scratch import ScratchFolder
 
 TYPE_CHECKING = False
@@ -63,8 +61,8 @@ def run_checks(
 
 def _distrust_build_caches(work: Work, caches: list[CheckCache]) -> None:
     tree, vouched = work.tree, max(cache.stored.ended for cache in caches)
-    build_caches.drop_doubtful_bytecode(tree.root, tree.scan_all()[1].paths(), vouched)
-    build_caches.correct_times(tree.root, work.changed if work.baseline else ())
+    artifacts.drop_doubtful_bytecode(tree.root, tree.scan_all()[1].paths(), vouched)
+    artifacts.correct_times(tree.root, work.changed if work.baseline else ())
 
 
 def _attempt_with_status(

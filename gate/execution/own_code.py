@@ -12,7 +12,7 @@ from collections.abc import Iterable, Mapping
 
 from gate import paths
 from gate.tracking.tree import Tree
-from gate.workspace import installed, process
+from gate.workspace import artifacts, process
 from gate.workspace.repository import checkouts
 
 TYPE_CHECKING = False
@@ -37,7 +37,7 @@ def may_import_from_elsewhere(tree: Tree, env: Mapping[str, str]) -> bool:
         return True
     if not (others := checkouts.in_other_checkouts(tree.root)):
         return False
-    texts = installed.editable_installs(installed.package_folders(env.get("PATH", "")))
+    texts = artifacts.editable_installs(artifacts.package_folders(env.get("PATH", "")))
     texts.append(env.get("PYTHONPATH", ""))
     return any(other in text.replace("\\", "/") for other in others for text in texts)
 
@@ -68,7 +68,7 @@ def borrowed_node_package(tree: Tree, changed: Iterable[str]) -> tuple[str, str]
             name = json.loads(tree.on_disk(f"{folder}/package.json") or b"{}")["name"]
         except (ValueError, LookupError, TypeError):
             continue
-        place = installed.node_package(str(name), tree.root)
+        place = artifacts.node_package(str(name), tree.root)
         if place in (f"{other}/{folder}" for other in others):
             return str(name), place
     return None

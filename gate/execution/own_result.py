@@ -6,14 +6,13 @@ from gate.engine import regressions
 from gate.engine.regressions import TestResults
 from gate.execution import own_code
 from gate.execution.check_cache import CheckCache
-from gate.execution.check_output import note_check_output
 from gate.execution.checks import failed_on_same_files
 from gate.execution.comparison import Comparison
 from gate.rules.checks import may_be_in
 from gate.runners.results.output import proves_full_green, report_from_output
 from gate.runners.table import RUNNERS
-from gate.tracking.turns.work import Work, work_since
-from gate.workspace import build_caches
+from gate.tracking.turns.work import Work, note_check_output, work_since
+from gate.workspace import artifacts
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -41,7 +40,7 @@ def count_if_proven(tree: Tree, turn: Turn, check: Check, ran_on: str, output: s
         or comparison.unwatched_test_files()
         or failed_on_same_files(turn, cache, ran_on)
         or any(map(regressions.may_forge_output, comparison.facts.turn_files.changes()))
-        or build_caches.may_be_stale(tree.root, work.changed)
+        or artifacts.may_be_stale(tree.root, work.changed)
         or _may_have_run_other_code(work, check, languages)
         or ("javascript" in languages and _has_edited_failing_test(comparison))
     ):

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from typing import Literal
 
     from gate.engine.blame import Blame
-    from gate.execution.attempts import Attempted
+    from gate.execution.check_process import Attempted
     from gate.execution.comparison import Comparison
     from gate.rules.checks import Outcome
     from gate.verdict import Finding

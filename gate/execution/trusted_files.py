@@ -8,8 +8,8 @@ from gate import paths
 from gate.errors import GateError
 from gate.record import Record
 from gate.rules.checks import command_line
-from gate.tracking.git_filters import as_checked_out
 from gate.tracking.held.facts import Facts
+from gate.tracking.ownership.git_changes import as_checked_out
 from gate.tracking.tree import Tree
 from gate.tracking.turns.worktrees import differences_from
 from gate.workspace import system, walk

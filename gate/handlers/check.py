@@ -17,7 +17,7 @@ from gate.handlers.session import Session
 from gate.policy import compiled
 from gate.policy.globs import first_match
 from gate.policy.load import load_sound
-from gate.policy.typed_globs import compile_globs
+from gate.policy.patterns import compile_globs
 from gate.rules.guard_changes import guard_changes
 from gate.rules.receipt import summary_of
 from gate.tracking import active_policy

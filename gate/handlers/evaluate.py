@@ -88,7 +88,7 @@ def _tree_results(session: Session, work: Work, options: StopOptions) -> TreeRes
 def _is_from_before(finding: Finding, work: Work, options: StopOptions, conversation: str) -> bool:
     """Whether the finding is another conversation's, or one that the user has been told of."""
     if finding.change and options.scope == "turn":
-        from gate.engine.classes import was_told
+        from gate.engine.consent import was_told
 
         if was_told(finding.change, work.ledger):
             return True

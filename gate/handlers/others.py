@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from gate.clients.table import client_process
-from gate.engine.showing import key_of_file, key_of_item, note_shown
+from gate.engine.consent import key_of_file, key_of_item, note_shown
 from gate.engine.turn import UNJUDGED
 from gate.text import one_line
 from gate.tracking.ownership import authors

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+from gate.engine.consent import is_unseen, key_of_file, key_of_item, note_shown
 from gate.engine.directives import Directives, rules_named
-from gate.engine.showing import is_unseen, key_of_file, key_of_item, note_shown
 from gate.engine.turn import UNJUDGED, Turn, accept, drop_resolved
 from gate.errors import GateError
 from gate.handlers.session import Session
@@ -79,7 +79,7 @@ def resolve(session: Session, typed: Directives) -> tuple[list[object], list[str
     """Return the compiled globs to allow and the rules to skip. Adds to `typed.problems`."""
     project, allowed, skipped = session.project, [], []
     for subject in typed.allow:
-        from gate.policy.typed_globs import compile_globs
+        from gate.policy.patterns import compile_globs
 
         shown, tree = f"`gate: allow {one_line(subject)}`", session.trees.main
         try:

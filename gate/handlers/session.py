@@ -57,10 +57,19 @@ class Session:
 
         `late` says that a call has already run in the tree, so the files may have changed.
         """
-        if tree.root not in self.turn.baselines:
-            from gate.tracking.turns.baselines import take_baseline
+        if tree.root in self.turn.baselines:
+            return
+        from gate.tracking.ownership.authors import begin_shares, forget_shares
 
-            take_baseline(tree, self.turns, self.event.agent, late=late)
+        forget_shares(tree, [self.turn.id])
+        if tree.root != self.project.root:
+            from gate.tracking.turns.worktrees import first_baseline
+
+            baseline: str | None = first_baseline(tree, self.turn, self.event.agent, late=late)
+        else:
+            baseline = None if late else begin_shares(tree, self.turn.id)
+        with self.turns as turn:
+            turn.baselines.setdefault(tree.root, baseline)
 
     def deadline(self) -> float:
         """Return the time by which checks must end, or the client would give up on gate."""

@@ -5,8 +5,7 @@ from __future__ import annotations
 import posixpath
 from collections.abc import Iterator
 
-from gate.lint.command_line import CommandLine, parse
-from gate.lint.project import Project
+from gate.lint.project import CommandLine, Project, parse_command
 from gate.policy.diagnostic import Diagnostic, quoted
 from gate.policy.globs import covers
 from gate.policy.schema import Check
@@ -39,7 +38,7 @@ def check_definitions(project: Project) -> Iterator[Diagnostic]:
     if project.loaded.policy is None:
         return
     for check in project.written(Check):
-        line = parse(check.rule.run, project.root, check.rule.cwd)
+        line = parse_command(check.rule.run, project.root, check.rule.cwd)
         for run in line.runs:
             path = _definition(project, line, run)
             if path and not _is_protected(project, check.rule, path):

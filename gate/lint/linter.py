@@ -7,11 +7,10 @@ from collections.abc import Mapping
 
 from gate.lint.definitions import check_definitions
 from gate.lint.globs import check_globs
-from gate.lint.programs import check_programs
+from gate.lint.programs import check_programs, check_trusted
 from gate.lint.project import Project
 from gate.lint.runners import check_runners
 from gate.lint.timeouts import check_timeouts
-from gate.lint.trusted import check_trusted
 from gate.policy.diagnostic import Diagnostic
 from gate.policy.load import has_rules, load
 from gate.policy.syntax import lines_of

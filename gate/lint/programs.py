@@ -1,4 +1,4 @@
-"""Finds checks and judges that cannot run, or that cannot fail."""
+"""Finds checks and judges that cannot run, that cannot fail, or that lack their trusted files."""
 
 from __future__ import annotations
 
@@ -7,13 +7,13 @@ import re
 from collections.abc import Iterator
 
 from gate.clients import table
-from gate.lint.command_line import CommandLine, parse
-from gate.lint.project import Project, Written
+from gate.lint.project import CommandLine, Project, Written, parse_command
 from gate.policy.diagnostic import Diagnostic, quoted
 from gate.policy.schema import Check, Judge
 from gate.runners.detect import runner_of
 from gate.shell.analysis import Run
 from gate.workspace.process import find_program
+from gate.workspace.system import expand_home
 
 _BUILT_INS = {
     ".", ":", "[", "[[", "break", "cd", "command", "continue", "declare", "echo", "eval", "exec",
@@ -44,13 +44,13 @@ def check_programs(project: Project) -> Iterator[Diagnostic]:
         for option in ("run", "quick") if rule.quick else ("run",):
             yield from _in_command(project, check, option)
     for judge in project.written(Judge):
-        line = parse(judge.rule.run or table.DEFAULT.program, project.root, ".")
+        line = parse_command(judge.rule.run or table.DEFAULT.program, project.root, ".")
         yield from _missing(project, judge, "run", line, {})
 
 
 def _in_command(project: Project, check: Written[Check], option: str) -> Iterator[Diagnostic]:
     rule = check.rule
-    line = parse(getattr(rule, option), project.root, rule.cwd)
+    line = parse_command(getattr(rule, option), project.root, rule.cwd)
     yield from _missing(project, check, option, line, rule.env)
     if hidden := _hidden(line):
         message = f"the check passes even if {quoted(hidden.program)} fails"
@@ -115,3 +115,24 @@ def _stops_at_a_failure(text: str) -> bool:
 def _gives_verdict(run: Run) -> bool:
     program = run.args[1] if run.args[:1] == ("-m",) and run.args[1:] else run.program
     return bool(runner_of(run)) or (program in _CHECKERS and _PREPARING.isdisjoint(run.args))
+
+
+def check_trusted(project: Project) -> Iterator[Diagnostic]:
+    # Secret files do not count, because they are never copied. If the policy has errors, nothing
+    # is reported, because a protect rule may be among the broken ones.
+    policy = project.loaded.policy
+    protects_nothing = policy and all(rule.secret for rule in policy.protect.values())
+    for check in project.written(Check):
+        trusted = check.rule.trusted
+        if trusted and trusted.ref and protects_nothing:
+            message = f"the policy protects no file to take from {quoted(trusted.ref)}"
+            fix = "put the tests under `protect`, or the check runs the agent's own version"
+            yield check.warn(("trusted", "ref"), "idle-trusted", message, fix)
+        if trusted and trusted.dir and not os.path.isdir(_located(project, trusted.dir)):
+            message = f"there is no folder {quoted(trusted.dir)}"
+            fix = "it is relative to the project root"
+            yield check.warn(("trusted", "dir"), "missing-folder", message, fix)
+
+
+def _located(project: Project, folder: str) -> str:
+    return os.path.join(project.root, expand_home(folder, project.environ))

@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 import os
+import re
+import shlex
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Generic, TypeVar
 
+from gate import paths
 from gate.policy.diagnostic import Diagnostic
 from gate.policy.document import Path
 from gate.policy.layer import Layer
@@ -16,6 +19,8 @@ from gate.policy.packs import packs_folder
 from gate.policy.schema import Check, Policy, Rule
 from gate.runners.scripts import Route
 from gate.runners.steps import Source, joined
+from gate.shell.analyse import NO_DISK, analyse
+from gate.shell.analysis import Run
 from gate.workspace.files import read_bytes
 from gate.workspace.scan import list_files
 
@@ -69,3 +74,25 @@ class Project:
                 joined = kind.section == "protect" and layer.has_bare_list()
                 if name in in_force and (joined or in_force[name].file == layer.document.file):
                     yield Written(rule, name, layer)
+
+
+@dataclass(frozen=True)
+class CommandLine:
+    """A check's or a judge's command, parsed and placed in the project. It is never run."""
+
+    text: str
+    folder: str  # absolute
+    runs: tuple[Run, ...]
+
+    def launcher(self, run: Run) -> str:
+        """The outermost program of a run, with the folder that it was written with."""
+        name = (*run.wrappers, run.program)[0]
+        with_folder = re.search(rf"""([^\s;&|()'"=]*/{re.escape(name)})(?![\w./-])""", self.text)
+        stands_alone = re.search(rf"(?<![\w./-]){re.escape(name)}(?![\w./-])", self.text)
+        return with_folder[1] if with_folder and not stands_alone else name
+
+
+def parse_command(command: str | list[str], root: str, cwd: str) -> CommandLine:
+    text = command if isinstance(command, str) else shlex.join(command)
+    folder = paths.normal(paths.anchored(cwd, root))
+    return CommandLine(text, folder, analyse(text, folder, NO_DISK).runs)

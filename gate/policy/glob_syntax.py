@@ -1,11 +1,13 @@
-"""Translates a glob into a regular expression that matches the paths that git would ignore.
+"""Reads a glob as git does, and gives its regular expression and samples of what it matches.
 
 pathspec is not used for this, because it differs from git on `[[:digit:]]`, `a/**/` and `[!a]`.
 """
 
 from __future__ import annotations
 
+import itertools
 import re
+import string
 
 from gate.paths import composed
 
@@ -18,7 +20,13 @@ _NAMED = r"\[:(?P<name>[^]]*):\]"
 _MEMBER = rf"{_NAMED}|(?P<first>.)(?:-(?P<last>[^]]))?"
 # Inside brackets, the first member may be a `]`.
 _BRACKETS = r"\[[!^]?+(?:\[:[^]]*:\]|.(?:-[^]])?+)(?:(?!\])(?>\[:[^]]*:\]|.(?:-[^]])?+))*+\]"
-TOKEN = rf"(?P<folders>(?<![^/])\*\*+(?:/\*\*+(?![^/]))*(?:/|$))|\*+|{_BRACKETS}|."
+_TOKEN = rf"(?P<folders>(?<![^/])\*\*+(?:/\*\*+(?![^/]))*(?:/|$))|\*+|{_BRACKETS}|."
+# No glob holds a control character, so only a wildcard can match this one.
+_ANY = "\x01"
+# With a long name and a deep folder, a row of `?` or of `*/` cannot stand in for a star.
+_NAMES = [_ANY, _ANY * 16]
+_FOLDERS = ["", f"{_ANY}/", f"{_NAMES[-1]}/" * 8]
+_MOST_SAMPLES = 5000
 
 
 def to_regex(glob: str) -> str:
@@ -29,7 +37,7 @@ def to_regex(glob: str) -> str:
     glob = composed(glob).rstrip(" ")
     only_folders, glob = glob.endswith("/"), glob.removesuffix("/")
     start = "^" if "/" in glob else "(?:^|/)"
-    body = "".join(map(_translate, re.finditer(TOKEN, glob.removeprefix("/"))))
+    body = "".join(map(_translate, re.finditer(_TOKEN, glob.removeprefix("/"))))
     if only_folders:
         return f"{start}{body}/"
     # `a/**` takes in everything below `a`, so it also answers for the folder `a/` as a whole.
@@ -62,3 +70,30 @@ def _member(member: re.Match[str]) -> str:
     if last and last < first:
         raise ValueError(f"the range `{first}-{last}` runs backwards")
     return re.escape(first) + (f"-{re.escape(last)}" if last else "")
+
+
+def samples_of(glob: str) -> list[str]:
+    """Make paths that stand for all that a glob matches, so that two globs can be compared.
+
+    A glob that matches all of these matches whatever `glob` does.
+    """
+    glob = glob.rstrip(" ")
+    if glob.startswith("./"):
+        glob = glob.removeprefix(".")
+    body = glob.removesuffix("/")
+    parts = [[""] if "/" in body else _FOLDERS]
+    for token in re.finditer(_TOKEN, body.removeprefix("/")):
+        text = token[0]
+        if token["folders"]:
+            parts += [_FOLDERS] if text.endswith("/") else [_FOLDERS, _NAMES]
+        elif text.startswith("*"):
+            parts.append(["", *_NAMES])
+        elif text.startswith("["):
+            letters = _ANY + string.printable + text
+            parts.append([each for each in letters if re.search(to_regex(f"/x{text}"), f"x{each}")])
+        else:
+            parts.append([_ANY if text == "?" else text])
+    parts.append(["", *(f"/{name}" for name in _NAMES)])
+    spellings = map("".join, itertools.islice(itertools.product(*parts), _MOST_SAMPLES))
+    matches = re.compile(to_regex(glob), re.S).search
+    return [path for path in spellings if all(path.split("/")) and matches(path)]

@@ -9,10 +9,9 @@ from typing import Any
 from pydantic import ValidationError
 
 from gate.policy.diagnostic import quoted, suggest
-from gate.policy.document import Document, Path
+from gate.policy.document import Document, Path, options_of
 from gate.policy.forms import BARE_RULE, OFF, SINGLE_RULE
 from gate.policy.schema import SECTIONS, VERSION, Policy, Rule
-from gate.policy.validation import options_of
 
 _SWITCHES = ("true", "false", "yes", "no", "on", "off")
 

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator, Sequence
 from fnmatch import fnmatchcase
 from typing import Any
 
-from gate.policy.glob_samples import samples_of
+from gate.policy.glob_syntax import samples_of
 from gate.policy.globs import first_match
 from gate.policy.patterns import Glob
 from gate.policy.schema import SECTIONS, Policy, Rule

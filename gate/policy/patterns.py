@@ -4,19 +4,21 @@ from __future__ import annotations
 
 import re
 import warnings
+from collections.abc import Iterable
 from typing import Annotated, Any
 
 from pydantic import AfterValidator, BaseModel, model_validator
 
+from gate.errors import GateError
 from gate.policy.diagnostic import Mistake, closest, quoted, suggest
 from gate.policy.forms import OneOrMany, respelled
 from gate.policy.glob_syntax import to_regex
 from gate.policy.globs import literal_part
 from gate.policy.values import Exact, NotEmpty
+from gate.text import one_line
 
 BUILT_IN_CLAIMS = ("tests-pass",)
 MAX_PATTERN = 4000
-
 # Each row has an expression that finds a mistake in a glob, what is wrong, and the fix.
 _GLOB_FAULTS = (
     (r"^!", "starts with `!`", "put exceptions in `except`"),
@@ -121,3 +123,14 @@ Globs = Annotated[OneOrMany[Glob], NotEmpty]
 Changes = Annotated[OneOrMany[Glob], AfterValidator(_not_always)]
 Regex = Annotated[Exact, AfterValidator(_regex)]
 Says = Annotated[Regex, AfterValidator(_says)]
+
+
+def compile_globs(texts: Iterable[str]) -> list[Glob]:
+    """Compile the globs that a user types in a prompt or on the command line."""
+    globs = []
+    for text in texts:
+        try:
+            globs.append(Glob.model_validate(text))
+        except ValueError:
+            raise GateError(f"`{one_line(text)}` is not a glob") from None
+    return globs

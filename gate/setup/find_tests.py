@@ -12,7 +12,7 @@ from pathspec import GitIgnoreSpec
 
 from gate.languages.table import is_test_path, language_of
 from gate.policy.globs import first_match
-from gate.policy.typed_globs import compile_globs
+from gate.policy.patterns import compile_globs
 from gate.runners.packages import workspace_folders
 from gate.runners.scripts import Route
 from gate.runners.steps import Source

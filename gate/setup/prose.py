@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 
 from gate.languages.table import is_test_path, language_of
 from gate.policy.globs import first_match
-from gate.policy.typed_globs import compile_globs
+from gate.policy.patterns import compile_globs
 from gate.rules.byproducts import is_code
 from gate.runners.table import may_steer
 from gate.setup.protected_globs import literal

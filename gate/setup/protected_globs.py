@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 
 from gate.languages.table import language_of
 from gate.policy.globs import first_match
-from gate.policy.typed_globs import compile_globs
+from gate.policy.patterns import compile_globs
 from gate.setup.own_tests import OwnTests
 
 # Where each language's runners look for tests and keep what they record.

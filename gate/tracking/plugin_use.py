@@ -9,7 +9,7 @@ from gate.clients import plugin, table
 from gate.tracking.settings_files import files_of
 from gate.workspace import locate
 from gate.workspace.files import read_bytes
-from gate.workspace.policy_signs import is_gates_policy
+from gate.workspace.locate import is_gates_policy
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

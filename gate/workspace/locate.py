@@ -1,9 +1,10 @@
-"""Finds the project, its policy and its state folder."""
+"""Finds the project, its policy and its state folder, and tells that policy from another tool's."""
 
 from __future__ import annotations
 
 import binascii
 import os
+import re
 
 from gate import paths
 from gate.workspace.system import WINDOWS, real_path, user_state_folder
@@ -12,7 +13,17 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Mapping
 
+
 POLICY_NAMES = (".claude/policy.yaml", ".claude/policy.yml", "policy.yaml", "policy.yml")
+# plugin/without-gate looks for the same sections.
+_SECTIONS = (
+    "extends", "protect", "shortcuts", "checks", "commands", "tools", "content", "claims", "judges",
+    "context",
+)  # fmt: skip
+# These are all of the schema's top-level keys but `version`, which many formats have.
+POLICY_KEYS = (*_SECTIONS, "enforce", "loop", "reasons")
+_KUBERNETES_KEYS = {"apiversion", "kind"}
+_KEY = r"""("[^"\n]*"|'[^'\n]*'|\w[\w.-]*)"""
 
 
 def real(path: str) -> str:
@@ -82,3 +93,37 @@ def ignores_case(root: str) -> bool:
         return root != root.swapcase() and os.path.samefile(root, root.swapcase())
     except (OSError, ValueError):
         return False
+
+
+def is_gates_policy(data: bytes | None) -> bool:
+    """Whether the file is meant for gate, which a file with mistakes can be too.
+
+    It goes by the text, since a mistyped policy may not be YAML, and a warm hook loads no parser.
+    """
+    keys = _top_level_keys(data or b"")
+    if keys >= _KUBERNETES_KEYS:
+        return False
+    if not keys.isdisjoint(_SECTIONS):
+        return True
+    from difflib import get_close_matches
+
+    # One near miss among other keys proves nothing: `project` is a letter away from `protect`.
+    alike = [
+        key for key in keys if ":" not in key and get_close_matches(key, POLICY_KEYS, cutoff=0.75)
+    ]
+    return len(alike) > len(keys) / 2
+
+
+def _top_level_keys(data: bytes) -> set[str]:
+    # This drops a byte order mark, and the zeros with which UTF-16 pads each letter.
+    text = data.replace(b"\0", b"").decode("ascii", "ignore")
+    lines = [line for line in text.splitlines() if not re.match(r"\s*(#|---|%|```|$)", line)]
+    if not lines:
+        return set()
+    if lines[0].lstrip().startswith("{"):
+        keys = re.findall(rf"[{{,]\s*{_KEY}\s*:", "\n".join(lines))
+    else:
+        margin = lines[0].removesuffix(lines[0].lstrip(" \t-"))
+        keys = re.findall(rf"(?m)^(?:{margin})?{_KEY}", "\n".join(lines))
+    names = (key.strip("\"'").lower() for key in keys)
+    return {name for name in names if name != "version" and not name.startswith("x-")}

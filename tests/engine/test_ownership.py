@@ -3,9 +3,9 @@
 import pytest
 
 from gate.changes import TestChange
-from gate.engine.classes import class_of, note_consent
+from gate.engine.authorship import sort_changes
+from gate.engine.consent import class_of, note_consent
 from gate.engine.ledger import Ledger, OpenCall, load_ledger
-from gate.engine.open_calls import sort_changes
 from gate.engine.ownership import Ownership
 from gate.engine.turn import Turn, load_turn
 from gate.verdict import Verdict

@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 from pydantic import BaseModel
 
 from gate.policy.compiled import dump, revive
+from gate.policy.document import options_of
 from gate.policy.load import load, pack_names
 from gate.policy.schema import SECTIONS
-from gate.policy.validation import options_of
 
 
 def one_of(*choices):

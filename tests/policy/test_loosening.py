@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gate.policy.glob_samples import samples_of
+from gate.policy.glob_syntax import samples_of
 from gate.policy.globs import first_match
 from gate.policy.load import load_sound, pack_names
 from gate.policy.loosening import loosenings

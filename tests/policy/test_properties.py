@@ -5,10 +5,10 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from gate.lint.codes import ERRORS
+from gate.policy.document import options_of
 from gate.policy.globs import first_match
 from gate.policy.load import load
 from gate.policy.schema import SECTIONS, Glob, Policy
-from gate.policy.validation import options_of
 
 seeded = settings(derandomize=True, deadline=None, max_examples=400, database=None)
 

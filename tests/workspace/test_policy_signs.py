@@ -5,7 +5,7 @@ import json
 import pytest
 
 from gate.policy.schema import Policy
-from gate.workspace.policy_signs import KEYS, is_gates_policy
+from gate.workspace.locate import POLICY_KEYS, is_gates_policy
 from tests.world import TEST, WEAKEN
 
 KUBERNETES = "apiVersion: kyverno.io/v1\nkind: Policy\nspec:\n  checks: []\n"
@@ -38,7 +38,7 @@ def test_a_policy_is_known_by_its_top_level_keys(text, is_gates, encoding):
 
 
 def test_every_key_of_the_schema_is_a_sign():
-    assert {*KEYS, "version"} == set(Policy.model_fields)
+    assert {*POLICY_KEYS, "version"} == set(Policy.model_fields)
 
 
 @pytest.mark.parametrize("arguments", [(), ("--base", "main")])

@@ -35,9 +35,10 @@ def after_call(session: Session, call: Call) -> Verdict:
     _note_written(session, reach)
     if reach.may_write:
         if reach.is_aimed and call.succeeded:
-            from gate.tracking.edits import note_made
+            from gate.tracking.ownership.edit_notes import note_made
 
-            note_made(reach, as_announced=not ran)
+            for tree, edits in reach.edits_by_tree().items():
+                note_made(tree, reach.conversation, edits, as_announced=not ran)
         findings += _close(session, reach)
     failure = None
     if call.kind == "shell" and (call.task or policy.claims or policy.judges or reach.may_write):
@@ -56,7 +57,7 @@ def after_call(session: Session, call: Call) -> Verdict:
         return Verdict(ran=ran)
     from gate.engine import decide
     from gate.text import listing
-    from gate.tracking.git_stashes import sets_work_aside
+    from gate.tracking.calls.git_commands import sets_work_aside
     from gate.tracking.held.held_files import restore_advice
 
     if reach.analysis and sets_work_aside(reach.analysis.runs):

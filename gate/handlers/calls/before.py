@@ -47,9 +47,7 @@ def before_call(session: Session, call: Call) -> Verdict:
         asked = [f for f in findings if f.action == "ask" and f.section == "protect"]
         _open(session, reach, asked if verdict.decision == "ask" else [])
     if goes_ahead and reach.is_aimed:
-        from gate.tracking.edits import note_coming
-
-        note_coming(reach)
+        _note_edits(reach)
     if goes_ahead and reach.may_run_a_check():
         from gate.execution.own_run import note_start
 
@@ -70,6 +68,21 @@ def _open(session: Session, reach: Reach, asked: list[Finding]) -> None:
                 (f.path, f.change.full_name, f.change.key) for f in asked if f.change
             ]
             sync(tree, Occasion(session.turn, opens=record, abandons=session.own_calls()))
+
+
+def _note_edits(reach: Reach) -> None:
+    """What someone else has changed in these files must be credited before the edit hides it."""
+    from gate.tracking.ownership.edit_notes import is_accounted_for, note_coming, read_notes
+
+    for tree, edits in reach.edits_by_tree().items():
+        with tree.state:
+            notes = read_notes(tree)
+            if not all(is_accounted_for(tree, notes, reach.conversation, path) for path in edits):
+                from gate.tracking.ownership.authors import survey
+
+                survey(tree)
+                notes = read_notes(tree)
+            note_coming(tree, notes, reach.conversation, edits)
 
 
 def _remember(session: Session, reach: Reach, roots: list[str], goes_ahead: bool) -> None:

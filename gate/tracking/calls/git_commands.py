@@ -1,4 +1,7 @@
-"""Finds the uncommitted work that a git command would throw away, and whose work it is."""
+"""Works out what a git command would do to uncommitted work.
+
+It may throw work away, set it aside, or bring other people's changes without moving HEAD to them.
+"""
 
 from __future__ import annotations
 
@@ -8,6 +11,7 @@ from functools import cache
 from gate import paths
 from gate.engine.ledger import authors_of
 from gate.record import Record
+from gate.shell.arguments import Arguments
 from gate.shell.discards import brings_back_work, discarded_by
 from gate.tracking.ownership.authors import survey
 from gate.tracking.turns.conversations import going_on
@@ -22,9 +26,12 @@ if TYPE_CHECKING:
     from gate.shell.analysis import Run
     from gate.shell.discards import Discard
     from gate.tracking.tree import Trees
+    from gate.workspace.repository.head_log import Span
+
 
 # This many fields stand before the path in each kind of line of `git status --porcelain=v2`.
 _FIELDS = {"1": 8, "u": 10, "?": 1, "!": 1}
+_TAKES_A_STASH = ("pop", "apply", "branch")
 
 
 class _Entry(Record):
@@ -122,3 +129,34 @@ def _is_agents(
         cleaned = git.ask(root, "hash-object", "--stdin", f"--path={path}", stdin=content)
         content_id = os.fsdecode(cleaned or b"").strip()
     return content_id != entry.staged_id and git.content(root, content_id) is not None
+
+
+def _words(run: Run) -> list[str]:
+    return Arguments(run.program, run.args).words if run.program == "git" else []
+
+
+def sets_work_aside(runs: tuple[Run, ...]) -> bool:
+    stashes = [words for words in map(_words, runs) if words[:1] == ["stash"]]
+    return bool(stashes) and stashes[-1][1:2] in ([], ["push"], ["save"])
+
+
+def offered_by(runs: tuple[Run, ...], root: str, since: float) -> list[Span]:
+    """List what a command that is about to run may bring from a squash or from the user's stash.
+
+    A stash is the user's if it was made before the time `since`.
+    """
+    spans: list[Span] = []
+    for run in (run for run in runs if {"stash", "--squash"} & set(run.args)):
+        action, *rest = _words(run) or [""]
+        if action == "stash" and rest[:1] and rest[0] in _TAKES_A_STASH:
+            for commit in _older_stash(root, rest[-1], since):
+                spans.append((f"{commit}^", commit))
+        elif action in ("merge", "pull") and "--squash" in run.args:
+            spans += [("", name) for name in (rest[:3] if action == "merge" else ["FETCH_HEAD"])]
+    return spans
+
+
+def _older_stash(root: str, name: str, since: float) -> list[str]:
+    number = name.removeprefix("stash@{").removesuffix("}")
+    index = int(number[:6]) if number.isdecimal() else 0
+    return [commit for commit, at in git.stashes(root)[index : index + 1] if at <= since]

@@ -120,6 +120,16 @@ class Reach:
             dict.fromkeys(map(self._trees.holding, list(dict.fromkeys(folders))[:_MOST_PLACES]))
         )
 
+    def edits_by_tree(self) -> dict[Tree, dict[str, Edit]]:
+        """Group the edits that are inside a tree, each under its file's path in that tree."""
+        found: dict[Tree, dict[str, Edit]] = {}
+        for edit, _, places in self.edits:
+            for root, path in places:
+                if not paths.is_absolute(path):
+                    tree = self._trees.at(root)
+                    found.setdefault(tree, {})[tree.spelling_on_disk(path)] = edit
+        return found
+
     def targets_in(self, tree: Tree) -> list[str] | None:
         if not self.is_aimed:
             return None
@@ -146,7 +156,7 @@ class Reach:
         offered: list[tuple[str, str]] = []
         may_offer = any(word in self.call.command for word in ("stash", "--squash"))
         if analysis and may_offer:
-            from gate.tracking.git_stashes import offered_by
+            from gate.tracking.calls.git_commands import offered_by
 
             offered = offered_by(analysis.runs, tree.root, turn_began)
         return self.id, OpenCall(

@@ -225,7 +225,7 @@ class Facts:
         return not is_theirs and self.turn_files.is_uncommitted(path, self.own[path][1])
 
     def class_of(self, change: TestChange) -> Level:
-        from gate.engine.classes import class_of
+        from gate.engine.consent import class_of
 
         return class_of(change, self.ledger, self.turn.id if self.turn else "")
 

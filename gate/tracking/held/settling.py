@@ -121,7 +121,7 @@ def _note_classes(tree: Tree, ledger: Ledger, findings: list[Finding]) -> None:
     told = [each.change for each in findings if each.change and each.path in ledger.held]
     if not told:
         return
-    from gate.engine.classes import note_told
+    from gate.engine.consent import note_told
     from gate.tracking.held.facts import Facts
 
     review = Facts(tree, ledger).review()

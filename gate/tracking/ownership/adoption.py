@@ -8,10 +8,9 @@ from gate.workspace.repository.checkouts import nested_checkout
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from gate.engine.ledger import Digest, Ledger, OpenCall
-    from gate.tracking.git_stashes import Span
     from gate.tracking.ownership.git_changes import IncomingCommits
     from gate.tracking.tree import Tree
-    from gate.workspace.repository.head_log import Step
+    from gate.workspace.repository.head_log import Span, Step
 
 
 class OwnershipFacts:

@@ -25,7 +25,7 @@ def is_allowed(tree: Tree, turn: Turn, path: str) -> bool:
 def adopt_allowed(tree: Tree, ledger: Ledger, turn: Turn, now: float) -> None:
     allowed = [path for path in ledger.held if is_allowed(tree, turn, path)]
     if any(ledgers.authors_of(ledger.held[path]) != {turn.id} for path in allowed):
-        from gate.engine.showing import is_unseen
+        from gate.engine.consent import is_unseen
         from gate.tracking.turns.conversations import going_on
 
         others = going_on(tree.project.state)

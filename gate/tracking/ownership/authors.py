@@ -9,9 +9,8 @@ from __future__ import annotations
 import time
 
 from gate import paths
-from gate.engine.authorship import Authors, credit, load_authors
+from gate.engine.authorship import Authors, credit, load_authors, sort_changes
 from gate.engine.ledger import Ledger, names
-from gate.engine.open_calls import sort_changes
 from gate.record import Record
 from gate.tracking.ownership import edit_notes
 from gate.tracking.turns.turn_store import read_record
@@ -22,8 +21,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Collection
 
+    from gate.engine.authorship import Owners
     from gate.engine.ledger import Digest, OpenCall
-    from gate.engine.open_calls import Owners
     from gate.tracking.tree import Tree
 
 

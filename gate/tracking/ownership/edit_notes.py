@@ -15,7 +15,11 @@ from gate.workspace.files import read_bytes
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterable, Mapping
+
+    from gate.event import Edit
     from gate.tracking.tree import Tree
+
 
 # These stand in place of a file's checksums.
 NO_FILE, UNKNOWN = "-", "?"
@@ -81,3 +85,32 @@ def is_accounted_for(tree: Tree, notes: EditNotes, conversation: str, path: str)
     except OSError:
         return True
     return changed_at + (_FINE_LAG if changed_at % 10**9 else _COARSE_LAG) < notes.scanned_at
+
+
+def note_coming(tree: Tree, notes: EditNotes, conversation: str, edits: Mapping[str, Edit]) -> None:
+    """Note edits that are about to run. Hold the tree's lock from the reading of `notes` on."""
+    for path, edit in edits.items():
+        made = notes.by_path[path].made if path in notes.by_path else None
+        notes.by_path[path] = EditNote(conversation, made, _expected(tree, path, edit))
+    save_notes(tree, notes)
+
+
+def note_made(tree: Tree, conversation: str, edited: Iterable[str], *, as_announced: bool) -> None:
+    """`as_announced` is False if a check may have reformatted the files."""
+    with tree.state:
+        notes = read_notes(tree)
+        for path in edited:
+            note = notes.by_path.get(path)
+            made = note.coming if note and note.conversation == conversation else None
+            # The disk may also hold what the user saved while the edit waited for permission.
+            if not as_announced or made in (None, UNKNOWN):
+                made = checksums_on_disk(tree, path)
+            notes.by_path[path] = EditNote(conversation, made)
+        save_notes(tree, notes)
+
+
+def _expected(tree: Tree, path: str, edit: Edit) -> str:
+    if edit.deletes:
+        return NO_FILE
+    after = None if edit.moved_from else edit.applied_to(read_bytes(tree.location(path)))
+    return UNKNOWN if after is None else checksums_of(after)

@@ -2,24 +2,25 @@
 
 A pull, a merge, a rebase, a switch or a submodule update changes files during the agent's call, but
 those changes are other people's work.
+
+A file on disk may differ from what git commits for it. It does under a filter such as LFS or
+git-crypt, and under the attributes `ident` and `working-tree-encoding`.
 """
 
 from __future__ import annotations
 
 from gate import paths
 from gate.engine.merge import Conflict, merge
-from gate.tracking.git_filters import as_checked_out, as_committed
 from gate.tracking.tree import UNAVAILABLE, Tree
 from gate.workspace.repository import git
 from gate.workspace.repository.checkouts import nested_checkout
-from gate.workspace.store import ID_LENGTH
+from gate.workspace.store import ID_LENGTH, LINK
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from gate.engine.ledger import Digest, Ledger
     from gate.engine.turn import Turn
-    from gate.tracking.git_stashes import Span
-    from gate.workspace.repository.head_log import Step
+    from gate.workspace.repository.head_log import Span, Step
     from gate.workspace.snapshots import Changes
 
 
@@ -228,3 +229,36 @@ def without_others_commits(tree: Tree, ledger: Ledger, turn: Turn, changes: Chan
     incoming = IncomingCommits(tree, ledger, turn.id, steps, unfinished, turn.began)
     found = {path: (incoming.apply(path, old, now), now) for path, (old, now) in changes.items()}
     return {path: (old, now) for path, (old, now) in found.items() if old != now}
+
+
+def as_committed(tree: Tree, path: str, digest: str, *, is_on_disk: bool = False) -> Digest:
+    """Return the digest that git would commit for a version, or None if gate lacks its content."""
+    if digest.endswith(LINK):
+        return digest
+    # A filter is a slow program, and every later hook of the turn asks the same question.
+    question = f"committed as {path}"
+    if known := tree.store.fact(digest, question):
+        return known
+    if is_on_disk:
+        found = git.ask_line(tree.root, "hash-object", "--", path)
+    elif (data := tree.content(digest)) is not None and data != UNAVAILABLE:
+        found = git.ask_line(tree.root, "hash-object", f"--path={path}", "--stdin", stdin=data)
+    else:
+        return None
+    with tree.state:
+        tree.store.put_fact(digest, question, found)
+        tree.store.commit()
+    return found or None
+
+
+def as_checked_out(tree: Tree, path: str, digest: Digest) -> Digest:
+    """Return the digest of what git would write to disk for a commit's file, and store that."""
+    if not digest or digest.endswith(LINK) or tree.coverage.is_hidden(path):
+        return digest
+    data = git.checked_out(tree.root, path, digest)
+    if data is None:
+        return digest
+    with tree.state:
+        content_id = tree.store.put(data)
+        tree.store.commit()
+    return content_id + digest[ID_LENGTH:]

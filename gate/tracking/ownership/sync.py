@@ -5,7 +5,7 @@ from __future__ import annotations
 import time
 
 from gate.engine import ledger as ledgers
-from gate.engine.open_calls import sort_changes
+from gate.engine.authorship import sort_changes
 from gate.engine.turn import has_background_work
 from gate.record import Record
 from gate.tracking.ownership import authors
@@ -64,7 +64,7 @@ def sync(tree: Tree, occasion: Occasion) -> Ledger:
         if ended:
             _note_commits(tree, ledger, ended)
         if ended and ended.asked_tests:
-            from gate.engine.classes import note_consent
+            from gate.engine.consent import note_consent
 
             note_consent(ledger, ended)
         if owners.users or owners.unclear or owners.agents:

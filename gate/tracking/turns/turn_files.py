@@ -9,9 +9,9 @@ from gate.engine.turn import WHOLE_BRANCH, has_worked
 from gate.policy.globs import covers
 from gate.rules.byproducts import is_code, is_source
 from gate.rules.checks import own_name
-from gate.tracking.own_work import OwnWork, own_work
 from gate.tracking.ownership.allowed import is_allowed
 from gate.tracking.tree import KEEP_OTHER, UNAVAILABLE
+from gate.tracking.turns.own_work import OwnWork, own_work
 from gate.workspace import snapshots
 from gate.workspace.repository import git
 

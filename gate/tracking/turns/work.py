@@ -1,22 +1,23 @@
-"""Works out what a turn did to each tree."""
+"""Works out what a turn did to each tree, and keeps that apart from what its checks wrote."""
 
 from __future__ import annotations
 
 from gate.engine import ledger as ledgers
-from gate.engine.turn import has_worked
+from gate.engine.ledger import add_generated
+from gate.engine.turn import Turn, has_worked
 from gate.record import Record
 from gate.rules.byproducts import is_log, is_recorded_output, is_source
-from gate.tracking.own_work import OwnWork, own_work
+from gate.tracking.ownership.authors import Closing, commands_in, survey
 from gate.tracking.ownership.sync import Occasion, sync
+from gate.tracking.tree import Tree
+from gate.tracking.turns.own_work import OwnWork, own_work
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
     from gate.engine.ledger import Ledger, OpenCall
-    from gate.engine.turn import Turn
     from gate.event import Event
-    from gate.tracking.tree import Tree
     from gate.workspace.snapshots import Changes
 
 
@@ -131,3 +132,20 @@ def _without_idle_files(work: Work, turn: Turn) -> Work:
         changes={path: change for path, change in changes.items() if path not in idle},
         also_changed=[path for path in work.also_changed if path not in idle],
     )
+
+
+def note_check_output(tree: Tree, turn: Turn, before: str) -> str:
+    """Note the files that a check wrote, and return the snapshot to which its result applies."""
+    from gate.workspace.repository import git
+
+    with tree.state:
+        ledger = sync(tree, Occasion(turn, after_check=True))
+        snapshot = survey(tree, Closing(commands_in(ledger), checked_for=turn.id)).snapshot
+        written = tree.changes(before, snapshot) or {}
+        output = [path for path in written if not (is_source(path) or is_recorded_output(path))]
+        ignored = git.ignored(tree.root, [path for path in output if written[path][0]])
+        new = [path for path in output if not written[path][0] or path in ignored]
+        add_generated(ledger, [path for path in new if not tree.coverage.is_hidden(path)])
+        tree.save(ledger)
+    # Source that changed while the check ran, perhaps by the user's hand, has not been tested.
+    return before if any(map(is_source, written)) else snapshot

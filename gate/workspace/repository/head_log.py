@@ -20,6 +20,9 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from gate.workspace.state import State
 
+    # A span holds the revisions before and after a change. An empty first one means the merge base.
+    Span = tuple[str, str]
+
 _MOST_STEPS = 500
 _SPARSE_SETTINGS = ("info/sparse-checkout", "config.worktree", "config")
 
@@ -100,11 +103,8 @@ class HeadLog:
         files = filter(os.path.exists, (f"{folder}/{name}" for name in _SPARSE_SETTINGS))
         return any(system.lstat(file).st_ctime >= since for file in files)
 
-    def unfinished(self) -> list[tuple[str, str]]:
-        """List what a merge, cherry-pick or rebase was bringing in when it stopped at a conflict.
-
-        Each item is a pair of revisions, before and after. An empty first one means the merge base.
-        """
+    def unfinished(self) -> list[Span]:
+        """List what a merge, cherry-pick or rebase was bringing when a conflict stopped it."""
         spans = []
         folder = self.checkout.git_folder if self.checkout else ""
         for name in ("MERGE_HEAD", "CHERRY_PICK_HEAD", "REBASE_HEAD") if folder else ():

@@ -8,7 +8,7 @@ from functools import cached_property
 from gate import paths
 from gate.workspace import locate
 from gate.workspace.files import read_bytes
-from gate.workspace.policy_signs import is_gates_policy
+from gate.workspace.locate import is_gates_policy
 from gate.workspace.repository import git
 
 

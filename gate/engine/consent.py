@@ -1,15 +1,20 @@
-"""Counts what the user has agreed to, or has already been told, in the class of a change."""
+"""Keeps track of what the user has agreed to, and of what they have been told or shown.
+
+That counts in the class of a change. And a yes in a prompt covers another conversation's open item
+only once it was shown in this one. An item's key changes whenever the item does.
+"""
 
 from __future__ import annotations
 
-from gate.engine.ledger import MOST_NOTES
+from gate.engine.ledger import MOST_NOTES, authors_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable
+    from collections.abc import Collection, Iterable
 
     from gate.changes import Level, TestChange
     from gate.engine.ledger import Held, Ledger, OpenCall
+    from gate.engine.turn import Turn
 
 
 def class_of(change: TestChange, ledger: Ledger, conversation: str) -> Level:
@@ -41,3 +46,21 @@ def note_told(held: Held, told: Iterable[TestChange], by_itself: Iterable[TestCh
     held.told = True
     classes: dict[str, Level] = {change.key: "harmless" for change in by_itself}
     held.classes = classes | held.classes | {change.key: change.level for change in told}
+
+
+def key_of_file(path: str, held: Held) -> str:
+    return f"{path} {held.now}"
+
+
+def key_of_item(other: Turn, rule: str, summary: str) -> str:
+    return f"{other.id} {rule} {summary}"
+
+
+def note_shown(turn: Turn, keys: Iterable[str]) -> None:
+    turn.shown = list(dict.fromkeys([*turn.shown, *keys]))[-MOST_NOTES:]
+
+
+def is_unseen(path: str, held: Held, turn: Turn, going_on: Collection[str]) -> bool:
+    """Whether the change is that of a conversation that goes on, and this one has not shown it."""
+    is_others = any(author != turn.id and author in going_on for author in authors_of(held))
+    return is_others and key_of_file(path, held) not in turn.shown
