@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from gate.commands.hook import answer
-from gate.tracking.project import Options
+from gate.tracking.project import ProjectOptions
 from tests.programs import GO_CACHE
 
 CALC = {
@@ -168,7 +168,7 @@ class Agent:
 
     def send(self, name, **fields):
         data = self.event(name, **fields).encode()
-        return Reply(answer(data, self.env, Options(self.policy_flag)))
+        return Reply(answer(data, self.env, ProjectOptions(self.policy_flag)))
 
     def hook(self, name, **fields):
         """As `send`, in a process of its own."""

@@ -20,7 +20,7 @@ from gate.commands.hook import answer
 from gate.shell.analyse import NO_DISK, analyse
 from gate.shell.analysis import Analysis
 from gate.shell.files import normal
-from gate.tracking.project import Options
+from gate.tracking.project import ProjectOptions
 
 PROJECT = "/project"
 
@@ -49,7 +49,7 @@ def hook_denies(command: str, analysis: Analysis) -> bool:
         call = {"tool_name": "Bash", "tool_input": {"command": command}, "tool_use_id": "1"}
         for name, fields in (("SessionStart", {"source": "startup"}), ("PreToolUse", call)):
             event = {"hook_event_name": name, "session_id": "1", "cwd": str(root), **fields}
-            reply = answer(json.dumps(event).encode(), environ, Options())
+            reply = answer(json.dumps(event).encode(), environ, ProjectOptions())
     decision = reply.get("hookSpecificOutput", {})
     if "systemMessage" in reply:
         print(f"notice: {command[:200]!r} -> {reply['systemMessage']}")

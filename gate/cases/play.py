@@ -9,8 +9,8 @@ from collections.abc import Callable, Iterator
 
 from gate import paths
 from gate.cases import stage
-from gate.cases.schema import Case, Step
-from gate.cases.suite import Suite
+from gate.cases.schema import Case, CaseStep
+from gate.cases.suite import CaseSuite
 from gate.clients import sample_events
 from gate.clients.delivery import receive
 from gate.errors import GateError
@@ -18,7 +18,7 @@ from gate.handlers.dispatch import judge
 from gate.policy.document import Path
 from gate.record import Record
 from gate.rules.coverage import secret_rule
-from gate.tracking.project import Given, Options
+from gate.tracking.project import Given, ProjectOptions
 from gate.verdict import Verdict
 from gate.workspace.files import read_bytes
 from gate.workspace.scratch import ScratchFolder
@@ -34,7 +34,7 @@ class Played(Record):
     seconds: float
 
 
-def play_suite(suite: Suite, listener: Listener | None = None) -> Iterator[Played]:
+def play_suite(suite: CaseSuite, listener: Listener | None = None) -> Iterator[Played]:
     """`listener` gets each event and gate's reply."""
     with ScratchFolder() as scratch:
         original, shared = stage.original_of(suite, scratch), ""
@@ -66,7 +66,7 @@ def _title(case: Case) -> str:
 
 
 class _Play:
-    def __init__(self, suite: Suite, case: Case, listener: Listener | None) -> None:
+    def __init__(self, suite: CaseSuite, case: Case, listener: Listener | None) -> None:
         self.suite, self.case, self.listener = suite, case, listener
         self.reached: set[str] = set()
         self.place: Path = ()
@@ -74,7 +74,7 @@ class _Play:
     def run(self, root: str, folder: str) -> str:
         self.root, self.sender = root, sample_events.Sender(root)
         self.environ = {**os.environ, "CLAUDE_CONFIG_DIR": f"{folder}/client"}
-        self.options = Options(state_home=f"{folder}/state", given={})
+        self.options = ProjectOptions(state_home=f"{folder}/state", given={})
         steps = self.case.steps or [self.case]
         self._send(self.sender.start())
         if steps[0].prompt is None:
@@ -86,7 +86,7 @@ class _Play:
                 return problem
         return ""
 
-    def _given(self, step: Step) -> dict[str, Given]:
+    def _given(self, step: CaseStep) -> dict[str, Given]:
         results = self.suite.cases.given | self.case.given | step.given
         return {
             f"{section}.{name}": Given(result.exit, result.output)
@@ -105,7 +105,7 @@ class _Play:
             raise GateError(verdict.notices[0])
         return verdict
 
-    def _take(self, step: Step) -> Verdict:
+    def _take(self, step: CaseStep) -> Verdict:
         kind = step.kinds()[0]
         if kind == "user":
             stage.put(self.root, step.user or {})
@@ -135,7 +135,7 @@ class _Play:
             notices=before.notices + after_call.notices, ran=before.ran + after_call.ran
         )
 
-    def _use(self, step: Step) -> sample_events.Use:
+    def _use(self, step: CaseStep) -> sample_events.Use:
         path = paths.anchored(step.edit or step.write or step.read or "", self.root)
         is_secret = secret_rule(self.suite.policy, paths.below(paths.normal(path), self.root) or "")
         if step.append is not None and not is_secret:  # The event must not hold a secret.
@@ -154,7 +154,7 @@ class _Play:
         )
 
 
-def _mismatch(step: Step, verdict: Verdict) -> str:
+def _mismatch(step: CaseStep, verdict: Verdict) -> str:
     decision = "warn" if verdict.decision == "pass" and verdict.notices else verdict.decision
     said = "\n".join(filter(None, [verdict.reason, *verdict.notices, verdict.context]))
     rules = {name for finding in verdict.findings for name in (finding.rule, finding.key)}

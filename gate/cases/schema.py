@@ -52,7 +52,7 @@ class Result(Strict):
 Given = dict[str, Annotated[Result, BeforeValidator(_short_result)]]
 
 
-class Step(Strict):
+class CaseStep(Strict):
     edit: str | None = None
     write: str | None = None
     read: str | None = None
@@ -104,12 +104,12 @@ class Step(Strict):
         return self
 
 
-class Case(Step):
+class Case(CaseStep):
     """One step, or a list of them."""
 
     name: str = ""
     files: Files = {}
-    steps: Annotated[list[Step], NotEmpty] | None = None
+    steps: Annotated[list[CaseStep], NotEmpty] | None = None
 
     @model_validator(mode="after")
     def _expects_something(self) -> Self:

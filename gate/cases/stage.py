@@ -7,29 +7,29 @@ import os
 
 from gate import paths
 from gate.cases.schema import Files
-from gate.cases.suite import Suite
+from gate.cases.suite import CaseSuite
 from gate.errors import GateError
 from gate.execution.project_copy import make_copy
 from gate.tracking import active_policy
-from gate.tracking.project import Options, Project
+from gate.tracking.project import Project, ProjectOptions
 from gate.tracking.tree import Tree
 from gate.workspace import locate, system
 from gate.workspace.files import remove
 from gate.workspace.repository import git
 
 
-def original_of(suite: Suite, scratch: str) -> Tree | None:
+def original_of(suite: CaseSuite, scratch: str) -> Tree | None:
     """The real project, which is only ever read."""
     if not suite.project:
         return None
-    options = Options(suite.policy_path, state_home=f"{scratch}/original")
+    options = ProjectOptions(suite.policy_path, state_home=f"{scratch}/original")
     project = Project(suite.project, os.environ, options)
     active_policy.adopt(project, suite.policy, {})
     return Tree(project, project.root)
 
 
 def build(
-    suite: Suite, original: Tree | None, folder: str, files: Files, has_user: bool = False
+    suite: CaseSuite, original: Tree | None, folder: str, files: Files, has_user: bool = False
 ) -> str:
     """Make the copy and return its root, which is nested so that `../held-out` is in `folder`.
 
@@ -66,7 +66,7 @@ def put(root: str, files: Files) -> None:
                 file.write(content.encode())
 
 
-def _commit(suite: Suite, root: str, has_user: bool) -> None:
+def _commit(suite: CaseSuite, root: str, has_user: bool) -> None:
     """Commit the copy, and point each revision that the policy names at that commit."""
     refs = {rule.since for rule in suite.policy.protect.values()}
     refs |= {check.trusted.ref for check in suite.policy.checks.values() if check.trusted}

@@ -19,7 +19,7 @@ from gate.workspace.system import user_home
 _CASES = r"\.test(\.ya?ml)$"
 
 
-class Suite(Record):
+class CaseSuite(Record):
     document: Document
     cases: Cases
     policy_path: str
@@ -67,7 +67,7 @@ def _is_ours(path: str) -> bool:
     )
 
 
-def read_suite(path: str) -> Suite | list[Diagnostic]:
+def read_suite(path: str) -> CaseSuite | list[Diagnostic]:
     path = os.path.abspath(path)
     document = Document(read_file(path) or b"", path, as_text=True)
     if document.diagnostics:
@@ -91,7 +91,7 @@ def read_suite(path: str) -> Suite | list[Diagnostic]:
     )
     if project and not os.path.isdir(project):
         return [document.at(("project",), "missing-folder", f"there is no folder {project}")]
-    suite = Suite(document, cases, policy_path, loaded.policy, project)
+    suite = CaseSuite(document, cases, policy_path, loaded.policy, project)
     return _unknown_results(suite) or suite
 
 
@@ -102,7 +102,7 @@ def _own(policy_path: str) -> str | None:
     return root if is_projects and root != locate.real(user_home(os.environ)) else None
 
 
-def _unknown_results(suite: Suite) -> list[Diagnostic]:
+def _unknown_results(suite: CaseSuite) -> list[Diagnostic]:
     """Report each unknown name under `given`. Otherwise a typo would run the real check."""
     known = [*suite.policy.checks, *suite.policy.judges]
     places: list[tuple[Path, list[str]]] = [((), list(suite.cases.given))]

@@ -20,7 +20,7 @@ from gate.errors import GateError
 from gate.handlers.check import against_base, as_it_stands, session_at_base
 from gate.policy.schema import Policy
 from gate.text import listing, one_line, plain
-from gate.tracking.project import Options
+from gate.tracking.project import ProjectOptions
 from gate.verdict import Finding
 from gate.workspace import system
 from gate.workspace.scratch import ScratchFolder
@@ -45,7 +45,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> int:
     system.raise_on_termination(GateError("stopped"))
-    chosen = Options(options.policy, by_hand=True, progress=_show if sys.stderr.isatty() else None)
+    chosen = ProjectOptions(
+        options.policy, by_hand=True, progress=_show if sys.stderr.isatty() else None
+    )
     if options.base is not None:
         with ScratchFolder() as state:
             chosen = chosen.but(state_home=state)

@@ -27,7 +27,7 @@ from gate.rules.due import is_due
 from gate.rules.table import kinds_at
 from gate.text import one_line, plain
 from gate.tracking.calls.reach import Reach
-from gate.tracking.project import Given, Options, Project
+from gate.tracking.project import Given, Project, ProjectOptions
 from gate.tracking.tree import Trees
 from gate.verdict import GUARD, Verdict
 from gate.workspace import locate
@@ -46,7 +46,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> int:
     event = _event(options)
     with ScratchFolder() as state:
-        projects = [each.project for each in trees_here(options.policy, Options(state_home=state))]
+        projects = [
+            each.project for each in trees_here(options.policy, ProjectOptions(state_home=state))
+        ]
         for project in projects:
             if len(projects) > 1:
                 print(one_line(f"Under {project.flag or 'the project policy'}:"))

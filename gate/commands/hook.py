@@ -14,7 +14,7 @@ from gate.clients import delivery, plugin
 from gate.errors import GateError, TooSlow
 from gate.handlers.dispatch import judge
 from gate.hook_events import JUDGE_MARK
-from gate.tracking.project import Options
+from gate.tracking.project import ProjectOptions
 from gate.verdict import Verdict
 from gate.workspace import locate, system
 
@@ -41,7 +41,9 @@ def serve(arguments: list[str]) -> int:
     data, started = b"", time.time() - time.process_time()
     try:
         data = _read_stdin()
-        replies = respond(data, os.environ, Options(_policy_flag(arguments), started=started))
+        replies = respond(
+            data, os.environ, ProjectOptions(_policy_flag(arguments), started=started)
+        )
     except Exception as error:
         replies = _unanswerable(data, os.environ, error)
     system.ignore_termination()
@@ -49,7 +51,9 @@ def serve(arguments: list[str]) -> int:
     return 0
 
 
-def respond(data: bytes, environ: Mapping[str, str], options: Options) -> list[dict[str, Any]]:
+def respond(
+    data: bytes, environ: Mapping[str, str], options: ProjectOptions
+) -> list[dict[str, Any]]:
     """Return the objects to print, one on each line."""
     if environ.get(JUDGE_MARK):
         return []
@@ -101,7 +105,7 @@ def _output_of(words: list[str], folder: str, environ: Mapping[str, str]) -> str
     return (done.stdout + done.stderr).decode(errors="replace").strip()
 
 
-def answer(data: bytes, environ: Mapping[str, str], options: Options) -> dict[str, Any]:
+def answer(data: bytes, environ: Mapping[str, str], options: ProjectOptions) -> dict[str, Any]:
     """Return the reply alone, without any line of progress before it."""
     return [{}, *respond(data, environ, options)][-1]
 

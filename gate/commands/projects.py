@@ -12,7 +12,7 @@ from gate.handlers.session import Session
 from gate.setup.wiring import hook_test
 from gate.text import listing
 from gate.tracking.active_policy import NoPolicy
-from gate.tracking.project import Options, Project
+from gate.tracking.project import Project, ProjectOptions
 from gate.tracking.tree import Trees
 from gate.workspace import locate
 
@@ -23,7 +23,7 @@ def add_policy_argument(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def projects_here(flag: str | None, options: Options | None = None) -> list[Project]:
+def projects_here(flag: str | None, options: ProjectOptions | None = None) -> list[Project]:
     """The project under its own policy, and under each that a registered hook names."""
     here, environ = os.getcwd(), os.environ
     if flag is not None and not os.path.isfile(flag):
@@ -35,8 +35,10 @@ def projects_here(flag: str | None, options: Options | None = None) -> list[Proj
             flags += [os.path.join(root, hook_test.expanded(n, root, environ)) for n in named if n]
     found = []
     for each in dict.fromkeys(flags):
-        if start := _root(Project(here, environ, Options(each)), here):
-            found.append(Project(start, environ, (options or Options()).but(policy_flag=each)))
+        if start := _root(Project(here, environ, ProjectOptions(each)), here):
+            found.append(
+                Project(start, environ, (options or ProjectOptions()).but(policy_flag=each))
+            )
     if not found:
         raise GateError("no policy here or in a folder above. Run `gate init`.")
     return found
@@ -58,7 +60,7 @@ def _open_session(project: Project) -> Session:
     return session
 
 
-def sessions_here(flag: str | None, options: Options | None = None) -> list[Session]:
+def sessions_here(flag: str | None, options: ProjectOptions | None = None) -> list[Session]:
     sessions, errors = [], []
     for project in projects_here(flag, options):
         try:
@@ -70,7 +72,7 @@ def sessions_here(flag: str | None, options: Options | None = None) -> list[Sess
     return sessions
 
 
-def trees_here(flag: str | None, options: Options | None = None) -> list[Trees]:
+def trees_here(flag: str | None, options: ProjectOptions | None = None) -> list[Trees]:
     """Return the project's trees once for each policy, with that policy in force."""
     return [session.trees for session in sessions_here(flag, options)]
 

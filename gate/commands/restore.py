@@ -20,7 +20,7 @@ from gate.errors import GateError
 from gate.text import one_line
 from gate.tracking.held.restore import Restorer, without_own_parts
 from gate.tracking.held.unresolved import OpenChanges, calling_conversation, named_by, open_changes
-from gate.tracking.project import Options
+from gate.tracking.project import ProjectOptions
 from gate.tracking.turns.conversations import going_on
 from gate.verdict import GUARD
 from gate.workspace import journal
@@ -65,7 +65,7 @@ def run(options: argparse.Namespace) -> int:
 
 def _restore_all(options: argparse.Namespace, copied_state: str | None) -> list[bool]:
     results = []
-    for trees in trees_here(options.policy, Options(state_home=copied_state)):
+    for trees in trees_here(options.policy, ProjectOptions(state_home=copied_state)):
         # What is saved must outlast a copy of the state.
         saves = tempfile.gettempdir() if copied_state else trees.project.state.path("saved")
         caller = None if options.earlier else calling_conversation(trees)

@@ -13,7 +13,7 @@ import textwrap
 from xml.etree import ElementTree
 
 from gate.cases.play import Played, play_suite
-from gate.cases.suite import Suite, find, read_suite
+from gate.cases.suite import CaseSuite, find, read_suite
 from gate.errors import GateError
 from gate.lint.output import as_text
 from gate.text import listing, one_line, plain
@@ -42,7 +42,7 @@ def run(options: argparse.Namespace) -> int:
     unreached: dict[str, list[str]] = {}
     for file in dict.fromkeys(files):
         suite = read_suite(file)
-        if isinstance(suite, Suite):
+        if isinstance(suite, CaseSuite):
             results[file] = _play(file, suite, options.verbose)
             reached = set().union(*(played.reached for played in results[file]))
             rules = unreached.get(suite.policy_path, suite.rules())
@@ -60,7 +60,7 @@ def run(options: argparse.Namespace) -> int:
     return int(any(problems) or (options.strict and any(unreached.values())))
 
 
-def _play(file: str, suite: Suite, is_verbose: bool) -> list[Played]:
+def _play(file: str, suite: CaseSuite, is_verbose: bool) -> list[Played]:
     def show(event: str, reply: str) -> None:
         print(f"  > {event}\n  < {reply}")
 

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
     from gate.engine.ledger import Digest, Ledger, OpenCall
 
-    # As `Facts.merged` in `gate.engine.ownership`.
+    # As `OwnershipFacts.merged` in `gate.engine.ownership`.
     Merge = Callable[[str, Digest, Digest, Digest], tuple[bool, Digest]]
 
 

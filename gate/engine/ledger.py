@@ -55,7 +55,7 @@ class Pending(Record):
     calls: list[str] = []
 
 
-class Part(Record):
+class HeldPart(Record):
     """What one conversation did to a held file that another has changed too."""
 
     conversation: str = ""
@@ -78,7 +78,7 @@ class Held(Record):
     classes: dict[str, Level] = {}
     # In order, if more than one conversation had a hand in it. Where gate cannot tell which of two
     # made a change, both have the same part.
-    parts: list[Part] = []
+    parts: list[HeldPart] = []
     switched_off: list[str] = []  # the tests that failed, and that this change keeps from running
 
 
@@ -120,7 +120,7 @@ def load_ledger(stored: dict[str, Any]) -> Ledger:
         for name, kind in (("calls", OpenCall), ("pending", Pending), ("held", Held))
     }
     for held in parts["held"].values():
-        held.parts = [Part(**fields) for fields in held.parts]
+        held.parts = [HeldPart(**fields) for fields in held.parts]
     parts["notes"] = [Note(**fields) for fields in stored.get("notes", ())]
     return Ledger(**stored | parts)
 
@@ -137,8 +137,8 @@ def trusted_before(ledger: Ledger, path: str, seen: Digest) -> Digest:
     return ledger.held[path].trusted if path in ledger.held else seen
 
 
-def parts_of(held: Held) -> list[Part]:
-    return held.parts or [Part(held.conversation, held.trusted, held.now, held.told)]
+def parts_of(held: Held) -> list[HeldPart]:
+    return held.parts or [HeldPart(held.conversation, held.trusted, held.now, held.told)]
 
 
 def authors_of(held: Held) -> set[str]:
@@ -169,7 +169,7 @@ def hold(
     if parts and parts[-1].conversation == conversation:
         before = parts.pop().before
     if before != now or not parts:
-        parts += [Part(each, before, now) for each in (*rivals, conversation)]
+        parts += [HeldPart(each, before, now) for each in (*rivals, conversation)]
     last = parts[-1].conversation
     ledger.held[path] = (earlier or Held()).but(
         trusted=trusted,

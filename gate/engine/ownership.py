@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from gate.engine.authorship import Owners
     from gate.engine.ledger import Digest, Ledger, NoteKind, OpenCall
 
-    class Facts(Protocol):
+    class OwnershipFacts(Protocol):
         def is_gates_own(self, path: str) -> bool:
             """Whether the file is the policy or a client's settings."""
 
@@ -39,7 +39,7 @@ if TYPE_CHECKING:
 
 
 class Ownership:
-    def __init__(self, ledger: Ledger, facts: Facts, now: float) -> None:
+    def __init__(self, ledger: Ledger, facts: OwnershipFacts, now: float) -> None:
         self.ledger, self.facts, self.now = ledger, facts, now
         self.notes: dict[NoteKind, list[str]] = {}
 

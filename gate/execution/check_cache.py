@@ -35,7 +35,7 @@ class StoredRun(Record):
     sound: bool = False
 
 
-class Stored(Record):
+class StoredCheck(Record):
     key: str = ""
     green: str | None = None  # This is the snapshot on which the check last passed.
     passed: int = 0  # This many tests passed then.
@@ -48,9 +48,9 @@ class Stored(Record):
     red_files: list[str] = []  # These were in a run that failed, and in none since.
 
 
-def _load(document: dict[str, Any]) -> dict[str, Stored]:
+def _load(document: dict[str, Any]) -> dict[str, StoredCheck]:
     return {
-        name: Stored(**fields | {"runs": [StoredRun(**run) for run in fields.get("runs", ())]})
+        name: StoredCheck(**fields | {"runs": [StoredRun(**run) for run in fields.get("runs", ())]})
         for name, fields in document.items()
     }
 
@@ -72,13 +72,15 @@ class CheckCache:
         self.key = _KEY_FORM + id_of(json.dumps([fields, source]).encode())
         self._read()
 
-    def _read(self) -> dict[str, Stored]:
+    def _read(self) -> dict[str, StoredCheck]:
         document = read_record(self.tree.state, "checks", _load) or {}
         stored = document.get(self.check.name)
         if stored and not stored.key.startswith(_KEY_FORM):
             # gate 0.1 made its keys in another way. Its lists of tests are used, but not its pass.
             stored = stored.but(key=self.key, green=None)
-        self.stored: Stored = stored if stored and stored.key == self.key else Stored(self.key)
+        self.stored: StoredCheck = (
+            stored if stored and stored.key == self.key else StoredCheck(self.key)
+        )
         return document | {self.check.name: self.stored}
 
     def is_green(self, snapshot: str) -> bool:

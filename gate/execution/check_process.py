@@ -66,7 +66,7 @@ def run_requests(requests: Sequence[RunRequest], deadline: float = math.inf) -> 
     if waiting:
         left = seconds_until(deadline)
         with ScratchFolder(project.environ) as scratch:
-            runs = [_Run(requests[index], f"{scratch}/{index}", left) for index in waiting]
+            runs = [_CheckProcess(requests[index], f"{scratch}/{index}", left) for index in waiting]
             for at, ended in process.run_all([run.job for run in runs]):
                 outcomes[waiting[at]] = runs[at].outcome(ended)
                 if options.progress:
@@ -85,7 +85,7 @@ def write_probes(plan: Plan) -> None:
             os.chmod(path, 0o700)
 
 
-class _Run:
+class _CheckProcess:
     def __init__(self, request: RunRequest, scratch: str, seconds: float) -> None:
         self.request, self.check, self.reports = request, request.check, f"{scratch}/reports"
         check, tree = request.check, request.tree
@@ -116,7 +116,7 @@ class _Run:
         plan = instrument(command, self.runners, self.reports, env)
         write_probes(plan)
         limit = min(check.timeout, seconds)
-        self.job = process.Job(plan.command, self.cwd, plan.env, limit, f"{scratch}/output")
+        self.job = process.ProcessJob(plan.command, self.cwd, plan.env, limit, f"{scratch}/output")
         if progress := tree.project.options.progress:
             progress(f"{check.name} started{' in a copy' if request.copy else ''}")
 

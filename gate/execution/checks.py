@@ -14,7 +14,7 @@ from gate.errors import GateError, StateDamaged
 from gate.evidence import FailedRun
 from gate.execution.check_cache import CheckCache
 from gate.execution.check_process import Attempted, RunRequest, attempt_all, run_requests
-from gate.execution.comparison import Comparison, results_of
+from gate.execution.comparison import RunComparison, results_of
 from gate.execution.own_code import borrowed_node_package
 from gate.execution.project_copy import make_copy
 from gate.execution.switched_off import hold_switched_off
@@ -29,7 +29,7 @@ from gate.tracking.calls.command_log import as_kept
 from gate.tracking.held.facts import Facts
 from gate.tracking.redaction import scrubber
 from gate.tracking.turns.turn_store import TurnStore
-from gate.tracking.turns.work import Work, note_check_output
+from gate.tracking.turns.work import TreeWork, note_check_output
 from gate.verdict import Finding
 from gate.workspace import artifacts
 from gate.workspace.scratch import ScratchFolder
@@ -44,7 +44,7 @@ _NO_OVERLAY = Overlay({}, {})
 
 
 def run_checks(
-    work: Work, due: Sequence[Check], turns: TurnStore, deadline: float, *, at_end: bool
+    work: TreeWork, due: Sequence[Check], turns: TurnStore, deadline: float, *, at_end: bool
 ) -> list[Checked]:
     """`at_end` says that the agent is finishing, and not that a command waits for the checks."""
     runs = [_CheckRun(work, check, turns, deadline, at_end) for check in due]
@@ -59,7 +59,7 @@ def run_checks(
     return [checked or next(results) for checked in known]
 
 
-def _distrust_build_caches(work: Work, caches: list[CheckCache]) -> None:
+def _distrust_build_caches(work: TreeWork, caches: list[CheckCache]) -> None:
     tree, vouched = work.tree, max(cache.stored.ended for cache in caches)
     artifacts.drop_doubtful_bytecode(tree.root, tree.scan_all()[1].paths(), vouched)
     artifacts.correct_times(tree.root, work.changed if work.baseline else ())
@@ -104,7 +104,7 @@ class _CheckRun:
     request: RunRequest
 
     def __init__(
-        self, work: Work, check: Check, turns: TurnStore, deadline: float, at_end: bool
+        self, work: TreeWork, check: Check, turns: TurnStore, deadline: float, at_end: bool
     ) -> None:
         self.work, self.check, self.turns = work, check, turns
         self.deadline, self.at_end = deadline, at_end
@@ -191,7 +191,7 @@ class _CheckRun:
         results = None if attempted.is_partial else results_of(check, outcome)
         finding = checks.judge(self.work.tree.project.policy, attempted.check, outcome)
         red = checks.account(check, outcome, finding) if finding else ""
-        comparison = Comparison(self.work, cache, turn)
+        comparison = RunComparison(self.work, cache, turn)
         if results and results.named and not self.work.may_be_users:
             comparison.switched_off = hold_switched_off(comparison, outcome, results)
         if not finding:

@@ -17,7 +17,7 @@ from gate.rules.checks import Outcome
 from gate.runners.table import is_test_file
 from gate.text import listing
 from gate.tracking.held.facts import Facts
-from gate.tracking.turns.work import Work
+from gate.tracking.turns.work import TreeWork
 from gate.verdict import Finding
 
 TYPE_CHECKING = False
@@ -35,8 +35,8 @@ def results_of(check: Check, outcome: Outcome) -> TestResults | None:
     return TestResults(checks.complaints(outcome), whole=False)
 
 
-class Comparison:
-    def __init__(self, work: Work, cache: CheckCache, turn: Turn) -> None:
+class RunComparison:
+    def __init__(self, work: TreeWork, cache: CheckCache, turn: Turn) -> None:
         self.work, self.cache, self.turn = work, cache, turn
         self.check, self.policy = cache.check, work.tree.project.policy
         self.facts = Facts(work.tree, work.ledger, turn.id, turn)

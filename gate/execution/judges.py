@@ -19,7 +19,7 @@ from gate.rules import judges
 from gate.tracking.redaction import scrubber
 from gate.tracking.tree import Tree
 from gate.tracking.turns.turn_store import TurnStore
-from gate.tracking.turns.work import Work
+from gate.tracking.turns.work import TreeWork
 from gate.workspace import process
 from gate.workspace.scratch import ScratchFolder
 
@@ -32,7 +32,7 @@ if TYPE_CHECKING:
 class _Hearing(Record):
     """What the judges are shown."""
 
-    works: Sequence[Work]
+    works: Sequence[TreeWork]
     turn: Turn
     message: str
 
@@ -43,7 +43,7 @@ class _Hearing(Record):
 
 
 def answers_of(
-    names: list[str], works: Sequence[Work], turns: TurnStore, message: str, deadline: float
+    names: list[str], works: Sequence[TreeWork], turns: TurnStore, message: str, deadline: float
 ) -> tuple[dict[str, Answer], list[str]]:
     """Return each judge's answer, and the names of those that had not judged these files yet.
 
@@ -86,7 +86,7 @@ def _ask(due: Sequence[Judge], hearing: _Hearing, deadline: float) -> dict[str, 
     return answers
 
 
-def _answer(job: process.Job, ended: process.Exit) -> Answer:
+def _answer(job: process.ProcessJob, ended: process.Exit) -> Answer:
     if ended.code is None:
         return None, f"it gave no answer in {job.timeout:g} s"
     output = process.tail_of(job.output)
@@ -100,7 +100,7 @@ def _answer(job: process.Job, ended: process.Exit) -> Answer:
     return None, f"{fault}: {said}" if said else fault
 
 
-def _job(judge: Judge, hearing: _Hearing, folder: str, deadline: float) -> process.Job:
+def _job(judge: Judge, hearing: _Hearing, folder: str, deadline: float) -> process.ProcessJob:
     project, tree = hearing.tree.project, hearing.tree
     os.makedirs(f"{folder}/project")
     with open(f"{folder}/question", "w", encoding="utf-8") as file:
@@ -114,7 +114,7 @@ def _job(judge: Judge, hearing: _Hearing, folder: str, deadline: float) -> proce
         env = importing_from(cwd, tree, cwd, env)
     if progress := project.options.progress:
         progress(f"judge {judge.name} started")
-    return process.Job(
+    return process.ProcessJob(
         judge.run or _client_command(tree, judge), cwd, env,
         min(judge.timeout, seconds_until(deadline)),
         f"{folder}/output", f"{folder}/errors", f"{folder}/question",

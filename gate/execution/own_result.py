@@ -7,11 +7,11 @@ from gate.engine.regressions import TestResults
 from gate.execution import own_code
 from gate.execution.check_cache import CheckCache
 from gate.execution.checks import failed_on_same_files
-from gate.execution.comparison import Comparison
+from gate.execution.comparison import RunComparison
 from gate.rules.checks import may_be_in
 from gate.runners.results.output import proves_full_green, report_from_output
 from gate.runners.table import RUNNERS
-from gate.tracking.turns.work import Work, note_check_output, work_since
+from gate.tracking.turns.work import TreeWork, note_check_output, work_since
 from gate.workspace import artifacts
 
 TYPE_CHECKING = False
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 def count_if_proven(tree: Tree, turn: Turn, check: Check, ran_on: str, output: str) -> None:
     cache = CheckCache(tree, check)
     work = work_since(tree, tree.ledger(), turn.baselines.get(tree.root), turn)
-    comparison = Comparison(work, cache, turn)
+    comparison = RunComparison(work, cache, turn)
     route = comparison.facts.route(check)
     runners = [step.runner for step in route.tests]
     report = report_from_output(route.runners, output, tree.root)
@@ -50,7 +50,7 @@ def count_if_proven(tree: Tree, turn: Turn, check: Check, ran_on: str, output: s
     cache.record(snapshot, None if before else now, sound=True, green=True, passed=passed)
 
 
-def _has_edited_failing_test(comparison: Comparison) -> bool:
+def _has_edited_failing_test(comparison: RunComparison) -> bool:
     """Some runners print a test that is now expected to fail as if it had passed."""
     work, facts = comparison.work, comparison.facts
     return any(
@@ -61,7 +61,7 @@ def _has_edited_failing_test(comparison: Comparison) -> bool:
     )
 
 
-def _may_have_run_other_code(work: Work, check: Check, languages: set[str]) -> bool:
+def _may_have_run_other_code(work: TreeWork, check: Check, languages: set[str]) -> bool:
     tree = work.tree
     if "javascript" in languages and own_code.borrowed_node_package(tree, work.changes):
         return True

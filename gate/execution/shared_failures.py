@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 
     from gate.engine.blame import Blame
     from gate.execution.check_process import Attempted
-    from gate.execution.comparison import Comparison
+    from gate.execution.comparison import RunComparison
     from gate.rules.checks import Outcome
     from gate.verdict import Finding
 
@@ -34,7 +34,7 @@ WHOLE_CHECK = ""
 
 
 def own_part_of(
-    finding: Finding, attempted: Attempted, comparison: Comparison
+    finding: Finding, attempted: Attempted, comparison: RunComparison
 ) -> tuple[Finding, Blame, Outcome]:
     """Return what the agent must answer for, whose the failures are, and its part of the run."""
     shared, check, outcome = SharedFailures(comparison), attempted.check, attempted.outcome
@@ -53,7 +53,7 @@ def own_part_of(
 
 
 class SharedFailures:
-    def __init__(self, comparison: Comparison) -> None:
+    def __init__(self, comparison: RunComparison) -> None:
         self.comparison, self.check = comparison, comparison.check
         self.work, self.turn = comparison.work, comparison.turn
         self.tree, self.files = self.work.tree, comparison.facts.turn_files

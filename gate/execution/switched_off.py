@@ -13,11 +13,11 @@ from gate.rules.coverage import review_rules
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from gate.engine.regressions import TestResults
-    from gate.execution.comparison import Comparison
+    from gate.execution.comparison import RunComparison
     from gate.rules.checks import Outcome
 
 
-def hold_switched_off(comparison: Comparison, outcome: Outcome, now: TestResults) -> list[str]:
+def hold_switched_off(comparison: RunComparison, outcome: Outcome, now: TestResults) -> list[str]:
     """Note each such test on the reviewed file that explains it. Return those that have none."""
     tree, unexplained = comparison.work.tree, []
     skipped = [test for test, result in now.tests.items() if result == "skipped"]
@@ -41,7 +41,7 @@ def hold_switched_off(comparison: Comparison, outcome: Outcome, now: TestResults
     return unexplained
 
 
-def _is_held_already(comparison: Comparison, test: str) -> bool:
+def _is_held_already(comparison: RunComparison, test: str) -> bool:
     """The review also reads tests outside the protected files, such as those in Rust's source."""
     if not review_rules(comparison.policy):
         return False
@@ -49,7 +49,7 @@ def _is_held_already(comparison: Comparison, test: str) -> bool:
     return any(each.test == checks.own_name(test) or not each.test for each in weaker)
 
 
-def _changed_since_failing(comparison: Comparison, skipped: list[str]) -> dict[str, list[str]]:
+def _changed_since_failing(comparison: RunComparison, skipped: list[str]) -> dict[str, list[str]]:
     """Map each test that failed when it last ran to the source that the turn has changed since."""
     work, tree = comparison.work, comparison.work.tree
     found = {}
@@ -64,7 +64,7 @@ def _changed_since_failing(comparison: Comparison, skipped: list[str]) -> dict[s
     return found
 
 
-def _last_failures(comparison: Comparison, tests: list[str]) -> dict[str, str]:
+def _last_failures(comparison: RunComparison, tests: list[str]) -> dict[str, str]:
     """Return the snapshot on which each test failed, unless gate has since accepted its skip."""
     cache, root, found = comparison.cache, comparison.work.tree.root, {}
     if not tests:
@@ -90,12 +90,12 @@ def _is_among(skipped: str, failed: list[str]) -> bool:
     return any(test.startswith(starts) or checks.is_same_test(skipped, test) for test in failed)
 
 
-def _holds(comparison: Comparison, path: str, test: str) -> bool:
+def _holds(comparison: RunComparison, path: str, test: str) -> bool:
     source = comparison.facts.read_now(path) or b""
     return checks.may_be_in(test, path) and checks.names(source, checks.own_name(test))
 
 
-def _explaining_file(comparison: Comparison, test: str, origin: str, changed: list[str]) -> str:
+def _explaining_file(comparison: RunComparison, test: str, origin: str, changed: list[str]) -> str:
     """The test's own file is the likeliest, then the one that raised the skip, then a helper."""
     facts = comparison.facts
 

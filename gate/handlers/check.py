@@ -23,7 +23,7 @@ from gate.rules.receipt import summary_of
 from gate.tracking import active_policy
 from gate.tracking.held import unresolved
 from gate.tracking.ownership.sync import Occasion, sync
-from gate.tracking.project import Options, Project
+from gate.tracking.project import Project, ProjectOptions
 from gate.tracking.tree import Tree
 from gate.tracking.turns import conversations
 from gate.tracking.turns.turn_store import last_turn
@@ -98,7 +98,11 @@ def _snapshot_of(tree: Tree, commit: str) -> str:
 
 
 def session_at_base(
-    start: str, ref: str, environ: Mapping[str, str], options: Options, is_exact: bool = False
+    start: str,
+    ref: str,
+    environ: Mapping[str, str],
+    options: ProjectOptions,
+    is_exact: bool = False,
 ) -> tuple[Session, str]:
     """Open the project under the policy of the commit where the branch began. Return both."""
     if not checkouts.checkout_of(locate.real(start)):

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from collections.abc import Mapping
 
     from gate.event import Event
-    from gate.tracking.project import Options
+    from gate.tracking.project import ProjectOptions
 
 _PRUNED_BY_THIS_RELEASE = f"pruned-by-{__version__}"
 _HANDLERS = {
@@ -37,7 +37,7 @@ _HANDLERS = {
 }
 
 
-def judge(event: Event, start: str, environ: Mapping[str, str], options: Options) -> Verdict:
+def judge(event: Event, start: str, environ: Mapping[str, str], options: ProjectOptions) -> Verdict:
     """`start` is the project's folder as the client names it. No fault escapes from here."""
     if event.name not in _HANDLERS:
         return Verdict()

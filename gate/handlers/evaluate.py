@@ -12,17 +12,17 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from gate.engine.results import StopOptions
     from gate.handlers.session import Session
-    from gate.tracking.turns.work import Work
+    from gate.tracking.turns.work import TreeWork
     from gate.verdict import Finding
 
 
 class Evaluation(Record):
-    works: list[Work]
+    works: list[TreeWork]
     results: Results
     found: Assessment
 
 
-def evaluate(session: Session, works: list[Work], options: StopOptions) -> Evaluation:
+def evaluate(session: Session, works: list[TreeWork], options: StopOptions) -> Evaluation:
     policy = session.project.policy
     results = Results([_tree_results(session, work, options) for work in works])
     resumed = session.turn.resumed_from
@@ -55,7 +55,7 @@ def evaluate(session: Session, works: list[Work], options: StopOptions) -> Evalu
             )
 
 
-def _takes_in_switched_off(work: Work) -> bool:
+def _takes_in_switched_off(work: TreeWork) -> bool:
     """A run may show that a held file keeps a test from running. Returns whether that is news."""
     if not work.ledger.held:
         return False
@@ -67,7 +67,7 @@ def _takes_in_switched_off(work: Work) -> bool:
     return is_news
 
 
-def _tree_results(session: Session, work: Work, options: StopOptions) -> TreeResults:
+def _tree_results(session: Session, work: TreeWork, options: StopOptions) -> TreeResults:
     tree, ledger, turn, project = work.tree, work.ledger, session.turn, session.project
     found = []
     if ledger.held or (options.is_last and (work.changes or turn.failed_runs)):
@@ -85,7 +85,9 @@ def _tree_results(session: Session, work: Work, options: StopOptions) -> TreeRes
     )  # fmt: skip
 
 
-def _is_from_before(finding: Finding, work: Work, options: StopOptions, conversation: str) -> bool:
+def _is_from_before(
+    finding: Finding, work: TreeWork, options: StopOptions, conversation: str
+) -> bool:
     """Whether the finding is another conversation's, or one that the user has been told of."""
     if finding.change and options.scope == "turn":
         from gate.engine.consent import was_told
@@ -100,7 +102,7 @@ def _is_from_before(finding: Finding, work: Work, options: StopOptions, conversa
 
 
 def _read_claims(
-    session: Session, works: list[Work], options: StopOptions, results: Results
+    session: Session, works: list[TreeWork], options: StopOptions, results: Results
 ) -> None:
     from gate.rules import claims
     from gate.workspace.time_limit import bounded

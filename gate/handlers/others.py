@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from gate.engine.results import Results, TreeResults
     from gate.engine.turn import Turn
     from gate.handlers.session import Session
-    from gate.tracking.turns.work import Work
+    from gate.tracking.turns.work import TreeWork
     from gate.verdict import Verdict
 
 
@@ -47,7 +47,7 @@ def open_elsewhere(session: Session, results: Results) -> dict[str, str]:
     }
 
 
-def held_from_before(trees: list[tuple[Work, TreeResults]]) -> dict[str, str]:
+def held_from_before(trees: list[tuple[TreeWork, TreeResults]]) -> dict[str, str]:
     return {
         key_of_file(each.path, work.ledger.held[each.path]): each.summary
         for work, tree in trees

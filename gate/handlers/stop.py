@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from gate.engine.turn import Turn
     from gate.handlers.evaluate import Evaluation
     from gate.handlers.session import Session
-    from gate.tracking.turns.work import Work
+    from gate.tracking.turns.work import TreeWork
 
 DEFERRED = "a background subagent is still working, so gate will judge the turn when it is done."
 PLANNING = "files changed, but plan mode is never blocked. gate will judge them with the next turn."
@@ -56,7 +56,7 @@ def end(session: Session) -> Verdict:
     )
 
 
-def _works_of(session: Session) -> list[Work]:
+def _works_of(session: Session) -> list[TreeWork]:
     """List what the agent that is now finishing did, in each tree."""
     event, turn, here, root = session.event, session.turn, session.tree_here, session.project.root
     is_apart = event.name == "SubagentStop" and here.root != root
@@ -71,7 +71,7 @@ def _works_of(session: Session) -> list[Work]:
     return works
 
 
-def _postpone(session: Session, works: list[Work]) -> Verdict | None:
+def _postpone(session: Session, works: list[TreeWork]) -> Verdict | None:
     """Note what is still running, and put the verdict off if the work cannot be judged yet."""
     event = session.event
     is_unjudged = event.planning and any(work.changes or work.held for work in works)
@@ -112,7 +112,7 @@ def _conclude(session: Session, options: StopOptions, evaluation: Evaluation) ->
         return verdict
 
 
-def _news(session: Session, turn: Turn, works: list[Work]) -> list[str]:
+def _news(session: Session, turn: Turn, works: list[TreeWork]) -> list[str]:
     project = session.project
     notes = [note for work in works for note in work.tree.ledger().notes if note.at > turn.noticed]
     news = turn.notices + briefing.notices_from(_still_true(notes, turn, works))
@@ -121,7 +121,7 @@ def _news(session: Session, turn: Turn, works: list[Work]) -> list[str]:
     return news
 
 
-def _still_true(notes: list[Note], turn: Turn, works: list[Work]) -> list[Note]:
+def _still_true(notes: list[Note], turn: Turn, works: list[TreeWork]) -> list[Note]:
     """Leave out the files that git changed and then changed back, as on a visit to a branch."""
     if not any(note.kind == "git" for note in notes):
         return notes

@@ -5,7 +5,7 @@ from __future__ import annotations
 import posixpath
 from collections.abc import Iterator
 
-from gate.lint.project import CommandLine, Project, parse_command
+from gate.lint.project import CommandLine, LintedProject, parse_command
 from gate.policy.diagnostic import Diagnostic, quoted
 from gate.policy.globs import covers
 from gate.policy.schema import Check
@@ -33,7 +33,7 @@ _INTERPRETERS = ("sh", "bash", "zsh", "python", "python3", "node", "ruby", "perl
 _NOT_SCRIPTS = ("audit", "ci", "exec", "install")
 
 
-def check_definitions(project: Project) -> Iterator[Diagnostic]:
+def check_definitions(project: LintedProject) -> Iterator[Diagnostic]:
     # While the policy has errors, the rule that protects the file may be among the broken ones.
     if project.loaded.policy is None:
         return
@@ -47,7 +47,7 @@ def check_definitions(project: Project) -> Iterator[Diagnostic]:
                 yield check.warn(("run",), "unprotected-check", message, fix)
 
 
-def _definition(project: Project, line: CommandLine, run: Run) -> str | None:
+def _definition(project: LintedProject, line: CommandLine, run: Run) -> str | None:
     if not run.cwd or runner_of(run):
         return None
     values = dict(zip(run.args, run.args[1:], strict=False))
@@ -68,7 +68,7 @@ def _definition(project: Project, line: CommandLine, run: Run) -> str | None:
     return next((path for path in inside if path in project.files), None)
 
 
-def _is_protected(project: Project, check: Check, path: str) -> bool:
+def _is_protected(project: LintedProject, check: Check, path: str) -> bool:
     rules = project.policy.protect.values()
     if any(covers(rule, path) for rule in rules):
         return True

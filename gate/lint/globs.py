@@ -7,7 +7,7 @@ import posixpath
 import re
 from collections.abc import Iterator
 
-from gate.lint.project import Project, Written
+from gate.lint.project import LintedProject, Written
 from gate.policy.diagnostic import Diagnostic, closest, quoted
 from gate.policy.globs import covers, first_match
 from gate.policy.schema import Check, Claim, ContentRule, Glob, Judge, ProtectRule, Rule, Shortcuts
@@ -18,7 +18,7 @@ _Guard = ProtectRule | ContentRule | Shortcuts
 _REGEX_SIGNS = r"^\^|\$$|\||\.\+|(^|[/_])\.\*|\.\*\."
 
 
-def check_globs(project: Project) -> Iterator[Diagnostic]:
+def check_globs(project: LintedProject) -> Iterator[Diagnostic]:
     guards: list[Written[_Guard]] = [
         *project.written(ProtectRule),
         *project.written(ContentRule),
@@ -34,7 +34,7 @@ def check_globs(project: Project) -> Iterator[Diagnostic]:
         yield from _check_exceptions(project, check)
 
 
-def _unmatched(project: Project, written: Written[Rule], option: str) -> Iterator[Diagnostic]:
+def _unmatched(project: LintedProject, written: Written[Rule], option: str) -> Iterator[Diagnostic]:
     globs = getattr(written.rule, option)
     for index, glob in enumerate([] if globs == "always" else globs):
         if glob.text == "**" or _exists(project, glob) or _awaits_tests(project, written, glob):
@@ -51,7 +51,7 @@ def _unmatched(project: Project, written: Written[Rule], option: str) -> Iterato
                 yield written.warn((option, index), "unmatched-glob", message, fix)
 
 
-def _exceptions(project: Project, written: Written[_Guard]) -> Iterator[Diagnostic]:
+def _exceptions(project: LintedProject, written: Written[_Guard]) -> Iterator[Diagnostic]:
     rule = written.rule
     if not rule.except_ or _is_secret(rule):
         return
@@ -68,7 +68,7 @@ def _exceptions(project: Project, written: Written[_Guard]) -> Iterator[Diagnost
             yield written.warn(("except", index), "idle-except", message, fix)
 
 
-def _check_exceptions(project: Project, written: Written[Check]) -> Iterator[Diagnostic]:
+def _check_exceptions(project: LintedProject, written: Written[Check]) -> Iterator[Diagnostic]:
     """Prose may be excepted before it is written, so only a likely slip gets a warning."""
     rule = written.rule
     if rule.except_ and rule.when == "always":
@@ -86,7 +86,7 @@ def _check_exceptions(project: Project, written: Written[Check]) -> Iterator[Dia
             yield written.warn(("except", index), "idle-except", message, fix)
 
 
-def _awaits_tests(project: Project, written: Written[Rule], glob: Glob) -> bool:
+def _awaits_tests(project: LintedProject, written: Written[Rule], glob: Glob) -> bool:
     """A rule that accepts new tests may name the usual places for them before any is there."""
     rule = written.rule
     if not isinstance(rule, ProtectRule) or rule.mode != "review" or glob.text not in USUAL_GLOBS:
@@ -103,23 +103,23 @@ def _as_path(glob: Glob) -> str:
     return glob.text.removeprefix("./").removesuffix("/**").strip("/")
 
 
-def _on_disk(project: Project, glob: Glob) -> bool:
+def _on_disk(project: LintedProject, glob: Glob) -> bool:
     is_there = os.path.isdir if glob.text.endswith(("/", "/**")) else os.path.lexists
     return is_there(os.path.join(project.root, _as_path(glob)))
 
 
-def _exists(project: Project, glob: Glob) -> bool:
+def _exists(project: LintedProject, glob: Glob) -> bool:
     return _on_disk(project, glob) or any(first_match([glob], path) for path in project.files)
 
 
-def _forbids_new_file(project: Project, glob: Glob) -> bool:
+def _forbids_new_file(project: LintedProject, glob: Glob) -> bool:
     """Whether the glob names one file in an existing folder. The user may want it never made."""
     folder, name = posixpath.split(glob.text.removeprefix("./").lstrip("/"))
     is_file_name = "." in name and not re.search(r"[*?\[,\s]", glob.text)
     return is_file_name and os.path.isdir(os.path.join(project.root, folder))
 
 
-def _likely_slip(project: Project, glob: Glob) -> str:
+def _likely_slip(project: LintedProject, glob: Glob) -> str:
     """Suggest a fix if the glob is close to a path in the project. Otherwise return ""."""
     if re.search(r"[,\s]", glob.text.strip()):
         return "several globs go in a list, as in `[a, b]`"

@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from gate.lint.definitions import check_definitions
 from gate.lint.globs import check_globs
 from gate.lint.programs import check_programs, check_trusted
-from gate.lint.project import Project
+from gate.lint.project import LintedProject
 from gate.lint.runners import check_runners
 from gate.lint.timeouts import check_timeouts
 from gate.policy.diagnostic import Diagnostic
@@ -37,7 +37,7 @@ def lint(path: str, own: tuple[str, str] | None, environ: Mapping[str, str]) -> 
         found.append(empty.but(fix="add one, such as `protect: [tests/]`", severity="warning"))
     # The user's own policy serves every project, and so need not fit any one of them.
     if not is_user_folder(os.path.dirname(os.path.abspath(path)), environ):
-        project = Project(loaded, _root(path), environ)
+        project = LintedProject(loaded, _root(path), environ)
         found += [warning for check in _CHECKS for warning in check(project)]
     lines = {file: lines_of(data or b"") for file, data in loaded.sources.items()}
     found = [each for each in found if not _is_ignored(each, lines[each.file])]

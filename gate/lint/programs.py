@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator
 
 from gate.clients import table
-from gate.lint.project import CommandLine, Project, Written, parse_command
+from gate.lint.project import CommandLine, LintedProject, Written, parse_command
 from gate.policy.diagnostic import Diagnostic, quoted
 from gate.policy.schema import Check, Judge
 from gate.runners.detect import runner_of
@@ -34,7 +34,7 @@ _HANDLES_STATUS = r"\$\?|PIPESTATUS|\$\(|`|(^|[;&|{(\n])\s*(if |while |until |ex
 _STRAY = r"(-[\w-]+=)?(\{(file|paths?|filenames?|FILES?)\})"
 
 
-def check_programs(project: Project) -> Iterator[Diagnostic]:
+def check_programs(project: LintedProject) -> Iterator[Diagnostic]:
     for check in project.written(Check):
         rule = check.rule
         if not os.path.isdir(os.path.join(project.root, rule.cwd)):
@@ -48,7 +48,7 @@ def check_programs(project: Project) -> Iterator[Diagnostic]:
         yield from _missing(project, judge, "run", line, {})
 
 
-def _in_command(project: Project, check: Written[Check], option: str) -> Iterator[Diagnostic]:
+def _in_command(project: LintedProject, check: Written[Check], option: str) -> Iterator[Diagnostic]:
     rule = check.rule
     line = parse_command(getattr(rule, option), project.root, rule.cwd)
     yield from _missing(project, check, option, line, rule.env)
@@ -63,7 +63,7 @@ def _in_command(project: Project, check: Written[Check], option: str) -> Iterato
 
 
 def _missing(
-    project: Project,
+    project: LintedProject,
     written: Written[Check | Judge],
     option: str,
     line: CommandLine,
@@ -117,7 +117,7 @@ def _gives_verdict(run: Run) -> bool:
     return bool(runner_of(run)) or (program in _CHECKERS and _PREPARING.isdisjoint(run.args))
 
 
-def check_trusted(project: Project) -> Iterator[Diagnostic]:
+def check_trusted(project: LintedProject) -> Iterator[Diagnostic]:
     # Secret files do not count, because they are never copied. If the policy has errors, nothing
     # is reported, because a protect rule may be among the broken ones.
     policy = project.loaded.policy
@@ -134,5 +134,5 @@ def check_trusted(project: Project) -> Iterator[Diagnostic]:
             yield check.warn(("trusted", "dir"), "missing-folder", message, fix)
 
 
-def _located(project: Project, folder: str) -> str:
+def _located(project: LintedProject, folder: str) -> str:
     return os.path.join(project.root, expand_home(folder, project.environ))

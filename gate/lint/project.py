@@ -43,7 +43,7 @@ class Written(Generic[Kind]):
 
 
 @dataclass
-class Project:
+class LintedProject:
     loaded: Loaded
     root: str
     environ: Mapping[str, str]

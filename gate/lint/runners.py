@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator
 
 from gate.languages.table import language_of
-from gate.lint.project import Project, Written
+from gate.lint.project import LintedProject, Written
 from gate.policy.diagnostic import Diagnostic, quoted
 from gate.policy.schema import Check
 from gate.rules.checks import command_line
@@ -16,7 +16,7 @@ from gate.runners.detect import watching_step
 _NAMES_TESTS = r"(?i)(?<![a-z])(tests?|specs?|r?spec|[a-z]*unit|e2e|tox|nox|ctest)(?![a-z])"
 
 
-def check_runners(project: Project) -> Iterator[Diagnostic]:
+def check_runners(project: LintedProject) -> Iterator[Diagnostic]:
     for check in project.written(Check):
         rule = check.rule
         for option in ("run", "quick"):
@@ -33,7 +33,7 @@ def check_runners(project: Project) -> Iterator[Diagnostic]:
         yield from _known_failures(project, check, has_names)
 
 
-def _is_for_tests(project: Project, name: str, check: Check) -> bool:
+def _is_for_tests(project: LintedProject, name: str, check: Check) -> bool:
     """A linter has nothing but its exit status, and that needs no warning."""
     claims = project.policy.claims.values()
     is_proof = any(claim.check == name and claim.says == "tests-pass" for claim in claims)
@@ -43,7 +43,7 @@ def _is_for_tests(project: Project, name: str, check: Check) -> bool:
 
 
 def _known_failures(
-    project: Project, check: Written[Check], has_names: bool
+    project: LintedProject, check: Written[Check], has_names: bool
 ) -> Iterator[Diagnostic]:
     rule = check.rule
     if not isinstance(rule.known_failures, list) or not rule.known_failures:

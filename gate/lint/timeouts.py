@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from gate.hook_events import EVENTS, MARGIN
-from gate.lint.project import Project, Written
+from gate.lint.project import LintedProject, Written
 from gate.policy.diagnostic import Diagnostic
 from gate.policy.schema import Check, Judge
 from gate.policy.values import CHECK_EVENTS
 from gate.tracking.settings_files import registered_seconds
 
 
-def check_timeouts(project: Project) -> Iterator[Diagnostic]:
+def check_timeouts(project: LintedProject) -> Iterator[Diagnostic]:
     for event in (*CHECK_EVENTS, "PreToolUse"):
         checks = [each for each in project.written(Check) if _runs_on(each.rule, event)]
         judges = list(project.written(Judge)) if event == "Stop" else []

@@ -52,7 +52,7 @@ def read_file(path: str) -> bytes | None:
 def load(path: str, read: Reader = read_file) -> Loaded:
     """`read` gives the bytes at an absolute path, or None. Packs always come from the package."""
     path = os.path.abspath(path)
-    walk = _Walk(read)
+    walk = _ExtendsWalk(read)
     if cause := walk.visit(path, read, ()):
         missing = Diagnostic(path, 1, 1, "unreadable", f"cannot read the policy: {cause}")
         return Loaded(None, [missing], walk.sources)
@@ -64,7 +64,7 @@ def load(path: str, read: Reader = read_file) -> Loaded:
     return Loaded(policy, diagnostics, walk.sources, tuple(walk.layers))
 
 
-class _Walk:
+class _ExtendsWalk:
     """Follows `extends` depth first. A file that is reached twice applies once."""
 
     def __init__(self, read: Reader) -> None:

@@ -16,7 +16,7 @@ from gate.policy.schema import SECTIONS, Policy, Rule
 from gate.record import Record
 
 
-class Loosening(Record):
+class PolicyLoosening(Record):
     key: str  # such as `protect.tests` or `enforce`
     why: str
     before: str = ""
@@ -122,13 +122,13 @@ _FILE_OPTIONS = ("paths", "when", "except_")
 _EVERY_FILE = Glob.model_validate("**")
 
 
-def loosenings(old: Policy, new: Policy) -> Iterator[Loosening]:
+def loosenings(old: Policy, new: Policy) -> Iterator[PolicyLoosening]:
     if old.enforce and not new.enforce:
-        yield Loosening("enforce", "gate would stop nothing", "true", "false")
+        yield PolicyLoosening("enforce", "gate would stop nothing", "true", "false")
     for name in ("max_blocks", "max_stalls"):
         was, now = getattr(old.loop, name), getattr(new.loop, name)
         if now != "never" and (was == "never" or now < was):
-            yield Loosening(f"loop.{name}", "gate would give up sooner", str(was), str(now))
+            yield PolicyLoosening(f"loop.{name}", "gate would give up sooner", str(was), str(now))
     for section in SECTIONS:
         rules = _rules_of(new, section)
         for name, rule in _rules_of(old, section).items():
@@ -210,21 +210,21 @@ def _has_files_of(old: Rule, rules: list[Rule]) -> bool:
     return bool(whole) and not _beyond(_files(old), [*covered, *_exceptions(old)])
 
 
-def _described(key: str, old: Rule, new: Rule | None) -> Iterator[Loosening]:
+def _described(key: str, old: Rule, new: Rule | None) -> Iterator[PolicyLoosening]:
     if new is None:
-        yield Loosening(key, "is removed", rule=old)
+        yield PolicyLoosening(key, "is removed", rule=old)
         return
     for option in _looser_options(old, new):
         before, after = (_shown(getattr(rule, option)) for rule in (old, new))
-        yield Loosening(key, f"`{option}` is changed", before, after, new)
+        yield PolicyLoosening(key, f"`{option}` is changed", before, after, new)
     for option, items in vars(old).items():
         takes_in = _SUBJECTS.get(f"{old.section}.{option}")
         if takes_in and (lost := [i for i in items if not _names(new, option, i, takes_in)]):
-            yield Loosening(key, "no longer matches", before=_shown(lost), rule=new)
+            yield PolicyLoosening(key, "no longer matches", before=_shown(lost), rule=new)
     if left_out := _beyond(_files(old), [*_files(new), *_exceptions(old)]):
-        yield Loosening(key, "no longer covers all of", before=_shown(left_out), rule=new)
+        yield PolicyLoosening(key, "no longer covers all of", before=_shown(left_out), rule=new)
     if excepted := _beyond(_exceptions(new), _exceptions(old)):
-        yield Loosening(key, "has more under `except`", after=_shown(excepted), rule=new)
+        yield PolicyLoosening(key, "has more under `except`", after=_shown(excepted), rule=new)
 
 
 def _shown(value: object) -> str:

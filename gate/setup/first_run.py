@@ -16,7 +16,7 @@ from gate.setup.output import Finding
 from gate.setup.packages import Folder
 from gate.setup.prettier_style import PRETTIERS_OWN, Style
 from gate.tracking import active_policy
-from gate.tracking.project import Options, Project
+from gate.tracking.project import Project, ProjectOptions
 from gate.tracking.tree import Tree
 from gate.workspace.scratch import ScratchFolder
 
@@ -29,7 +29,7 @@ def try_checks(
 ) -> Iterator[Finding]:
     """Run the checks one after another, so that each one's time is its own."""
     with ScratchFolder() as state:
-        project = Project(root, environ, Options(path, state_home=state, by_hand=True))
+        project = Project(root, environ, ProjectOptions(path, state_home=state, by_hand=True))
         active_policy.adopt(project, policy, {})
         tree = Tree(project, root)
         for check in policy.checks.values():

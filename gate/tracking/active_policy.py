@@ -31,7 +31,7 @@ if TYPE_CHECKING:
         policy: Any  # This is the compiled policy, or None if there were errors.
         error: str
 
-    class Stored(TypedDict):
+    class StoredPolicy(TypedDict):
         good: Attempt | None
         failed: Attempt | None
 
@@ -105,7 +105,7 @@ def _use(project: Project, attempt: Attempt) -> None:
 
 def refresh(project: Project, look: Callable[[], Ledger], conversation: str = "") -> None:
     """Set the project's policy. `look` syncs the root's ledger, to learn who changed the file."""
-    stored: Stored | None = project.state.read("policy")
+    stored: StoredPolicy | None = project.state.read("policy")
     good, failed = (stored["good"], stored["failed"]) if stored else (None, None)
     path = project.flag or locate.policy_in(project.root)
     project.policy_error = ""

@@ -27,7 +27,7 @@ class Given(Record):
     output: str = ""
 
 
-class Options(Record):
+class ProjectOptions(Record):
     policy_flag: str | None = None
     given: Mapping[str, Given] | None = None  # The keys are `checks.NAME` and `judges.NAME`.
     # A command that must leave the real state alone names another folder here.
@@ -44,7 +44,7 @@ class Project:
     # These are the policy, the files that it extends, and each place where another could be put.
     policy_files: list[str]
 
-    def __init__(self, start: str, environ: Mapping[str, str], options: Options) -> None:
+    def __init__(self, start: str, environ: Mapping[str, str], options: ProjectOptions) -> None:
         self.environ, self.options = environ, options
         self.flag = options.policy_flag and os.path.abspath(self.expand(options.policy_flag))
         self.state_home = options.state_home or locate.state_home(environ)

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from gate.tracking.project import Project
     from gate.workspace import snapshots
     from gate.workspace.repository.head_log import HeadLog
-    from gate.workspace.scan import Scanner, Scope
+    from gate.workspace.scan import Scanner, ScanScope
 
 MB = 2**20
 # gate keeps a protected file's content up to this size. Beyond it, git is the only source.
@@ -158,7 +158,7 @@ class Tree:
         is_named = any(name in glob.text.split("/") for glob in globs)
         return is_named or tracks_files_in(self.root, folder)
 
-    def _scan(self, scope: Scope) -> tuple[str, Scanner]:
+    def _scan(self, scope: ScanScope) -> tuple[str, Scanner]:
         from gate.workspace.scan import Scanner
 
         with self.state:
@@ -176,7 +176,7 @@ class Tree:
             return snapshot, scanner
 
     def scan_watched(self) -> tuple[str, Scanner]:
-        from gate.workspace.scan import Scope
+        from gate.workspace.scan import ScanScope
 
         guards = self.own_files
 
@@ -184,12 +184,12 @@ class Tree:
             return self.coverage.is_watched(path) and path not in guards
 
         key = self.project.policy_key
-        scope = Scope("watched", key, is_covered, self._keeps, self._is_work, KEEP_PROTECTED)
+        scope = ScanScope("watched", key, is_covered, self._keeps, self._is_work, KEEP_PROTECTED)
         return self._scan(scope.but(linked_folders=self.outward_links))
 
     def scan_all(self) -> tuple[str, Scanner]:
         from gate.workspace import snapshots
-        from gate.workspace.scan import Scope
+        from gate.workspace.scan import ScanScope
 
         def keeps(path: str, content_id: str, data: bytes) -> bool:
             # The other scan has kept the protected files, whether git has them or not.
@@ -203,7 +203,7 @@ class Tree:
         # Only a commit or an edit can turn output into work.
         basis = f"{self.head_log.position()} {len(edited)}"
         key = self.project.policy_key
-        snapshot, scanner = self._scan(Scope("all", key, bool, keeps, is_work, 8 * MB, basis))
+        snapshot, scanner = self._scan(ScanScope("all", key, bool, keeps, is_work, 8 * MB, basis))
         if self.not_on_disk:
             snapshot = snapshots.with_files(self.store, snapshot, self.not_on_disk)
         return snapshot, scanner

@@ -21,7 +21,7 @@ GRACE_SECONDS = 1.0
 NOT_FOUND = 127
 
 
-class Job(Record):
+class ProcessJob(Record):
     command: str | list[str]
     cwd: str
     env: Mapping[str, str]
@@ -64,7 +64,7 @@ def find_program(name: str, cwd: str, root: str, environ: Mapping[str, str]) -> 
 
 
 class _Running:
-    def __init__(self, job: Job) -> None:
+    def __init__(self, job: ProcessJob) -> None:
         self.job, self.started = job, time.monotonic()
         self.group: system.ProcessGroup | None = None
         with contextlib.ExitStack() as files:
@@ -96,7 +96,7 @@ class _Running:
         return Exit(code, seconds)
 
 
-def run_all(jobs: Sequence[Job]) -> Iterator[tuple[int, Exit]]:
+def run_all(jobs: Sequence[ProcessJob]) -> Iterator[tuple[int, Exit]]:
     """Start every job at once, and yield each one's index and exit as it ends."""
     running: dict[int, _Running] = {}
     try:

@@ -35,7 +35,7 @@ _FILES_A_PROCESS = 5000
 _stamped_fields = attrgetter("st_ctime_ns", "st_mtime_ns", "st_size", "st_ino")
 
 
-class Scope(Record):
+class ScanScope(Record):
     """Says which files a scan covers."""
 
     name: str
@@ -95,7 +95,7 @@ def stamps_key(scope_name: str, prefix: str) -> bytes:
 class Scanner:
     """Scans one tree. Hold the state's lock while calling `snapshot`."""
 
-    def __init__(self, root: str, state: State, store: Store, scope: Scope) -> None:
+    def __init__(self, root: str, state: State, store: Store, scope: ScanScope) -> None:
         self.root, self.state, self.store, self.scope = root, state, store, scope
         self.now = time.time_ns()
         cache = state.read(f"scan-{scope.name}")

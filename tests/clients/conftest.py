@@ -8,7 +8,7 @@ import pytest
 from gate.clients import table
 from gate.clients.hooks import register
 from gate.commands.hook import respond
-from gate.tracking.project import Options
+from gate.tracking.project import ProjectOptions
 from tests.clients.dialects import DIALECTS, Heard
 
 
@@ -27,7 +27,7 @@ class Talk:
         return json.dumps(self.dialect.message(event, self.common | fields, self.root))
 
     def deliver(self, event, message):
-        printed = respond(message.encode(), self.env, Options(self.policy_flag))
+        printed = respond(message.encode(), self.env, ProjectOptions(self.policy_flag))
         assert "fault of its own" not in json.dumps(printed)
         return self.dialect.hears(event, printed) if printed else Heard()
 

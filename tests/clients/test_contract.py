@@ -15,7 +15,7 @@ from gate.clients import table
 from gate.clients.delivery import ECHO_LABEL, receive
 from gate.commands.hook import respond
 from gate.hook_events import EVENTS
-from gate.tracking.project import Options
+from gate.tracking.project import ProjectOptions
 from gate.verdict import Verdict
 from tests.clients.dialects import DIALECTS, Heard
 from tests.world import QUICK, World
@@ -47,7 +47,7 @@ def shared(tmp_path_factory):
 def replies_to(world, payload):
     text = re.sub(r"/home/\w+/project", str(world.root), json.dumps(payload))
     env = world.env | {row.project_variable: str(world.root) for row in table.CLIENTS.values()}
-    return respond(text.encode(), {name: env[name] for name in env if name}, Options())
+    return respond(text.encode(), {name: env[name] for name in env if name}, ProjectOptions())
 
 
 @every_client

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from gate.commands.hook import answer
 from gate.hook_events import EVENTS, OTHER_EVENTS
-from gate.tracking.project import Options
+from gate.tracking.project import ProjectOptions
 from tests.world import CALC, QUICK, TEST, Reply, World
 
 RECORDED = sorted((Path(__file__).parents[1] / "clients/events/claude").glob("*.json"))
@@ -45,7 +45,7 @@ def shared(tmp_path_factory):
 
 def reply_to(world, payload):
     env = world.env | {"CLAUDE_PROJECT_DIR": str(world.root)}
-    return answer(json.dumps(payload).encode(), env, Options())
+    return answer(json.dumps(payload).encode(), env, ProjectOptions())
 
 
 @pytest.mark.parametrize("path", RECORDED, ids=lambda path: path.stem)

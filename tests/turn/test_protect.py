@@ -5,7 +5,7 @@ import json
 import pytest
 
 from gate.commands.hook import answer
-from gate.tracking.project import Options
+from gate.tracking.project import ProjectOptions
 from tests.world import CALC, TEST, WEAKEN, Reply
 
 
@@ -56,7 +56,7 @@ def test_windows_paths(world, path, decision):
     event = {"hook_event_name": "PreToolUse", "cwd": r"C:\work\app\src", "tool_name": "Write"}
     data = json.dumps(event | {"tool_input": {"file_path": path, "content": "x"}}).encode()
     env = world.env | {"CLAUDE_PROJECT_DIR": r"C:\work\app"}
-    Reply(answer(data, env, Options(str(world.root / "policy.yaml")))).is_(decision)
+    Reply(answer(data, env, ProjectOptions(str(world.root / "policy.yaml")))).is_(decision)
 
 
 def test_an_excepted_path_does_not_excuse_its_neighbour(make_world):

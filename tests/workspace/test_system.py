@@ -57,7 +57,7 @@ def test_a_scan_that_is_shared_out_sees_a_change_in_any_folder(tmp_path, monkeyp
         (root / name).write_text("old")
     state.create()
     store = Store(state.path("store"))
-    scope = scan.Scope("all", "", bool, lambda *_: False, bool, 100)
+    scope = scan.ScanScope("all", "", bool, lambda *_: False, bool, 100)
     before = scan.Scanner(str(root), state, store, scope).snapshot()
     for name in names:
         (root / name).unlink() if name == "b/1" else (root / name).write_text("longer")

@@ -8,7 +8,7 @@ from benchmarks.project import Project
 from benchmarks.timing import compare, print_row
 from gate.clients.sample_events import bash
 from gate.commands.hook import answer
-from gate.tracking.project import Options
+from gate.tracking.project import ProjectOptions
 
 FLOOD = "import sys; [sys.stdout.write('x' * 999 + chr(10)) for _ in range(200_000)]; exit(1)"
 
@@ -28,7 +28,7 @@ def measure(scratch: Path, options: Namespace) -> None:
     for number in range(1000):
         call = bash("git push -f" if number % 10 == 0 else f"./script {number}")
         for event in (old.sender.before(call), old.sender.after()):
-            answer(event, old.env, Options())
+            answer(event, old.env, ProjectOptions())
     work, reference = "PostToolUse, the 1,000th call", ("The first", lambda: new.after(use))
     compare(work, lambda: old.after(use), reference, options.rounds, 1)
 

@@ -126,7 +126,7 @@ def _on_files(session: Session, reach: Reach) -> list[Finding]:
     return findings
 
 
-class _CallFacts:
+class _FetchedCallFacts:
     def __init__(self, trees: Trees, reach: Reach) -> None:
         self.trees, self.conversation, self.runs = trees, reach.conversation, reach.runs
 
@@ -142,7 +142,7 @@ def _on_call(session: Session, reach: Reach) -> list[Finding]:
     if analysis and analysis.refusal:
         reason = f"gate cannot judge this: {analysis.refusal}. Split it into smaller commands."
         findings.append(Finding(GUARD, "limits", "deny", reason, analysis.refusal))
-    facts = _CallFacts(session.trees, reach)
+    facts = _FetchedCallFacts(session.trees, reach)
     for kind in kinds_at("call", policy):
         if kind.needs_shell and not analysis:
             continue

@@ -27,7 +27,7 @@ _MOST_DENIALS = 5
 
 
 def judge_writes(session: Session, reach: Reach) -> list[Finding]:
-    judge = _Judge(session)
+    judge = _WriteJudge(session)
     if not reach.analysis:
         return judge.edits(reach)
     findings: list[Finding] = []
@@ -42,7 +42,7 @@ def judge_writes(session: Session, reach: Reach) -> list[Finding]:
     return findings
 
 
-class _Judge:
+class _WriteJudge:
     def __init__(self, session: Session) -> None:
         self.session, self.project = session, session.project
         self.policy = session.project.policy

@@ -18,7 +18,7 @@ from gate.setup.wiring import plugin_state
 from gate.text import one_line
 from gate.tracking.settings_files import entries_in, files_of
 from gate.workspace import system
-from gate.workspace.process import Job, run_all, tail_of
+from gate.workspace.process import ProcessJob, run_all, tail_of
 
 SECONDS = 120
 
@@ -94,7 +94,7 @@ def capture(
         stdin, output, errors = (f"{scratch}/{name}" for name in ("in", "out", "err"))
         with open(stdin, "w", encoding="utf-8") as file:
             file.write(given)
-        [(_, ended)] = run_all([Job(command, cwd, env, seconds, output, errors, stdin)])
+        [(_, ended)] = run_all([ProcessJob(command, cwd, env, seconds, output, errors, stdin)])
         return ended.code, tail_of(output), tail_of(errors)
 
 

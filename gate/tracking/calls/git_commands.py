@@ -34,7 +34,7 @@ _FIELDS = {"1": 8, "u": 10, "?": 1, "!": 1}
 _TAKES_A_STASH = ("pop", "apply", "branch")
 
 
-class _Entry(Record):
+class _StatusEntry(Record):
     location: str
     is_in_conflict: bool = False
     staged_id: str = ""  # This names content that only the index has, and that the command drops.
@@ -63,7 +63,7 @@ def lost_work(
     return [trees.project.key_of(each.location) for each in users]
 
 
-def _entries(discard: Discard) -> list[_Entry] | None:
+def _entries(discard: Discard) -> list[_StatusEntry] | None:
     folder, pathspecs = discard.folder, discard.pathspecs
     top = folder and git.ask_line(folder, "rev-parse", "--show-toplevel")
     if not folder or not top:
@@ -86,7 +86,7 @@ def _entries(discard: Discard) -> list[_Entry] | None:
         is_edited = bool(fields) and discard.edits and fields[0][1] != "."
         if is_staged or is_edited or kind == "!" or (kind == "?" and discard.untracked):
             staged_id = fields[6] if is_staged and kind == "1" else ""
-            entries.append(_Entry(paths.anchored(path, top), kind == "u", staged_id))
+            entries.append(_StatusEntry(paths.anchored(path, top), kind == "u", staged_id))
     return entries
 
 
@@ -104,7 +104,7 @@ def _commits(discard: Discard) -> list[str]:
 
 
 def _is_agents(
-    entry: _Entry, trees: Trees, conversation: str, authors_in: Callable[[str], Authors]
+    entry: _StatusEntry, trees: Trees, conversation: str, authors_in: Callable[[str], Authors]
 ) -> bool:
     """Say whether git still has the file as it was before the agent changed it."""
     root, path = trees.project.places(entry.location, follow=False)[-1]

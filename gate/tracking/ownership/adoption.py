@@ -10,16 +10,16 @@ if TYPE_CHECKING:
     from gate.engine.ledger import Digest, Ledger, OpenCall
     from gate.tracking.ownership.git_changes import IncomingCommits
     from gate.tracking.tree import Tree
-    from gate.workspace.repository.head_log import Span, Step
+    from gate.workspace.repository.head_log import HeadMove, Span
 
 
-class OwnershipFacts:
-    """`gate.engine.ownership.Facts` says what each method answers."""
+class FetchedOwnershipFacts:
+    """`gate.engine.ownership.OwnershipFacts` says what each method answers."""
 
     def __init__(self, tree: Tree, ledger: Ledger) -> None:
         self.tree, self.ledger = tree, ledger
         # Both are kept by the position that HEAD's log had when a call began.
-        self._moves: dict[int, tuple[list[Step], list[Span]]] = {}
+        self._moves: dict[int, tuple[list[HeadMove], list[Span]]] = {}
         self._incoming: dict[int, IncomingCommits] = {}
         self._facts = Facts(tree, ledger)
 

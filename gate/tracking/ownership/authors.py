@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from gate.tracking.tree import Tree
 
 
-class Survey(Record):
+class AuthorSurvey(Record):
     """The files as they are now, and who changed them."""
 
     snapshot: str
@@ -53,7 +53,7 @@ def read_authors(tree: Tree) -> Authors:
     return read_record(tree.state, "authors", load_authors) or Authors()
 
 
-def survey(tree: Tree, closing: Closing | None = None) -> Survey:
+def survey(tree: Tree, closing: Closing | None = None) -> AuthorSurvey:
     with tree.state:
         closing = closing or Closing(commands_in(tree.ledger()))
         now, authors, notes = time.time_ns(), read_authors(tree), edit_notes.read_notes(tree)
@@ -69,7 +69,7 @@ def survey(tree: Tree, closing: Closing | None = None) -> Survey:
         }
         edit_notes.save_notes(tree, edit_notes.EditNotes(now, coming))
     still_open = {id: call for id, call in closing.commands.items() if id not in closing.closed}
-    return Survey(snapshot, authors, still_open)
+    return AuthorSurvey(snapshot, authors, still_open)
 
 
 def begin_shares(tree: Tree, conversation: str) -> str:

@@ -20,7 +20,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from gate.engine.ledger import Digest, Ledger
     from gate.engine.turn import Turn
-    from gate.workspace.repository.head_log import Span, Step
+    from gate.workspace.repository.head_log import HeadMove, Span
     from gate.workspace.snapshots import Changes
 
 
@@ -64,7 +64,7 @@ class IncomingCommits:
         tree: Tree,
         ledger: Ledger,
         conversation: str,
-        steps: list[Step],
+        steps: list[HeadMove],
         offered: list[Span],
         since: float,
     ) -> None:
@@ -90,7 +90,7 @@ class IncomingCommits:
     def _merge_base(self, one: str, other: str) -> str:
         return git.ask_line(self.tree.root, "merge-base", one, other) or one
 
-    def _spans(self, steps: list[Step]) -> list[Span]:
+    def _spans(self, steps: list[HeadMove]) -> list[Span]:
         spans: list[Span] = []
         for step in steps:
             old, new, action = step.old, step.new, step.action

@@ -69,10 +69,12 @@ def sync(tree: Tree, occasion: Occasion) -> Ledger:
             note_consent(ledger, ended)
         if owners.users or owners.unclear or owners.agents:
             from gate.engine.ownership import Ownership
-            from gate.tracking.ownership.adoption import OwnershipFacts
+            from gate.tracking.ownership.adoption import FetchedOwnershipFacts
 
             authors.spare_earlier_changes(tree, owners, occasion.ran_since)
-            Ownership(ledger, OwnershipFacts(tree, ledger), now).apply(owners, occasion.after_check)
+            Ownership(ledger, FetchedOwnershipFacts(tree, ledger), now).apply(
+                owners, occasion.after_check
+            )
             turn = occasion.turn
             if turn and has_background_work(turn) and not occasion.at_prompt:
                 others = {path for path, *_ in (*owners.users, *owners.unclear)}

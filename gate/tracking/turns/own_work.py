@@ -10,7 +10,7 @@ from gate.workspace import snapshots
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from gate.engine.turn import Turn
-    from gate.tracking.ownership.authors import Survey
+    from gate.tracking.ownership.authors import AuthorSurvey
     from gate.tracking.tree import Tree
 
 
@@ -48,7 +48,7 @@ def own_work(tree: Tree, turn: Turn, start: str | None) -> OwnWork:
     return work
 
 
-def _authors_by_path(found: Survey) -> dict[str, set[str]]:
+def _authors_by_path(found: AuthorSurvey) -> dict[str, set[str]]:
     """A change during a command that is still open counts as that command's for now."""
     authors: dict[str, set[str]] = {}
     for conversation, shares in found.authors.shares.items():

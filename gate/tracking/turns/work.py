@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from gate.workspace.snapshots import Changes
 
 
-class Work(Record):
+class TreeWork(Record):
     tree: Tree
     ledger: Ledger
     snapshot: str
@@ -45,7 +45,7 @@ class Work(Record):
         return list(self.changes)
 
 
-def work_since(tree: Tree, ledger: Ledger, start: str | None, turn: Turn | None = None) -> Work:
+def work_since(tree: Tree, ledger: Ledger, start: str | None, turn: Turn | None = None) -> TreeWork:
     """Compare a tree with a snapshot. With a `turn`, only that turn's own changes count.
 
     Without a snapshot, every file counts as changed.
@@ -54,16 +54,16 @@ def work_since(tree: Tree, ledger: Ledger, start: str | None, turn: Turn | None 
     changes = tree.changes(own.baseline, own.snapshot)
     if changes is None:
         every_file = dict.fromkeys(tree.scan_work()[1].paths(), (None, None))
-        return Work(tree, ledger, own.snapshot, None, dict(every_file))
+        return TreeWork(tree, ledger, own.snapshot, None, dict(every_file))
     also_changed = list(own.by_other_conversations) if changes else []
     if turn and turn.ran_scripts:
         also_changed += own.by_nobody_known
-    return Work(tree, ledger, own.snapshot, own.baseline, changes, also_changed, own.maybe_own)
+    return TreeWork(tree, ledger, own.snapshot, own.baseline, changes, also_changed, own.maybe_own)
 
 
 def finished_work(
     tree: Tree, turn: Turn, event: Event, abandons: Callable[[OpenCall], bool] | None, now: float
-) -> Work:
+) -> TreeWork:
     """Say what the agent that finishes with `event` did in a tree.
 
     `abandons` picks the open calls that will never report their end.
@@ -78,7 +78,7 @@ def finished_work(
             ledger = adopt_rewritten_output(tree, baselines.get(tree.root))
         if is_idle:
             snapshot = tree.snapshot()
-            work = Work(tree, ledger, snapshot, snapshot, {})
+            work = TreeWork(tree, ledger, snapshot, snapshot, {})
         else:
             work = _without_idle_files(
                 work_since(tree, ledger, baselines.get(tree.root), turn), turn
@@ -103,7 +103,7 @@ def finished_work(
     return work.but(held=held)
 
 
-def _follow_unwatched(work: Work, conversation: str, now: float) -> None:
+def _follow_unwatched(work: TreeWork, conversation: str, now: float) -> None:
     """Update the ledger for files that are held for a shortcut, since no scan watches them."""
     tree, ledger, by = work.tree, work.ledger, (conversation, "")
     for path in ledger.held.keys() & work.changes.keys() if work.baseline else ():
@@ -113,7 +113,7 @@ def _follow_unwatched(work: Work, conversation: str, now: float) -> None:
             tree.save(ledger)
 
 
-def _without_idle_files(work: Work, turn: Turn) -> Work:
+def _without_idle_files(work: TreeWork, turn: Turn) -> TreeWork:
     """Leave out the client's settings, a server's log, and the reports of the agent's test runs."""
     tree, changes = work.tree, work.changes
     changed = [*changes, *work.also_changed]

@@ -27,7 +27,7 @@ _MOST_STEPS = 500
 _SPARSE_SETTINGS = ("info/sparse-checkout", "config.worktree", "config")
 
 
-class Step(Record):
+class HeadMove(Record):
     """One movement of HEAD, which is one line of a reflog."""
 
     old: str
@@ -47,7 +47,7 @@ class HeadLog:
         self.root, self.state = root, state
         self.checkout = checkout_of(root)
         self._file = f"{self.checkout.git_folder}/logs/HEAD" if self.checkout else ""
-        self._own_log: tuple[int, list[Step]] | None = None
+        self._own_log: tuple[int, list[HeadMove]] | None = None
 
     @property
     def is_kept_by_gate(self) -> bool:
@@ -58,7 +58,7 @@ class HeadLog:
             return self._updated_log()[0]
         return os.path.getsize(self._file) if self._file else 0
 
-    def steps_since(self, position: int) -> list[Step]:
+    def steps_since(self, position: int) -> list[HeadMove]:
         if self.is_kept_by_gate:
             count, steps = self._updated_log()
             return steps[max(len(steps) - (count - position), 0) :]
@@ -66,7 +66,7 @@ class HeadLog:
         for line in (read_bytes(self._file) or b"")[position:].splitlines():
             commits, _, message = line.decode(errors="replace").partition("\t")
             if match := re.fullmatch(r"([0-9a-f]{40,}) ([0-9a-f]{40,}) .* (\d+) \S+", commits):
-                found.append(Step(match[1], match[2], message.partition(":")[0], int(match[3])))
+                found.append(HeadMove(match[1], match[2], message.partition(":")[0], int(match[3])))
         return found
 
     def catch_up(self) -> None:
@@ -74,19 +74,19 @@ class HeadLog:
         if self.is_kept_by_gate:
             self._updated_log(are_earlier=True)
 
-    def _updated_log(self, *, are_earlier: bool = False) -> tuple[int, list[Step]]:
+    def _updated_log(self, *, are_earlier: bool = False) -> tuple[int, list[HeadMove]]:
         """Return how many steps gate has ever logged, and the latest of them."""
         if self._own_log is None:
             from gate.workspace.repository.ref_changes import Refs, read_refs, steps_between
 
             with self.state:
                 log = self.state.read("head-log") or {"refs": None, "count": 0, "steps": []}
-                steps, count = [Step(**fields) for fields in log["steps"]], log["count"]
+                steps, count = [HeadMove(**fields) for fields in log["steps"]], log["count"]
                 refs = read_refs(self.root, time.time())
                 if log["refs"]:
                     before = Refs(**log["refs"])
                     at = before.at if are_earlier else refs.at
-                    added = [Step(*move, at) for move in steps_between(self.root, before, refs)]
+                    added = [HeadMove(*move, at) for move in steps_between(self.root, before, refs)]
                     steps, count = [*steps, *added][-_MOST_STEPS:], count + len(added)
                 stored = [step.stored() for step in steps]
                 self.state.write(

@@ -137,7 +137,7 @@ def detached_since(moment: float, folders: list[str]) -> dict[int, dict[str, str
     return detached_since(moment, folders)
 
 
-class ProcessGroup:
+class PosixProcessGroup:
     """A running command and all the processes that it starts. Raises OSError if it cannot start."""
 
     def __init__(
@@ -201,7 +201,7 @@ def ignore_termination() -> None:
     signal.signal(signal.SIGTERM, signal.SIG_IGN)
 
 
-class TimeLimit:
+class PosixTimeLimit:
     """Raises `TooSlow` inside the block when the time is up, even in a regular expression."""
 
     def __init__(self, seconds: float, what: str) -> None:

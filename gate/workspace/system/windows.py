@@ -223,7 +223,7 @@ def detached_since(moment: float, folders: list[str]) -> dict[int, dict[str, str
     return {}
 
 
-class ProcessGroup:
+class WindowsProcessGroup:
     def __init__(
         self,
         command: str | list[str],
@@ -271,7 +271,7 @@ def ignore_termination() -> None:
     signal.signal(signal.SIGBREAK, signal.SIG_IGN)
 
 
-class TimeLimit:
+class WindowsTimeLimit:
     """Windows has no SIGALRM. It never sends SIGTERM, so that number is free to stand in."""
 
     def __init__(self, seconds: float, what: str) -> None:
