@@ -62,7 +62,8 @@ def play_suite(suite: CaseSuite, listener: Listener | None = None) -> Iterator[P
 
 def _title(case: Case) -> str:
     step = case.steps[0] if case.steps else case
-    return f"{step.kinds()[0]} {getattr(step, step.kinds()[0]) or ''}".strip()
+    [kind] = step.kinds()
+    return f"{kind} {getattr(step, kind) or ''}".strip()
 
 
 class _Play:
@@ -106,7 +107,7 @@ class _Play:
         return verdict
 
     def _take(self, step: CaseStep) -> Verdict:
-        kind = step.kinds()[0]
+        [kind] = step.kinds()
         if kind == "user":
             stage.put(self.root, step.user or {})
             return Verdict()
@@ -118,7 +119,8 @@ class _Play:
         data = self.sender.before(use)
         call = receive(data).event.call
         changes = dict(step.changes)
-        for edit in call.edits if call else ():
+        edits = call.edits if call else ()
+        for edit in edits:
             if not edit.replacements and edit.content is None:
                 continue
             after = edit.applied_to(read_bytes(paths.anchored(edit.path, self.root)))
@@ -163,7 +165,9 @@ def _mismatch(step: CaseStep, verdict: Verdict) -> str:
     is_wanted = (
         decision == step.expect if step.expect else step.is_judged() or verdict.decision == "pass"
     )
-    problems = [f"expected {step.expect or 'no objection'}, got {decision}"] * (not is_wanted)
+    problems = []
+    if not is_wanted:
+        problems.append(f"expected {step.expect or 'no objection'}, got {decision}")
     problems += [f"gate did not say {text!r}" for text in step.reason if text not in said]
     problems += [f"gate said {text!r}" for text in step.never if text in said]
     if step.rule and step.rule not in rules:

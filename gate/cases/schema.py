@@ -89,14 +89,15 @@ class CaseStep(Strict):
         kinds, has_steps = self.kinds(), "steps" in self.model_fields_set
         if len(kinds) + has_steps != 1:
             raise Mistake("bad-value", "a step does one thing", f"give one of {', '.join(_KINDS)}")
-        own = _KINDS[kinds[0]] if kinds else set()
+        [kind] = kinds or ["steps"]
+        own = _KINDS.get(kind, set())
         expectations = {"expect", "reason", "never", "rule", "ran"}
         taken = set().union(*_KINDS.values()) | (expectations if has_steps or self.user else set())
         for option in sorted(self.model_fields_set & taken - own):
-            message = f"`{option}` does not go with `{(kinds or ['steps'])[0]}`"
+            message = f"`{option}` does not go with `{kind}`"
             raise Mistake("misplaced-option", message, "move it to its own step", option)
-        if kinds and kinds != ["stop"] and getattr(self, kinds[0]) is None:
-            raise Mistake("bad-value", f"`{kinds[0]}` is empty", "give it a value", kinds[0])
+        if kind not in ("steps", "stop") and getattr(self, kind) is None:
+            raise Mistake("bad-value", f"`{kind}` is empty", "give it a value", kind)
         if self.old is not None and self.append is not None:
             raise Mistake("misplaced-option", "an edit replaces or appends", "remove one", "append")
         if "new" in self.model_fields_set and self.old is None:

@@ -45,7 +45,7 @@ def find(path: str) -> list[str]:
         raise GateError(f"there is no file {path}")
     if re.search(_CASES, path) or _has_cases(path):
         return [path]
-    stem = os.path.splitext(path)[0]
+    stem, _ = os.path.splitext(path)
     return list(filter(os.path.exists, (f"{stem}.test.yaml", f"{stem}.test.yml")))
 
 

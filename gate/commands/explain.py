@@ -109,8 +109,11 @@ def _decision(project: Project, verdict: Verdict) -> Iterator[str]:
     for label, text in texts.items():
         if text:
             yield f"{label}: {textwrap.indent(text, '  ').lstrip()}"
-    for name in (key.partition(".")[2] for key in verdict.ran if key.startswith("checks.")):
-        yield f"needs: {_place(project, 'checks', project.policy.checks[name])}, not run here"
+    for key in verdict.ran:
+        section, _, name = key.partition(".")
+        if section == "checks":
+            place = _place(project, section, project.policy.checks[name])
+            yield f"needs: {place}, not run here"
 
 
 def _at_stop(project: Project, written: Iterable[str]) -> Iterator[str]:

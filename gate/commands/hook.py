@@ -134,10 +134,13 @@ def _to_unknown_client(error: GateError) -> list[dict[str, Any]]:
 
 def _policy_flag(arguments: list[str]) -> str | None:
     """By hand, since argparse is slow to import and answers a mistake with exit 2, a block."""
-    words = [part for word in arguments[:1] for part in word.split("=", 1)] + arguments[1:]
-    if words and (len(words) != 2 or words[0] != "--policy"):
-        raise GateError(f"`gate hook` takes only `--policy FILE`, not `{' '.join(arguments)}`")
-    return words[1] if words else None
+    if not arguments:
+        return None
+    first, *rest = arguments
+    match [*first.split("=", 1), *rest]:
+        case ["--policy", file]:
+            return file
+    raise GateError(f"`gate hook` takes only `--policy FILE`, not `{' '.join(arguments)}`")
 
 
 def _read_stdin() -> bytes:
@@ -148,7 +151,8 @@ def _read_stdin() -> bytes:
         with system.TimeLimit(STDIN_SECONDS, "reading the event"):
             while chunk := system.read_input(2**20):
                 # The rest of an event past the limit is read too, lest the writer's pipe break.
-                chunks += [chunk] if size <= delivery.EVENT_LIMIT else []
+                if size <= delivery.EVENT_LIMIT:
+                    chunks.append(chunk)
                 size += len(chunk)
     except TooSlow:
         pass

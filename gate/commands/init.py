@@ -126,7 +126,8 @@ def run(options: argparse.Namespace) -> int:
             write_atomically(path, text.encode())
     _report(options.dry_run, path, text, policy, plans)
     notes += [plan.note for plan in plans if plan.note]
-    notes += [] if options.user or options.client else other_clients_in(root)
+    if not (options.user or options.client):
+        notes += other_clients_in(root)
     for note in notes:
         say("note", note)
     if options.try_checks and not options.user:
@@ -171,7 +172,8 @@ def _draft(options: argparse.Namespace, root: str, style: Style) -> tuple[str, l
     if options.timeout and not has_check:
         notes.append("Ignored --timeout: there is no check.")
     if not options.user and (outer := locate.find_policy(root)):
-        notes.append(f"For sessions started here, this policy replaces {outer[1]}.")
+        _, outer_policy = outer
+        notes.append(f"For sessions started here, this policy replaces {outer_policy}.")
     return text, notes
 
 
@@ -202,18 +204,23 @@ def _report(
 ) -> None:
     write = "to write" if dry_run else "wrote"
     say("kept" if text is None else write, shown(path))
-    for rule in policy.protect.values() if text else ():
-        if not rule.secret:
-            say("", f"protects {listing([glob.text for glob in rule.paths])} ({rule.mode})")
-    for check in policy.checks.values() if text else ():
-        place = f" in {check.cwd}" if check.cwd != "." else ""
-        say("", f"runs `{check.run}`{place} before the agent may finish")
+    if text:
+        _describe(policy)
     for plan in plans:
         name, count = shown(plan.file.path), len(plan.client.events)
         if plan.data == plan.file.data:
             say("kept", f"{name}: gate is registered already")
         else:
             say(write, f"{name}: gate's hook, on {count} events")
+
+
+def _describe(policy: Policy) -> None:
+    for rule in policy.protect.values():
+        if not rule.secret:
+            say("", f"protects {listing([glob.text for glob in rule.paths])} ({rule.mode})")
+    for check in policy.checks.values():
+        place = f" in {check.cwd}" if check.cwd != "." else ""
+        say("", f"runs `{check.run}`{place} before the agent may finish")
 
 
 def _verify(

@@ -39,7 +39,10 @@ def run(options: argparse.Namespace) -> int:
             print(f"{code:24}{meaning}")
         return 0
     project = find_policy(os.getcwd())
-    paths = options.files or ([project[1]] if project else [])
+    paths = options.files
+    if project and not paths:
+        _, own_policy = project
+        paths = [own_policy]
     if not paths:
         raise GateError("no policy here or in a folder above. Run `gate init`, or name a file.")
     found = in_order(each for path in paths for each in lint(path, project, os.environ))

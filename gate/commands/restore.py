@@ -18,11 +18,11 @@ from gate.commands.projects import add_policy_argument, projects_here, refuse_un
 from gate.engine.ledger import authors_of
 from gate.errors import GateError
 from gate.text import one_line
+from gate.tracking.held.held_files import is_restored_unnamed
 from gate.tracking.held.restore import Restorer, without_own_parts
 from gate.tracking.held.unresolved import OpenChanges, calling_conversation, named_by, open_changes
 from gate.tracking.project import ProjectOptions
 from gate.tracking.turns.conversations import going_on
-from gate.verdict import GUARD
 from gate.workspace import journal
 from gate.workspace.repository import git
 from gate.workspace.scratch import ScratchFolder
@@ -87,19 +87,12 @@ def _versions(changes: OpenChanges, options: argparse.Namespace) -> dict[str, Di
     tree, ledger = changes.tree, changes.ledger
     if options.earlier:
         return {p: old for p, old in ledger.earlier.items() if named_by(tree, p, options.paths)}
-    chosen = [
-        finding.path
-        for finding in changes.findings
-        if finding.path
-        and (
-            named_by(tree, finding.path, options.paths)
-            if options.paths
-            else finding.action != "declare"
-            and finding.section in ("protect", GUARD)
-            and (not finding.change or tree.coverage.is_watched(finding.path))
-        )
-    ]
-    return {path: ledger.held[path].trusted for path in chosen}
+    findings = [finding for finding in changes.findings if finding.path]
+    if options.paths:
+        chosen = [each for each in findings if named_by(tree, each.path, options.paths)]
+    else:
+        chosen = [each for each in findings if is_restored_unnamed(tree, each)]
+    return {each.path: ledger.held[each.path].trusted for each in chosen}
 
 
 def _spare_other_conversations(
@@ -132,7 +125,8 @@ def _restore(changes: OpenChanges, versions: dict[str, Digest], restorer: Restor
         git.files_at(tree.root, "HEAD") if versions and git.find_commit(tree.root, "HEAD") else {}
     )
     # Removals first: a new file may stand where a trusted one's folder was.
-    for path, digest in sorted(versions.items(), key=lambda item: (bool(item[1]), item[0])):
+    for path in sorted(versions, key=lambda path: (bool(versions[path]), path)):
+        digest = versions[path]
         shown = one_line(tree.project.key_of(tree.location(path)))
         try:
             restorer.restore(path, digest)

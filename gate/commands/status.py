@@ -75,9 +75,10 @@ def _report(trees: Trees) -> dict[str, Any]:
         unresolved["guard.running"] = f"gate is waiting for check {listing(turn.running)}"
     if project.policy_error:
         unresolved["guard.policy"] = f"the policy is broken: {project.policy_error}"
+    logged, _ = journal.entries(project.state)
     entries = [
         entry
-        for entry in journal.entries(project.state)[0]
+        for entry in logged
         if turn and entry.get("conversation") == turn.id and entry.get("turn") == turn.began
     ]
     loops = list(turn.loops.values()) if turn else []
@@ -120,7 +121,8 @@ def _as_text(report: dict[str, Any]) -> str:
     if report["outcome"] == "passed" and not report["resolved"]:
         state = "the last turn passed, but something from before is still open"
     lines = [f"{'Resolved' if report['resolved'] else 'Unresolved'}: {state}."]
-    lines += [f"  {counts}"] * (report["outcome"] != "none")
+    if report["outcome"] != "none":
+        lines.append(f"  {counts}")
     lines += [f"  {label}: {one_line(text, 500)}" for label, text in rows]
     for notice in report["notices"]:
         first, *rest = (one_line(line, 500) for line in notice.split("\n")[:12])

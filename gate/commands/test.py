@@ -33,8 +33,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    project = locate.find_policy(os.getcwd())
-    places = options.paths or [project[1] if project else "."]
+    _, own_policy = locate.find_policy(os.getcwd()) or ("", "")
+    places = options.paths or [own_policy or "."]
     files = [os.path.relpath(file) for place in places for file in find(place)]
     if not files:
         raise GateError("found no cases. Those for policy.yaml go in policy.test.yaml, beside it.")

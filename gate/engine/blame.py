@@ -44,4 +44,6 @@ def blame_for(clues: Clues) -> Blame:
 
 def overall(blames: Iterable[Blame]) -> Blame:
     found = set(blames)
-    return "own" if "own" in found else "unclear" if "unclear" in found else "others"
+    if "own" in found:
+        return "own"
+    return "unclear" if "unclear" in found else "others"

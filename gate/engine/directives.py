@@ -17,12 +17,12 @@ if TYPE_CHECKING:
 
 _MOST_SCHEDULED = 1000
 _VERBS = ("allow", "skip", "approve")
-_DIRECTIVE = r"(?i)(?<![\w/.-])gate:[ \t]*(allow|skip|approve)\b(?![-:])[ \t]*"
+_DIRECTIVE = r"(?i)(?<![\w/.-])gate:[ \t]*(?P<verb>allow|skip|approve)\b(?![-:])[ \t]*"
 _WORD = r"""(?:"[^"]+"|'[^']+'|`[^`]+`|[^\s,]+)"""
 # Quoted text. An apostrophe inside a word opens no quotation.
 _QUOTED = r"""(`+).*?\1|"[^"]*"|\u201c[^\u201d]*\u201d|(?<!\w)['\u2018].*?['\u2019](?!\w)"""
 _NEGATION = r"(?i)(?:\bnot|n't|\bnever|\bwithout)(?: \w+){0,2} $"
-_NEAR_MISS = r"(?i)(?<![\w/.-])gate[ \t]*([:;=\uff1a-]?)[ \t]*([a-z]{3,12})\b"
+_NEAR_MISS = r"(?i)(?<![\w/.-])gate[ \t]*(?P<sign>[:;=\uff1a-]?)[ \t]*(?P<word>[a-z]{3,12})\b"
 _OTHER_VERBS = ("accept", "disable", "ignore", "permit", "unlock", "off", "yes")
 _FORMS = "`gate: allow GLOB`, `gate: skip RULE` or `gate: approve`"
 
@@ -59,8 +59,8 @@ def _own_lines(prompt: str) -> Iterator[str]:
     for line in prompt.replace("\r\n", "\n").replace("\xa0", " ").split("\n"):
         if closer:
             closer = "" if closer in line else closer
-        elif opened := re.match(r"\s*(?:(```|~~~)|<([\w-]+)[ >])", line):
-            closer = opened[1] or f"</{opened[2]}>"
+        elif opened := re.match(r"\s*(?:(?P<fence>```|~~~)|<(?P<tag>[\w-]+)[ >])", line):
+            closer = opened["fence"] or f"</{opened['tag']}>"
             closer = "" if closer in line[opened.end() :] else closer
         elif "gate" in line.lower() and not re.match(r"\s*>| {4}", line):
             yield line[-2000:]
@@ -69,15 +69,18 @@ def _own_lines(prompt: str) -> Iterator[str]:
 def read(prompt: str, scheduled: list[str]) -> Directives:
     """Find the user's own directives. `scheduled` holds those that the agent wrote."""
     found = Directives()
-    for line in _own_lines(_as_directive(prompt)) if "gate" in prompt.lower() else ():
+    if "gate" not in prompt.lower():
+        return found
+    for line in _own_lines(_as_directive(prompt)):
         unquoted = re.sub(_QUOTED, lambda match: "\0" * len(match[0]), line)
         # A quotation that is not closed on this line covers the rest of it.
         unquoted = re.split(r'["`\u201c]', unquoted)[0]
         matches = list(re.finditer(_DIRECTIVE, unquoted))
         ends = [match.start() for match in matches[1:]] + [len(line)]
         for match, end in zip(matches, ends, strict=False):
-            if _standard(match[1], line[match.end() :]) not in scheduled:
-                _take(found, line[: match.start()], match[1].lower(), line[match.end() : end])
+            verb = match["verb"].lower()
+            if _standard(verb, line[match.end() :]) not in scheduled:
+                _take(found, line[: match.start()], verb, line[match.end() : end])
         if not matches and (miss := _near_miss(unquoted)):
             found.problems.append(f"`{one_line(miss)}` did nothing. Write {_FORMS}.")
     return found
@@ -103,12 +106,12 @@ def _near_miss(line: str) -> str:
     from difflib import get_close_matches
 
     for match in re.finditer(_NEAR_MISS, line):
-        word = match[2].lower()
-        if match[1] not in ("", "-"):
+        word = match["word"].lower()
+        if match["sign"] not in ("", "-"):
             is_near = word in _OTHER_VERBS or bool(get_close_matches(word, _VERBS, cutoff=0.7))
         else:
             # `gate approve` is also a command that a sentence may mention.
-            is_near = word in _VERBS[:2] or (word == "approve" and line.strip() == match[0])
+            is_near = word in ("allow", "skip") or (word == "approve" and line.strip() == match[0])
         if is_near:
             return line[match.start() :].replace("\0", "").strip()[:80]
     return ""

@@ -17,7 +17,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable, Iterator
 
-    from gate.engine.results import Results, StopOptions, TreeResults
+    from gate.engine.results import Checked, Results, StopOptions, TreeResults
     from gate.engine.turn import Turn
     from gate.policy.schema import Check, Claim, Policy
     from gate.verdict import Finding
@@ -164,25 +164,34 @@ class _Checks:
         found.reached += [f"claims.{claim.name}" for claim in self.claims]
         for tree in self.results.trees:
             for checked in (self.results.checks or {}).get(tree.root, ()):
-                key, finding = f"checks.{checked.name}", checked.finding
-                (found.ran if checked.ran else found.reached).append(key)
-                found.green += [key] * checked.is_resolved
-                finding = finding if self._is_due(self.policy.checks[checked.name], tree) else None
-                findings = [*filter(None, [finding]), *checked.warnings]
-                for claim in self._proofs(checked.name, tree) if checked.red else ():
-                    is_shown = finding is not None and finding.action == "deny"
-                    findings.append(self._contradiction(claim, checked.red, not is_shown))
-                for claim in self._proofs(checked.name, tree):
-                    if checked.had_no_files:
-                        findings += self._untested(claim, "had no changed file to run on")
-                    elif checked.missed_deletion:
-                        findings += self._untested(claim, "does not cover the deleted code")
-                found.findings += [_in_tree(tree, each) for each in findings]
+                key = f"checks.{checked.name}"
+                if checked.ran:
+                    found.ran.append(key)
+                else:
+                    found.reached.append(key)
+                if checked.is_resolved:
+                    found.green.append(key)
+                found.findings += [_in_tree(tree, each) for each in self._findings(checked, tree)]
         for claim in self.claims:
             if claim.check and is_skipped(self.turn, "checks", claim.check):
                 found.findings += self._untested(claim, "was skipped")
         if not found.having("deny"):
             found.findings += filter(None, map(self._unproven, self.claims))
+
+    def _findings(self, checked: Checked, tree: TreeResults) -> list[Finding]:
+        """List what a check's result says, by itself and about the claims that it must prove."""
+        finding = checked.finding if self._is_due(self.policy.checks[checked.name], tree) else None
+        findings = [*filter(None, [finding]), *checked.warnings]
+        claims = self._proofs(checked.name, tree)
+        if checked.red:
+            is_shown = finding is not None and finding.action == "deny"
+            findings += [self._contradiction(claim, checked.red, not is_shown) for claim in claims]
+        for claim in claims:
+            if checked.had_no_files:
+                findings += self._untested(claim, "had no changed file to run on")
+            elif checked.missed_deletion:
+                findings += self._untested(claim, "does not cover the deleted code")
+        return findings
 
     def _untested(self, claim: Claim, why: str) -> list[Finding]:
         from gate.rules import claims

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from binascii import crc32
+
 from gate.evidence import Evidence, FailedRun
 from gate.record import Record
 from gate.verdict import GUARD
@@ -127,8 +129,6 @@ def begin_turn(turn: Turn, prompt_id: str, now: float) -> None:
 
 def new_part_of(message: str, turn: Turn) -> str:
     """Leave out what the agent said before it was sent back, as that is no longer its claim."""
-    from binascii import crc32
-
     data = message.encode("utf-8", "replace")
     length, checksum = turn.said or (0, 0)
     turn.said = [len(data), crc32(data)]

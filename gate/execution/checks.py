@@ -61,7 +61,7 @@ def run_checks(
 
 def _distrust_build_caches(work: TreeWork, caches: list[CheckCache]) -> None:
     tree, vouched = work.tree, max(cache.stored.ended for cache in caches)
-    artifacts.drop_doubtful_bytecode(tree.root, tree.scan_all()[1].paths(), vouched)
+    artifacts.drop_doubtful_bytecode(tree.root, tree.scan_all().paths(), vouched)
     artifacts.correct_times(tree.root, work.changed if work.baseline else ())
 
 
@@ -84,13 +84,9 @@ def _attempt_with_status(
 def failed_on_same_files(turn: Turn, cache: CheckCache, snapshot: str) -> list[str]:
     """List the tests that gate saw fail on these very files. One that passes now is flaky."""
     tree = cache.tree
-    return [
-        test
-        for run in turn.failed_runs
-        if run.root == tree.root and not run.may_have_edited
-        if tree.changes(run.snapshot, snapshot) == {}
-        for test in run.tests
-    ]
+    runs = [run for run in turn.failed_runs if run.root == tree.root and not run.may_have_edited]
+    on_same_files = [run for run in runs if tree.changes(run.snapshot, snapshot) == {}]
+    return [test for run in on_same_files for test in run.tests]
 
 
 def _not_run(refusal: Finding) -> Checked:
@@ -136,14 +132,16 @@ class _CheckRun:
         tree, check = self.work.tree, self.check
         if not any(map(edited_file.takes_files, (check.run, check.quick or ""))):
             return ()
-        # With no change to go by, as for `gate check` on a clean tree, every file is meant.
-        is_whole = self.options.by_hand and not self.work.changes
-        # A red check is not mended by a pass on other files.
-        is_red = f"checks.{check.name}" in self.turns.turn.unresolved
-        files = dict.fromkeys([*self.work.changes, *self.cache.stored.red_files * is_red])
+        files = list(self.work.changes)
+        if self.options.by_hand and not files:
+            # With no change to go by, as for `gate check` on a clean tree, every file is meant.
+            files = tree.scan_all().paths()
+        elif f"checks.{check.name}" in self.turns.turn.unresolved:
+            # A red check is not mended by a pass on other files.
+            files += self.cache.stored.red_files
         return tuple(
             path
-            for path in (tree.scan_all()[1].paths() if is_whole else files)
+            for path in dict.fromkeys(files)
             if concerns(check, path) and not tree.coverage.is_hidden(path)
             if os.path.isfile(tree.location(path))
         )

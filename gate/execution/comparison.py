@@ -81,7 +81,8 @@ class RunComparison:
             return loss
         if outcome.failing:
             text += f": {listing(outcome.failing, 5)}"
-            text += "" if outcome.is_whole else ". It stopped early, so more may be red"
+            if not outcome.is_whole:
+                text += ". It stopped early, so more may be red"
         return checks.warning(self.check, text)
 
     def on_loss(self, outcome: Outcome, now: TestResults) -> Finding | None:

@@ -90,9 +90,11 @@ def _answer(job: process.ProcessJob, ended: process.Exit) -> Answer:
     if ended.code is None:
         return None, f"it gave no answer in {job.timeout:g} s"
     output = process.tail_of(job.output)
-    # An objection counts whatever the exit status. Approval from a failed program does not.
-    if (answer := judges.answer_in(output)) and not (ended.code and answer[0]):
-        return answer
+    if answer := judges.answer_in(output):
+        accepts, _ = answer
+        # An objection counts whatever the exit status. Approval from a failed program does not.
+        if not (ended.code and accepts):
+            return answer
     said = (process.tail_of(job.errors or job.output).strip() or output.strip())[-300:]
     fault = (
         f"it exited {ended.code}" if ended.code else 'its answer was not {"ok": ..., "reason": ...}'
@@ -143,7 +145,7 @@ def _permissions(tree: Tree, judge: Judge) -> dict[str, list[str]]:
     """
     commands = [tool for tool in judge.tools if "(" in tool]
     hidden = [
-        tree.location(path) for path in tree.scan_all()[1].paths() if tree.coverage.is_hidden(path)
+        tree.location(path) for path in tree.scan_all().paths() if tree.coverage.is_hidden(path)
     ]
     # The client reads these rules as globs, and one that misses a secret would open it.
     is_literal = all(re.fullmatch(r"/[\w./-]+", path) for path in (tree.root, *hidden))
@@ -163,7 +165,8 @@ def _question(judge: Judge, hearing: _Hearing) -> str:
         for path, (old, _) in work.changes.items()
         if work.baseline is not None and not work.tree.coverage.is_hidden(path)
     ]
-    files.sort(key=lambda file: not first_match(judge.when, file[1]))
+    asked_about = [(tree, path, old) for tree, path, old in files if first_match(judge.when, path)]
+    files = list(dict.fromkeys([*asked_about, *files]))
     diffs = [
         scrub(judges.diff_of(path, tree.content(old), tree.own_content(path)))
         for tree, path, old in files[: judges.MOST_FILES]

@@ -30,7 +30,8 @@ def count_if_proven(tree: Tree, turn: Turn, check: Check, ran_on: str, output: s
     report = report_from_output(route.runners, output, tree.root)
     if work.baseline is None or not report or not proves_full_green(runners, output):
         return
-    now, before = TestResults(dict(report.tests), report.named), cache.last_sound()[0]
+    now = TestResults(dict(report.tests), report.named)
+    before, _ = cache.last_sound()
     languages = {RUNNERS[name].language for name in route.runners}
     # gate's own run can name a lost or flaky test, and cannot be fooled by printed text.
     if (

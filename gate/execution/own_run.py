@@ -19,7 +19,10 @@ if TYPE_CHECKING:
     from gate.tracking.turns.turn_store import TurnStore
 
 # A change of folder may come first, and standard error may be joined to the output.
-_COMMAND = r"""(?s)\s*(?:cd +("[^"$`]+"|'[^']+'|[\w./:-]+) *&& *)?(.*?)(?: +2>&1)?\s*"""
+_COMMAND = (
+    r"""(?s)\s*(?:cd +(?P<folder>"[^"$`]+"|'[^']+'|[\w./:-]+) *&& *)?"""
+    r"(?P<run>.*?)(?: +2>&1)?\s*"
+)
 
 
 def is_whole_command(check: Check, typed: str) -> bool:
@@ -33,11 +36,11 @@ def note_start(reach: Reach, trees: Trees, turns: TurnStore) -> None:
     parts = re.fullmatch(_COMMAND, reach.call.command)
     if not parts or not reach.has_exit_codes:
         return
-    folder = paths.normal(reach.locate((parts[1] or ".").strip("\"'")))
+    folder = paths.normal(reach.locate((parts["folder"] or ".").strip("\"'")))
     tree = trees.holding(folder)
     for check in trees.project.policy.checks.values():
         is_there = folder == paths.normal(paths.anchored(check.cwd, tree.root))
-        if is_there and is_whole_command(check, parts[2]):
+        if is_there and is_whole_command(check, parts["run"]):
             snapshot = tree.snapshot()
             with turns as turn:
                 turn.own_run = [reach.id, check.name, tree.root, snapshot]

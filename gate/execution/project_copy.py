@@ -42,7 +42,7 @@ def make_copy(
 
     Returns the ignored data that was left out, as paths of files and of whole folders.
     """
-    scanner, coverage = tree.scan_all()[1], tree.coverage
+    scanner, coverage = tree.scan_all().scanner, tree.coverage
     prefixes = list(scanner.known)
     data = _ignored_data(tree, [*scanner.paths(), *versions])
     # gate keeps no other version of a secret or an ignored file. The one on disk then serves,
@@ -146,7 +146,8 @@ def _dependencies(tree: Tree, prefixes: list[str]) -> tuple[dict[str, str], dict
             path, location = prefix + name, tree.location(prefix + name)
             if name == "node_modules":
                 files = _files_if_few(location, MOST_PACKAGE_FILES - len(copied))
-                for entry in _packages(location) if files is None else files:
+                entries = list(_packages(location)) if files is None else files
+                for entry in entries:
                     source = f"{location}/{entry}"
                     if os.path.isdir(source) and not system.is_link(source):
                         linked[f"{path}/{entry}"] = source

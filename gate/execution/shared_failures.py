@@ -154,7 +154,8 @@ class SharedFailures:
     def _failed_without_own(self) -> set[str]:
         """These tests failed in some conversation's run, before this turn changed any file."""
         failed: set[str] = set()
-        for run in (run for turn in (self.turn, *self.others) for run in turn.failed_runs):
+        runs = [run for turn in (self.turn, *self.others) for run in turn.failed_runs]
+        for run in runs:
             is_here = run.root == self.tree.root
             if is_here and self.tree.changes(self.work.baseline, run.snapshot) == {}:
                 failed.update(run.tests)

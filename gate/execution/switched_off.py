@@ -77,8 +77,10 @@ def _last_failures(comparison: RunComparison, tests: list[str]) -> dict[str, str
             elif test in results.tests and test not in cache.stored.lost:
                 found.pop(test, None)
     for failure in comparison.turn.failed_runs:
+        if failure.root != root:
+            continue
         is_latest = failure.at > cache.stored.ended
-        for test in tests if failure.root == root else ():
+        for test in tests:
             if (is_latest or test in cache.stored.lost) and _is_among(test, failure.tests):
                 found[test] = failure.snapshot
     return found

@@ -43,8 +43,9 @@ def _from_commit(tree: Tree, commit: str, snapshot: str) -> Overlay:
         if not tree.coverage.is_hidden(path)
         and (tree.coverage.is_protected(path) or facts.judge_on_disk(path, before, now))
     }
-    for path in git.filtered(tree.root, versions) if versions else ():
-        versions[path] = as_checked_out(tree, path, versions[path])
+    if versions:
+        for path in git.filtered(tree.root, versions):
+            versions[path] = as_checked_out(tree, path, versions[path])
     return Overlay(versions, {}, commit)
 
 

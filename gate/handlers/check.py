@@ -68,7 +68,7 @@ def against_base(
     with session.turns as turn:
         turn.baselines, turn.allowed = {tree.root: baseline}, compiled.dump(globs)
         turn.began = WHOLE_BRANCH
-    changes = tree.changes(baseline, tree.scan_all()[0]) or {}
+    changes = tree.changes(baseline, tree.scan_all().snapshot) or {}
     for path, (before, now) in changes.items():
         if tree.coverage.is_watched(path) or path in tree.own_files:
             ledgers.hold(ledger, path, before, now, ("", ""), time.time())
@@ -83,7 +83,9 @@ def against_base(
     on_gate = guard_changes(tree.root, list(changes), old, new)
     found = evaluate(session, [work], StopOptions(scope="branch")).found
     judged = {each.path for each in found.findings if each.section == GUARD}
-    for change in (each for each in on_gate if each.path not in judged):
+    for change in on_gate:
+        if change.path in judged:
+            continue
         summary = summary_of(change)
         finding = Finding(GUARD, change.kind, "tell", summary, summary, change.path)
         if change.level == "weaker" and not first_match(globs, change.path):

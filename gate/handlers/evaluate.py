@@ -123,7 +123,9 @@ def _read_claims(
     results.warnings += bounded("claims", "warn", search)
     for name in results.claimed.keys() & turn.evidence.keys():
         results.stale[name] = []
-        for work in (each for each in works if each.is_answerable):
+        for work in works:
+            if not work.is_answerable:
+                continue
             then = turn.evidence[name].snapshots.get(work.tree.root)
             since = work.tree.changes(then, work.snapshot)
             results.stale[name] += work.changed if since is None else list(since)

@@ -41,9 +41,8 @@ def closed(event: Event, project: Project | None, error: BaseException) -> Verdi
     subject = "this turn" if event.name == "Stop" else "this"
     notice = f"gate could not check {subject}: {cause}"
     finding = Finding(GUARD, "fault", "deny", notice, notice)
-    verdict = Verdict(
-        findings=(finding,), notices=(notice,), outcome="unchecked" * (event.name == "Stop")
-    )
+    outcome = "unchecked" if event.name == "Stop" else ""
+    verdict = Verdict(findings=(finding,), notices=(notice,), outcome=outcome)
     is_enforced = getattr(getattr(project, "policy", None), "enforce", True)
     if event.name != "PreToolUse" or not is_enforced:
         return verdict
@@ -72,7 +71,9 @@ def _is_harmless(call: Call, event: Event) -> bool:
         analysis = analyse_call(call, event.cwd or "/", "")
     except Exception:  # the analysis may be the very thing that is broken
         return False
-    runs = analysis.runs
-    words = [runs[0].program, *runs[0].args, ""] if len(runs) == 1 else [""]
-    diagnoses = words[0] == "gate" and words[1] in _DIAGNOSING
-    return analysis.read_only or (diagnoses and not analysis.writes)
+    if analysis.read_only:
+        return True
+    if analysis.writes or len(analysis.runs) != 1:
+        return False
+    [run] = analysis.runs
+    return run.program == "gate" and next(iter(run.args), "") in _DIAGNOSING

@@ -25,7 +25,9 @@ def note_presence(session: Session) -> None:
     process = client_process(event.client, project.environ)
     conversations.register(project.state, event.conversation, process, cleared=event.follows_clear)
     gone = conversations.ended(project.state)
-    for tree in session.turn_trees() if gone else ():
+    if not gone:
+        return
+    for tree in session.turn_trees():
         if any(call.conversation in gone for call in tree.ledger().calls.values()):
             sync(tree, Occasion(abandons=lambda call: call.conversation in gone))
         authors.forget_shares(tree, gone)

@@ -45,7 +45,9 @@ def _approve_files(session: Session) -> tuple[list[str], dict[str, str]]:
     going_on = conversations.going_on(project.state)
     for changes in unresolved.open_changes(session.trees, session.event.conversation):
         held, paths = changes.ledger.held, []
-        for finding in (each for each in changes.findings if each.path):
+        for finding in changes.findings:
+            if not finding.path:
+                continue
             if is_unseen(finding.path, held[finding.path], session.turn, going_on):
                 unseen.setdefault(key_of_file(finding.path, held[finding.path]), finding.summary)
             elif finding.path not in paths:
@@ -88,7 +90,7 @@ def resolve(session: Session, typed: Directives) -> tuple[list[object], list[str
             typed.problems.append(f"{shown} is not a glob, and was ignored.")
             continue
         allowed += compiled.dump(globs)
-        known = [*tree.scan_work()[1].paths(), *tree.ledger().held, *tree.own_files.locations]
+        known = [*tree.scan_work().paths(), *tree.ledger().held, *tree.own_files.locations]
         if not any(first_match(globs, path, project.ignore_case) for path in known):
             typed.problems.append(f"{shown} matches no file yet. Paths start at the project root.")
     for subject in typed.skip:

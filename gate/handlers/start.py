@@ -12,6 +12,7 @@ from gate.text import clip, redact
 from gate.tracking import prune
 from gate.tracking.ownership.generated import adopt_committed_output
 from gate.tracking.ownership.sync import Occasion, sync
+from gate.tracking.redaction import scrubber
 from gate.tracking.turns import conversations
 from gate.tracking.turns.turn_store import rewrite_turn
 from gate.verdict import Verdict
@@ -125,9 +126,11 @@ def _go_on(session: Session) -> Verdict:
     with session.turns as turn:
         turn.prompt_id, turn.is_open = turn.prompt_id if event.agent else event.prompt_id, True
         turn.tasks = [task for task in turn.tasks if task not in ends]
-        for loop in turn.loops.values() if ends and event.abilities.cap_resets_on_call else ():
-            loop.since_call = 0
-        turn.red_checks = {} if ends else turn.red_checks
+        if ends and event.abilities.cap_resets_on_call:
+            for loop in turn.loops.values():
+                loop.since_call = 0
+        if ends:
+            turn.red_checks = {}
         for evidence in turn.evidence.values():
             if evidence.task and evidence.task in ends:
                 evidence.result = "passed" if ends[evidence.task] else "failed"
@@ -164,8 +167,6 @@ def _new_request(session: Session, text: str) -> Verdict:
         turn.noticed, turn.allowed, turn.skipped = time.time(), allowed, skipped
         turn.resumed_from = resumed
         if project.policy.judges:
-            from gate.tracking.redaction import scrubber
-
             request = scrubber(session.trees.main)(f"{turn.request}\n\n{event.prompt}")
             turn.request = redact(clip(request.strip(), _REQUEST_LIMIT))
     for tree in session.turn_trees():

@@ -75,7 +75,11 @@ def _postpone(session: Session, works: list[TreeWork]) -> Verdict | None:
     """Note what is still running, and put the verdict off if the work cannot be judged yet."""
     event = session.event
     is_unjudged = event.planning and any(work.changes or work.held for work in works)
-    outcome = "deferred" if event.subagent_running else "unchecked" if is_unjudged else ""
+    outcome = notice = ""
+    if event.subagent_running:
+        outcome, notice = "deferred", DEFERRED
+    elif is_unjudged:
+        outcome, notice = "unchecked", PLANNING
     with session.turns as turn:
         turn.tasks, turn.outcome = list(event.running_tasks), outcome or turn.outcome
         turn.had_background |= bool(turn.tasks)
@@ -83,7 +87,6 @@ def _postpone(session: Session, works: list[TreeWork]) -> Verdict | None:
             from gate.engine.directives import note_scheduled
 
             note_scheduled(turn, event.scheduled)
-    notice = DEFERRED if event.subagent_running else PLANNING
     return Verdict(notices=(notice,), outcome=outcome) if outcome else None
 
 
@@ -129,6 +132,7 @@ def _still_true(notes: list[Note], turn: Turn, works: list[TreeWork]) -> list[No
     if None in differences:
         return notes
     changed = {path for each in differences for path in each or ()}
-    for note in (note for note in notes if note.kind == "git" and note.at >= turn.began):
-        note.paths = [path for path in note.paths if path in changed]
+    for note in notes:
+        if note.kind == "git" and note.at >= turn.began:
+            note.paths = [path for path in note.paths if path in changed]
     return [note for note in notes if note.paths]

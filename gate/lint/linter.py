@@ -41,15 +41,21 @@ def lint(path: str, own: tuple[str, str] | None, environ: Mapping[str, str]) -> 
         found += [warning for check in _CHECKS for warning in check(project)]
     lines = {file: lines_of(data or b"") for file, data in loaded.sources.items()}
     found = [each for each in found if not _is_ignored(each, lines[each.file])]
-    if own and real(path) == real(own[1]):
-        found += [Diagnostic(**each.fields()) for each in problems(own[0], environ, loaded.policy)]
+    own_root, own_policy = own or ("", "")
+    if own and real(path) == real(own_policy):
+        found += [
+            Diagnostic(**each.fields()) for each in problems(own_root, environ, loaded.policy)
+        ]
     return found
 
 
 def _root(path: str) -> str:
     """Return the project root. A file not named like a policy belongs to the project around it."""
     around = find_policy(os.path.dirname(os.path.abspath(path)))
-    return around[0] if around and os.path.basename(path) not in POLICY_NAMES else root_of(path)
+    if around and os.path.basename(path) not in POLICY_NAMES:
+        root, _ = around
+        return root
+    return root_of(path)
 
 
 def _is_ignored(diagnostic: Diagnostic, lines: list[str]) -> bool:

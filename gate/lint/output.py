@@ -46,7 +46,7 @@ def as_text(diagnostics: list[Diagnostic], colour: bool) -> str:
             shown.append(f"{painted(f'{each.line:5} |', 'margin')} {text}")
             shown.append(f"{painted('      |', 'margin')} {indent}{painted('^', each.severity)}")
     counts = sorted(Counter(each.severity for each in diagnostics).items())
-    total = ", ".join(f"{count} {kind}{'s' * (count > 1)}" for kind, count in counts)
+    total = ", ".join(f"{count} {kind}s" if count > 1 else f"1 {kind}" for kind, count in counts)
     return "\n".join([*shown, total or "No problems found."])
 
 

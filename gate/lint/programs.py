@@ -31,7 +31,7 @@ _CHECKERS = {
 _PREPARING = {"ci", "clean", "format", "generate", "install"}
 _CHANGES_LOOKUP = r"\bPATH=|(^|[\s;&(])(source|\.)\s|\w ?\(\)"
 _HANDLES_STATUS = r"\$\?|PIPESTATUS|\$\(|`|(^|[;&|{(\n])\s*(if |while |until |exit [1-9]|false\b)"
-_STRAY = r"(-[\w-]+=)?(\{(file|paths?|filenames?|FILES?)\})"
+_STRAY = r"(-[\w-]+=)?(?P<placeholder>\{(file|paths?|filenames?|FILES?)\})"
 
 
 def check_programs(project: LintedProject) -> Iterator[Diagnostic]:
@@ -41,8 +41,9 @@ def check_programs(project: LintedProject) -> Iterator[Diagnostic]:
             message = f"there is no folder {quoted(rule.cwd)}"
             fix = "it is relative to the project root"
             yield check.warn(("cwd",), "missing-folder", message, fix)
-        for option in ("run", "quick") if rule.quick else ("run",):
-            yield from _in_command(project, check, option)
+        yield from _in_command(project, check, "run")
+        if rule.quick:
+            yield from _in_command(project, check, "quick")
     for judge in project.written(Judge):
         line = parse_command(judge.rule.run or table.DEFAULT.program, project.root, ".")
         yield from _missing(project, judge, "run", line, {})
@@ -58,7 +59,7 @@ def _in_command(project: LintedProject, check: Written[Check], option: str) -> I
         yield check.warn((option,), "hidden-status", message, fix)
     arguments = (word for run in line.runs for word in run.args)
     for stray in filter(None, (re.fullmatch(_STRAY, word) for word in arguments)):
-        message = f"{quoted(stray[2])} is not filled in"
+        message = f"{quoted(stray['placeholder'])} is not filled in"
         yield check.warn((option,), "stray-placeholder", message, "did you mean `{files}`?")
 
 

@@ -86,7 +86,7 @@ class CommandLine:
 
     def launcher(self, run: Run) -> str:
         """The outermost program of a run, with the folder that it was written with."""
-        name = (*run.wrappers, run.program)[0]
+        name = run.wrappers[0] if run.wrappers else run.program
         with_folder = re.search(rf"""([^\s;&|()'"=]*/{re.escape(name)})(?![\w./-])""", self.text)
         stands_alone = re.search(rf"(?<![\w./-]){re.escape(name)}(?![\w./-])", self.text)
         return with_folder[1] if with_folder and not stands_alone else name

@@ -39,6 +39,9 @@ def longest_seconds(rule: Check | Judge) -> float:
     """`quick`, each retry, and the run of older code under `tolerate` each get the time limit."""
     if isinstance(rule, Judge):
         return rule.timeout
-    return rule.timeout * (
-        1 + bool(rule.quick) + rule.retries + (rule.known_failures == "tolerate")
-    )
+    runs = 1 + rule.retries
+    if rule.quick:
+        runs += 1
+    if rule.known_failures == "tolerate":
+        runs += 1
+    return rule.timeout * runs

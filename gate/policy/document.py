@@ -21,7 +21,7 @@ Path = tuple[str | int, ...]
 Validated = TypeVar("Validated", bound=BaseModel)
 # Only these are booleans, as in YAML 1.2. The words `on`, `off`, `yes` and `no` stay text.
 _BOOLEANS = {"true": True, "false": False}
-_NUMBER = r"-?(?:0|[1-9][0-9]{0,17})(\.[0-9]+)?"
+_NUMBER = r"-?(?:0|[1-9][0-9]{0,17})(?P<fraction>\.[0-9]+)?"
 # An error's path, code, message and fix, and whether it points at the key instead of the value.
 _Found = tuple[Path, str, str, str, bool]
 # What to call each type, keyed by the first word of pydantic's name for the error.
@@ -105,7 +105,7 @@ class Document:
         if self._as_text or not self.is_unquoted(path):
             return text
         if number := re.fullmatch(_NUMBER, text):
-            return float(text) if number[1] else int(text)
+            return float(text) if number["fraction"] else int(text)
         return _BOOLEANS.get(text.lower(), text)
 
     def _entries(self, node: yaml.Node) -> dict[str, tuple[yaml.Node, yaml.Node]]:
@@ -116,12 +116,12 @@ class Document:
         merged: dict[str, tuple[yaml.Node, yaml.Node]] = {}
         for key, item in node.value:
             if key.tag.endswith(":merge"):
-                for source in item.value if isinstance(item, yaml.SequenceNode) else [item]:
+                sources = item.value if isinstance(item, yaml.SequenceNode) else [item]
+                for source in sources:
                     merged = self._entries(source) | merged
             elif (name := self._text(key)) in own:
-                message = (
-                    f"{quoted(name)} is already set on line {own[name][0].start_mark.line + 1}"
-                )
+                first_key, _ = own[name]
+                message = f"{quoted(name)} is already set on line {first_key.start_mark.line + 1}"
                 repeated = self._refusal(key, "duplicate-key", message, "merge or rename the two")
                 self.diagnostics.append(repeated.diagnostic)
             elif "\0" in name:

@@ -56,8 +56,9 @@ def _translate(token: re.Match[str]) -> str:
         raise ValueError("a `[` is never closed")
     if text.startswith("["):
         is_negated = text[1] in "!^"
-        members = map(_member, re.finditer(_MEMBER, text[1 + is_negated : -1]))
-        return f"(?!/)[{'^' * is_negated}{''.join(members)}]"
+        negation, inside = ("^", text[2:-1]) if is_negated else ("", text[1:-1])
+        members = map(_member, re.finditer(_MEMBER, inside))
+        return f"(?!/)[{negation}{''.join(members)}]"
     return "[^/]" if text == "?" else re.escape(text)
 
 
@@ -85,7 +86,9 @@ def samples_of(glob: str) -> list[str]:
     for token in re.finditer(_TOKEN, body.removeprefix("/")):
         text = token[0]
         if token["folders"]:
-            parts += [_FOLDERS] if text.endswith("/") else [_FOLDERS, _NAMES]
+            parts.append(_FOLDERS)
+            if not text.endswith("/"):
+                parts.append(_NAMES)
         elif text.startswith("*"):
             parts.append(["", *_NAMES])
         elif text.startswith("["):

@@ -86,9 +86,10 @@ class _ExtendsWalk:
         self.complete &= layer.understood
         for place, name in layer.extends():
             if fault := self._extend(name, (*chain, path)):
-                layer.report(place, *fault)
+                code, message, fix = fault
+                layer.report(place, code, message, fix)
                 self.complete = False
-                if fault[0] == "too-large":
+                if code == "too-large":
                     break
         self.layers.append(layer)
         return ""

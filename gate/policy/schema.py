@@ -312,7 +312,8 @@ class Policy(Model):
     @classmethod
     def _known_placeholders(cls, reasons: dict[str, str]) -> dict[str, str]:
         for name, template in reasons.items():
-            values.check_template(template, REASONS[name][0], key=name)
+            placeholders, _ = REASONS[name]
+            values.check_template(template, placeholders, key=name)
         return reasons
 
 

@@ -127,7 +127,8 @@ def _not_text(error: yaml.reader.ReaderError, data: bytes, file: str) -> Diagnos
         fix = "save it as UTF-8"
         return Diagnostic(file, len(before), len(before[-1]) + 1, "encoding", message, fix)
     character = chr(error.character)
-    line, text = next(row for row in enumerate(lines_of(data), 1) if character in row[1])
+    numbered = enumerate(lines_of(data), 1)
+    line, text = next((number, text) for number, text in numbered if character in text)
     message = f"YAML does not allow the character U+{error.character:04X}"
     fix = "remove it, or save the file as UTF-8"
     return Diagnostic(file, line, text.index(character) + 1, "encoding", message, fix)

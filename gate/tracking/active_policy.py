@@ -93,8 +93,9 @@ def rules_on_paths(policy: Policy) -> dict[str, ProtectRule | ContentRule]:
 
 def use_links(project: Project, links: dict[str, dict[str, str]]) -> None:
     """Give each rule the links that it follows. They change what it covers, and so the key."""
-    for name, rule in rules_on_paths(project.policy).items() if links or project.links else ():
-        vars(rule)["links"] = links.get(name, {})
+    if links or project.links:
+        for name, rule in rules_on_paths(project.policy).items():
+            vars(rule)["links"] = links.get(name, {})
     suffix = f"+{binascii.crc32(ascii(links).encode()):08x}" if links else ""
     project.links, project.policy_key = links, project.policy_key.partition("+")[0] + suffix
 
@@ -137,13 +138,12 @@ def refresh(project: Project, look: Callable[[], Ledger], conversation: str = ""
 
 def _is_users(project: Project, ledger: Ledger, conversation: str) -> bool:
     for path in map(project.key_of, project.policy_files):
-        calls = (
-            [ledger.calls[id] for id in ledger.pending[path].calls]
-            if path in ledger.pending
-            else []
-        )
-        if path in ledger.held or any(
-            call.conversation == conversation or time.time() - call.at < _PATIENCE for call in calls
-        ):
+        if path in ledger.held:
             return False
+        if path not in ledger.pending:
+            continue
+        for id in ledger.pending[path].calls:
+            call = ledger.calls[id]
+            if call.conversation == conversation or time.time() - call.at < _PATIENCE:
+                return False
     return not ledger.policy_waits

@@ -61,9 +61,10 @@ class OwnFiles:
         for path, location in self.locations.items():
             target = os.path.realpath(location) if system.is_link(location) else location
             stamp = stamp_of(target, time.time_ns())
+            known_stamp, _ = known.get(path, (None, None))
             if stamp is None:
                 found[path] = (None, "special" if os.path.lexists(location) else None)
-            elif stamp and path in known and known[path][0] == stamp:
+            elif stamp and stamp == known_stamp:
                 found[path] = known[path]
             else:
                 data = read_bytes(location)

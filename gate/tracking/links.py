@@ -31,7 +31,9 @@ def follow_links(tree: Tree, found: Collection[str], held: Collection[str]) -> b
     followed = {}
     for key, rule in active_policy.rules_on_paths(project.policy).items():
         links = {link: to for link, to in project.links.get(key, {}).items() if is_held(link)}
-        for link in (link for link in found if _is_named(rule, link) and not is_held(link)):
+        for link in found:
+            if not _is_named(rule, link) or is_held(link):
+                continue
             target = project.key_of(locate.real(tree.location(link)))
             if _is_followed(tree, rule, link, target):
                 links[link] = target
@@ -58,7 +60,7 @@ def _is_followed(tree: Tree, rule: ProtectRule | ContentRule, link: str, target:
     is_in_covered_folder = "/" in link and names_path(rule, link[: link.rfind("/") + 1])
     if paths.is_absolute(target):
         return is_folder and not is_in_covered_folder and not names_path(rule, "any/file")
-    if names_path(rule, target + "/" * is_folder):
+    if names_path(rule, f"{target}/" if is_folder else target):
         return False
     # Tests often link to the code or settings that they use, and those must stay free to change.
     return (

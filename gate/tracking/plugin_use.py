@@ -26,7 +26,8 @@ def is_plugins_hook(environ: Mapping[str, str]) -> bool:
 def settings_will_answer(received: Delivery, start: str, environ: Mapping[str, str]) -> bool:
     """Whether the client also runs `gate hook` for this event from a settings file."""
     caller = received.client
-    for client in (table.CLIENTS[name] for name in (caller.name, *caller.also_loads)):
+    for name in (caller.name, *caller.also_loads):
+        client = table.CLIENTS[name]
         for path in files_of(client, start, environ):
             data = read_bytes(path)
             if not data or b"hook" not in data.replace(b"\0", b""):  # UTF-16 pads with zeros

@@ -62,7 +62,9 @@ class Project:
 
     def _find_root(self, start: str) -> str:
         """Find the nearest folder that has a policy, or had one that gate still has a copy of."""
-        for root in [] if self.flag else locate.possible_roots(start):
+        if self.flag:
+            return locate.real(start)
+        for root in locate.possible_roots(start):
             if locate.policy_in(root) or os.path.exists(self.state_of(root).path("policy.json")):
                 return root
         return locate.real(start)
@@ -106,7 +108,8 @@ class Project:
             # The rules know such a file by its real path, and must not judge it twice.
             links = (item for each in self.links.values() for item in each.items())
             inward = [link for link, target in links if not paths.is_absolute(target)]
-            is_linked = any(paths.below(found[0][1], link) is not None for link in inward)
+            _, as_written = found[0]
+            is_linked = any(paths.below(as_written, link) is not None for link in inward)
             return found[1:] if is_linked else found
         return found
 

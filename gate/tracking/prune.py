@@ -10,9 +10,8 @@ from gate.engine.turn import load_turn
 from gate.tracking.ownership import authors
 from gate.tracking.redaction import scrubber
 from gate.tracking.turns.turn_store import age_of, conversation_names, read_record, rewrite_turn
-from gate.workspace import journal, snapshots
+from gate.workspace import journal, scan, snapshots
 from gate.workspace.files import names_in, remove, remove_folder
-from gate.workspace.scan import stamps_key
 from gate.workspace.store import FILE_NAME, ID_LENGTH
 
 TYPE_CHECKING = False
@@ -77,11 +76,13 @@ def prune(trees: Trees) -> None:
     old = [f"{saved}/{name}" for name in names_in(saved)]
     old = [folder for folder in old if age_of(folder) > KEEP_DAYS * DAY]
     old += [project.state_of(root).folder for root in removed]
-    for folder in (f"{project.state_home}/{name}" for name in names_in(project.state_home)):
+    for name in names_in(project.state_home):
+        folder = f"{project.state_home}/{name}"
         # GATE_STATE_DIR may name a shared folder, so only what is plainly gate's is deleted.
         if age_of(f"{folder}/ledger.json") > KEEP_DAYS * DAY and os.path.exists(f"{folder}/lock"):
-            ages = [age_of(f"{folder}/{name}") for name in names_in(folder)]
-            old += [folder] if min(ages) > 3 * KEEP_DAYS * DAY else []
+            ages = [age_of(f"{folder}/{file}") for file in names_in(folder)]
+            if min(ages) > 3 * KEEP_DAYS * DAY:
+                old.append(folder)
     for folder in old:
         remove_folder(folder)
 
@@ -109,9 +110,9 @@ def _sweep(tree: Tree, turns: list[Turn]) -> None:
         known = authors.read_authors(tree)
         roots, folders = [ledger.seen, known.seen or ""], set[bytes]()
         for scope in ("watched", "all"):
-            scan = tree.state.read(f"scan-{scope}") or {"folders": {}}
-            folders.update(stamps_key(scope, prefix) for prefix in scan["folders"])
-            roots += [row[4] for prefix, row in scan["folders"].items() if not prefix]
+            snapshot, stamps_keys = scan.remembered(tree.state, scope)
+            roots.append(snapshot)
+            folders.update(stamps_keys)
         for turn in turns:
             kept = [turn.baselines, *turn.subagents.values()]
             kept += [{**evidence.snapshots} for evidence in turn.evidence.values()]

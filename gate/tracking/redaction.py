@@ -42,7 +42,7 @@ def scrubber(tree: Tree, runs: Iterable[Run] = ()) -> Callable[[str], str]:
     for run in runs:
         values.update(_values_of_variables(dict(pair.partition("=")[::2] for pair in run.env)))
     if any(rule.secret for rule in project.policy.protect.values()):
-        for path in tree.scan_watched()[1].paths():
+        for path in tree.scan_watched().paths():
             if secret_rule(project.policy, path, project.ignore_case):
                 data = read_bytes(tree.location(path), _LARGEST_FILE) or b""
                 values.update(_values_in(data.decode("utf-8-sig", "replace")))
@@ -52,8 +52,9 @@ def scrubber(tree: Tree, runs: Iterable[Run] = ()) -> Callable[[str], str]:
     def scrub(text: str) -> str:
         for value in longest_first:
             text = text.replace(value, _BLANK)
-        for value in values if "..." in text else ():
-            text = _without_ends(text, value)
+        if "..." in text:
+            for value in values:
+                text = _without_ends(text, value)
         return redact_surely(text)
 
     return scrub

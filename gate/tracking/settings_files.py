@@ -6,6 +6,7 @@ import os
 
 from gate import paths
 from gate.clients import table
+from gate.clients.plugin import switches_in
 from gate.hook_events import EVENTS
 from gate.workspace.files import read_bytes
 from gate.workspace.system import user_home
@@ -63,19 +64,13 @@ def entries_run_by(root: str, environ: Mapping[str, str], client: str = "") -> l
     """Return gate's hooks that `client` runs, or without one, that any client does."""
     caller = table.CLIENTS.get(client)
     names = (client, *caller.also_loads) if caller else table.CLIENTS
-    return [
-        entry
-        for row in table.WITH_HOOKS
-        if row.name in names
-        for path in files_of(row, root, environ)
-        for entry in entries_in(row, path)
-    ]
+    rows = [row for row in table.WITH_HOOKS if row.name in names]
+    files = [(row, path) for row in rows for path in files_of(row, root, environ)]
+    return [entry for row, path in files for entry in entries_in(row, path)]
 
 
 def plugin_switches(root: str, environ: Mapping[str, str]) -> dict[str, tuple[bool, str]]:
     """For each name of gate's plugin, return whether it is on, and the file that decides so."""
-    from gate.clients.plugin import switches_in
-
     client = table.DEFAULT
     found: dict[str, tuple[bool, str]] = {}
     for path in (*user_files(client, environ), *project_files(client, root)):

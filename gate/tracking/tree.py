@@ -8,6 +8,7 @@ from gate import paths
 from gate.engine.ledger import Ledger, load_ledger
 from gate.errors import StateDamaged
 from gate.policy.globs import first_match
+from gate.record import Record
 from gate.rules.coverage import Coverage, may_be_harness
 from gate.tracking.guarded_files import OwnFiles
 from gate.tracking.turns.turn_store import read_record
@@ -33,6 +34,14 @@ KEEP_PROTECTED = 32 * MB
 KEEP_OTHER, KEEP_OTHERS_A_SCAN = 1 * MB, 100 * MB
 # This stands for content that gate does not have. It looks binary, so no rule reads it as text.
 UNAVAILABLE = b"\0unavailable"
+
+
+class Scan(Record):
+    snapshot: str
+    scanner: Scanner
+
+    def paths(self) -> list[str]:
+        return self.scanner.paths()
 
 
 class Tree:
@@ -125,8 +134,6 @@ class Tree:
         return False
 
     def _keep_unprotected(self) -> None:
-        import contextlib
-
         waiting, self._to_keep = self._to_keep, []
         private, room = self.private_among(waiting), KEEP_OTHERS_A_SCAN
         for path in waiting:
@@ -134,10 +141,12 @@ class Tree:
             if path in private or not is_needed:
                 continue
             location = self.location(path)
-            with contextlib.suppress(OSError):
+            try:
                 if (data := read_bytes(location)) is not None:
                     self.store.put_file(path, data, os.stat(location).st_mode)
                     room -= len(data)
+            except OSError:
+                continue  # The file has gone since the scan.
         self.store.commit()
         if any(path.rpartition("/")[2] == ".gitignore" for path in waiting):
             self._forget_private()
@@ -158,7 +167,7 @@ class Tree:
         is_named = any(name in glob.text.split("/") for glob in globs)
         return is_named or tracks_files_in(self.root, folder)
 
-    def _scan(self, scope: ScanScope) -> tuple[str, Scanner]:
+    def _scan(self, scope: ScanScope) -> Scan:
         from gate.workspace.scan import Scanner
 
         with self.state:
@@ -168,14 +177,14 @@ class Tree:
                 from gate.workspace.repository.git import indexed_ids
 
                 self._in_git = indexed_ids(self.root)
-            elif not scanner.is_new and scanner.known[""][4] and self.store.is_blank():
+            elif not scanner.is_new and scanner.last_snapshot and self.store.is_blank():
                 raise StateDamaged(f"{self.store.path} is gone")
             snapshot = scanner.snapshot()
             if self._to_keep:
                 self._keep_unprotected()
-            return snapshot, scanner
+            return Scan(snapshot, scanner)
 
-    def scan_watched(self) -> tuple[str, Scanner]:
+    def scan_watched(self) -> Scan:
         from gate.workspace.scan import ScanScope
 
         guards = self.own_files
@@ -187,7 +196,7 @@ class Tree:
         scope = ScanScope("watched", key, is_covered, self._keeps, self._is_work, KEEP_PROTECTED)
         return self._scan(scope.but(linked_folders=self.outward_links))
 
-    def scan_all(self) -> tuple[str, Scanner]:
+    def scan_all(self) -> Scan:
         from gate.workspace import snapshots
         from gate.workspace.scan import ScanScope
 
@@ -203,12 +212,12 @@ class Tree:
         # Only a commit or an edit can turn output into work.
         basis = f"{self.head_log.position()} {len(edited)}"
         key = self.project.policy_key
-        snapshot, scanner = self._scan(ScanScope("all", key, bool, keeps, is_work, 8 * MB, basis))
+        scan = self._scan(ScanScope("all", key, bool, keeps, is_work, 8 * MB, basis))
         if self.not_on_disk:
-            snapshot = snapshots.with_files(self.store, snapshot, self.not_on_disk)
-        return snapshot, scanner
+            scan.snapshot = snapshots.with_files(self.store, scan.snapshot, self.not_on_disk)
+        return scan
 
-    def scan_work(self) -> tuple[str, Scanner]:
+    def scan_work(self) -> Scan:
         """Scan all that a turn's verdict can depend on. A policy of secrets alone needs less."""
         policy = self.project.policy
         has_turn_rules = any(
@@ -220,7 +229,7 @@ class Tree:
         return self.scan_watched() if is_simple else self.scan_all()
 
     def snapshot(self) -> str:
-        return self.scan_work()[0]
+        return self.scan_work().snapshot
 
     def changes(self, old: str | None, new: str) -> snapshots.Changes | None:
         """Compare two snapshots, less what checks write. Return None if the old one is unknown."""
@@ -247,9 +256,10 @@ class Tree:
         from gate.workspace.repository import git
 
         kept = {digest: self.store.get(digest) for digest in digests if digest}
-        missing = [digest[:ID_LENGTH] for digest, data in kept.items() if data is None]
-        in_git = git.contents(self.root, [id for id in missing if id.isalnum()])
-        for digest in (digest for digest, data in kept.items() if data is None):
+        missing = [digest for digest, data in kept.items() if data is None]
+        ids = [digest[:ID_LENGTH] for digest in missing]
+        in_git = git.contents(self.root, [id for id in ids if id.isalnum()])
+        for digest in missing:
             kept[digest] = in_git.get(digest[:ID_LENGTH], UNAVAILABLE)
         return [kept[digest] if digest else None for digest in digests]
 

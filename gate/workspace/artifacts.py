@@ -40,7 +40,9 @@ def correct_times(root: str, changed: Iterable[str]) -> None:
 
 def may_be_stale(root: str, changed: list[str]) -> bool:
     """Say whether a run that has just ended may have used a build older than these files."""
-    for path in (path for path in changed if path.endswith(".py")):
+    for path in changed:
+        if not path.endswith(".py"):
+            continue
         folder, name = os.path.split(f"{root}/{path}")
         for cached in names_in(f"{folder}/__pycache__"):
             with contextlib.suppress(OSError):
@@ -52,7 +54,8 @@ def may_be_stale(root: str, changed: list[str]) -> bool:
 
 
 def _set_back(root: str, changed: Iterable[str]) -> Iterator[str]:
-    for location in (f"{root}/{path}" for path in changed):
+    for path in changed:
+        location = f"{root}/{path}"
         with contextlib.suppress(OSError):
             status = system.lstat(location)
             if status.st_ctime - status.st_mtime > 0.5 and not system.is_link(location):

@@ -66,7 +66,8 @@ def remove_folder(folder: str) -> None:
     import shutil
 
     shutil.rmtree(folder, ignore_errors=True)  # noqa: TID251
-    for name in [] if system.is_link(folder) else names_in(folder):
+    left = [] if system.is_link(folder) else names_in(folder)
+    for name in left:
         with contextlib.suppress(OSError):
             path = f"{folder}/{name}"
             if os.path.isdir(path) and not system.is_link(path):

@@ -33,6 +33,10 @@ _FINE_TICK, _COARSE_TICK = _SECOND // 20, 2 * _SECOND
 # Starting another process saves time only if it gets at least this many files.
 _FILES_A_PROCESS = 5000
 _stamped_fields = attrgetter("st_ctime_ns", "st_mtime_ns", "st_size", "st_ino")
+# A folder's row holds its own stamp, the names of its files, the names of its folders, one stamp
+# for all of its files, and its snapshot. It stays the list that is stored, since a large project
+# has thousands of rows.
+_STAMP, _FILES, _FOLDERS, _STAMP_OF_FILES, _SNAPSHOT = range(5)
 
 
 class ScanScope(Record):
@@ -73,8 +77,9 @@ def stamp_of(path: str, now: int) -> int | None:
 
 
 def _stamp(fields: tuple[int, ...], now: int) -> int:
-    tick = _FINE_TICK if fields[0] % _SECOND else _COARSE_TICK
-    return UNSURE if now - fields[0] < tick else hash(fields)
+    changed_at, _, _, _ = fields
+    tick = _FINE_TICK if changed_at % _SECOND else _COARSE_TICK
+    return UNSURE if now - changed_at < tick else hash(fields)
 
 
 def stamps_in(folder: str, names: list[str], now: int) -> tuple[int, ...]:
@@ -83,13 +88,22 @@ def stamps_in(folder: str, names: list[str], now: int) -> tuple[int, ...]:
         found = list(map(_stamped_fields, system.lstat_each(folder, names)))
     except OSError:
         return tuple(stamp_of(folder + name, now) or UNSURE for name in names)
-    if now - max(found)[0] >= _COARSE_TICK:
+    last_change, _, _, _ = max(found)
+    if now - last_change >= _COARSE_TICK:
         return tuple(map(hash, found))
     return tuple(_stamp(fields, now) for fields in found)
 
 
-def stamps_key(scope_name: str, prefix: str) -> bytes:
+def _stamps_key(scope_name: str, prefix: str) -> bytes:
     return os.fsencode(f"{scope_name}:{prefix}")
+
+
+def remembered(state: State, scope_name: str) -> tuple[str, list[bytes]]:
+    """Return the snapshot of a scope's last scan, and the keys of its stamps in the store."""
+    cache = state.read(f"scan-{scope_name}")
+    folders = cache["folders"] if cache else {}
+    snapshot = folders[""][_SNAPSHOT] if "" in folders else snapshots.EMPTY
+    return snapshot, [_stamps_key(scope_name, prefix) for prefix in folders]
 
 
 class Scanner:
@@ -100,19 +114,27 @@ class Scanner:
         self.now = time.time_ns()
         cache = state.read(f"scan-{scope.name}")
         self.is_new = not cache or cache["key"] != scope.key
-        # Each folder's row holds its own stamp, the names of its files, the names of its folders,
-        # one stamp for all of its files, and its snapshot.
         self.known: dict[str, list[Any]] = {} if self.is_new else cache["folders"]
         self.is_work: dict[str, bool] = {} if self.is_new else cache["is_work"]
         # This holds the names of the links in each folder that has any.
         self._links: dict[str, list[str]] = {} if self.is_new else cache.get("links", {})
         self._must_save = not self.is_new and cache["work_basis"] != scope.work_basis
-        for folder, is_work in list(self.is_work.items()) if self._must_save else ():
-            if not is_work and scope.is_work(folder):
-                self.is_work[folder] = True
-                for prefix in {folder[: folder.rfind("/") + 1], f"{folder}/"} & self.known.keys():
-                    self.known[prefix][0] = UNSURE
         self._stamps: dict[str, tuple[int, ...]] = {}
+        if self._must_save:
+            self._reconsider_output()
+
+    def _reconsider_output(self) -> None:
+        """A folder that was taken for output may have become work. Then it is listed again."""
+        for folder, is_work in list(self.is_work.items()):
+            if not is_work and self.scope.is_work(folder):
+                self.is_work[folder] = True
+                parent = folder[: folder.rfind("/") + 1]
+                for prefix in {parent, f"{folder}/"} & self.known.keys():
+                    self.known[prefix][_STAMP] = UNSURE
+
+    @property
+    def last_snapshot(self) -> str:
+        return str(self.known[""][_SNAPSHOT])
 
     def snapshot(self) -> str:
         folders: dict[str, list[Any]] = {}
@@ -120,19 +142,21 @@ class Scanner:
         prefixes = [""]
         for prefix in prefixes:
             folders[prefix] = row = self._look_at(prefix)
-            if row[2]:
-                prefixes += [f"{prefix}{name}/" for name in row[2].split("/")]
+            if row[_FOLDERS]:
+                prefixes += [f"{prefix}{name}/" for name in row[_FOLDERS].split("/")]
         stale: set[str] = set()
         for prefix in reversed(prefixes):
             row, known = folders[prefix], self.known.get(prefix)
-            if known and known[1:4] == row[1:4] and row[3] != UNSURE and prefix not in stale:
-                row.append(known[4])
+            is_settled = row[_STAMP_OF_FILES] != UNSURE and prefix not in stale
+            if known and is_settled and known[_FILES:_SNAPSHOT] == row[_FILES:_SNAPSHOT]:
+                row.append(known[_SNAPSHOT])
                 continue
-            below = {f"{name}/": folders[f"{prefix}{name}/"][4] for name in _split(row[2])}
-            listing = self._digests(prefix, _split(row[1])) if row[1] else {}
+            subfolders = [f"{name}/" for name in _split(row[_FOLDERS])]
+            below = {name: folders[prefix + name][_SNAPSHOT] for name in subfolders}
+            listing = self._digests(prefix, _split(row[_FILES])) if row[_FILES] else {}
             listing.update((name, snapshot) for name, snapshot in below.items() if snapshot)
             row.append(snapshots.save(self.store, listing))
-            if not known or known[4] != row[4]:
+            if not known or known[_SNAPSHOT] != row[_SNAPSHOT]:
                 stale.add(prefix[: prefix.rfind("/", 0, -1) + 1])
         self.store.commit()
         if folders != self.known or self._must_save:
@@ -141,16 +165,15 @@ class Scanner:
             cache |= {"work_basis": self.scope.work_basis, "links": self._links}
             self.state.write(f"scan-{self.scope.name}", cache)
         self.known = folders
-        snapshot: str = folders[""][4]
-        return snapshot
+        return self.last_snapshot
 
     def paths(self) -> list[str]:
         """List the files of the last snapshot."""
-        return [prefix + name for prefix, row in self.known.items() for name in _split(row[1])]
+        return [prefix + name for prefix, row in self.known.items() for name in _split(row[_FILES])]
 
     def _stamp_known_files(self) -> None:
         """Most folders list the same files as last time, so their stamps can be taken at once."""
-        listed = {prefix: row[1] for prefix, row in self.known.items() if row[1]}
+        listed = {prefix: row[_FILES] for prefix, row in self.known.items() if row[_FILES]}
         count = sum(names.count("/") + 1 for names in listed.values())
 
         def stamps(prefix: str) -> tuple[int, ...]:
@@ -166,8 +189,8 @@ class Scanner:
         location, now = f"{self.root}/{prefix}", self.now
         stamp = stamp_of(location, now) if FOLDER_TIMES_ARE_RELIABLE else UNSURE
         known = self.known.get(prefix)
-        if known and stamp and known[0] == stamp:
-            files, folders = known[1], known[2]
+        if known and stamp and known[_STAMP] == stamp:
+            files, folders = known[_FILES], known[_FOLDERS]
         else:
             names, below, links = walk.entries(self.root, prefix, self._decide_on_output)
             self._must_save |= links != self._links.pop(prefix, [])
@@ -177,7 +200,7 @@ class Scanner:
                 names = [name for name in names if name not in below]
             files = "/".join(name for name in names if self.scope.covers(prefix + name))
             folders = "/".join(below)
-        if not files or not known or files != known[1]:
+        if not files or not known or files != known[_FILES]:
             self._stamps[prefix] = stamps_in(location, _split(files), now) if files else ()
         stamps = self._stamps[prefix]
         return [stamp, files, folders, UNSURE if UNSURE in stamps else hash(stamps)]
@@ -188,11 +211,12 @@ class Scanner:
         return self.is_work[folder]
 
     def _digests(self, prefix: str, names: list[str]) -> dict[str, str]:
-        key = stamps_key(self.scope.name, prefix)
+        key = _stamps_key(self.scope.name, prefix)
         known = json.loads(self.store.stamps(key) or b"{}") if prefix in self.known else {}
         current = {}
         for name, stamp in zip(names, self._stamps[prefix], strict=True):
-            if stamp and name in known and known[name][0] == stamp:
+            known_stamp, _ = known.get(name, (UNSURE, None))
+            if stamp and stamp == known_stamp:
                 current[name] = known[name]
             elif digest := self._read(prefix + name):
                 current[name] = [stamp, digest]

@@ -47,7 +47,9 @@ class ScratchFolder:
 
 
 def remove_leftovers(state_home: str) -> None:
-    for name in (name for name in names_in(state_home) if name.startswith(f"{_MARKER}gate-")):
+    for name in names_in(state_home):
+        if not name.startswith(f"{_MARKER}gate-"):
+            continue
         marker = f"{state_home}/{name}"
         try:
             # An empty marker was made a moment ago, and its maker is about to lock it.

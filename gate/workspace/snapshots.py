@@ -57,7 +57,9 @@ def changes(store: Store, old: str, new: str) -> Changes:
 def _follow_respelt_names(before: dict[str, str], after: dict[str, str]) -> None:
     """A file is the same one after a program has saved it with its accents spelt another way."""
     new = {paths.composed(name): name for name in after.keys() - before.keys()}
-    for name in before.keys() - after.keys() if new else ():
+    if not new:
+        return
+    for name in before.keys() - after.keys():
         if paths.composed(name) in new:
             before[new[paths.composed(name)]] = before.pop(name)
 

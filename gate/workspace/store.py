@@ -69,7 +69,7 @@ class Store:
         # The rollback journal is enough for a killed process. After a power cut, the digests
         # show any damage.
         connection.execute("PRAGMA synchronous = OFF")
-        version = connection.execute("PRAGMA user_version").fetchone()[0]
+        (version,) = connection.execute("PRAGMA user_version").fetchone()
         if version > VERSION:
             raise GateError(f"{self.path} was written by a newer gate. Upgrade gate")
         if not version:
@@ -111,7 +111,7 @@ class Store:
         """Return what was noted about one version of a file, such as its mode, or ""."""
         key = (digest[:ID_LENGTH], os.fsencode(name))
         rows = self._run("SELECT value FROM facts WHERE id = ? AND name = ?", key)
-        return rows[0][0] if rows else ""
+        return next((value for (value,) in rows), "")
 
     def put_fact(self, digest: str, name: str, value: str) -> None:
         row = (digest[:ID_LENGTH], os.fsencode(name), value)
@@ -119,7 +119,7 @@ class Store:
 
     def stamps(self, folder: bytes) -> bytes | None:
         rows = self._run("SELECT data FROM stamps WHERE folder = ?", (folder,))
-        return rows[0][0] if rows else None
+        return next((data for (data,) in rows), None)
 
     def put_stamps(self, folder: bytes, data: bytes) -> None:
         self._run("INSERT OR REPLACE INTO stamps VALUES (?, ?)", (folder, data))

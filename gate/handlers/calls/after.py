@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from gate.engine.turn import heeds
+from gate.text import listing
 from gate.tracking.calls.reach import Reach
 from gate.verdict import Verdict
 
@@ -56,7 +57,6 @@ def after_call(session: Session, call: Call) -> Verdict:
     if not findings:
         return Verdict(ran=ran)
     from gate.engine import decide
-    from gate.text import listing
     from gate.tracking.calls.git_commands import sets_work_aside
     from gate.tracking.held.held_files import restore_advice
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import partial
+
 from gate.engine.turn import heeds
 from gate.rules import guard
 from gate.rules.table import kinds_at
@@ -62,7 +64,7 @@ def _open(session: Session, reach: Reach, asked: list[Finding]) -> None:
         if record := reach.record(tree, session.turn.began):
             from gate.tracking.ownership.sync import Occasion, sync
 
-            call = record[1]
+            _, call = record
             call.asked = [each.path for each in asked if not each.change]
             call.asked_tests = [
                 (f.path, f.change.full_name, f.change.key) for f in asked if f.change
@@ -147,8 +149,6 @@ def _on_call(session: Session, reach: Reach) -> list[Finding]:
         if kind.needs_shell and not analysis:
             continue
         if kind.has_patterns:
-            from functools import partial
-
             from gate.workspace.time_limit import bounded
 
             judge = partial(kind.load().on_call, policy, reach.call, facts)

@@ -61,13 +61,14 @@ def run_before(session: Session, analysis: Analysis) -> Reported:
 def run_after_edit(session: Session, edited: list[tuple[str, str]]) -> Reported:
     """Run the checks that follow an edit. `edited` holds each changed file's tree and path."""
     checked = []
+    due = [check for check in _active(session) if "PostToolUse" in check.events]
     for tree in map(session.trees.at, dict.fromkeys(root for root, _ in edited)):
         inside = [
             path for root, path in edited if root == tree.root and not paths.is_absolute(path)
         ]
         there = [path for path in inside if os.path.isfile(tree.location(path))]
         # They run one after another, since two formatters must not rewrite one file at once.
-        for check in (each for each in _active(session) if "PostToolUse" in each.events):
+        for check in due:
             if files := tuple(path for path in there if concerns(check, path)):
                 request = RunRequest(check, tree, edited=files)
                 [outcome] = run_requests([request], session.deadline())

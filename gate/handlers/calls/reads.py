@@ -32,14 +32,16 @@ def judge_reads(session: Session, reach: Reach) -> list[Finding]:
     if not held_out and not any(rule.secret for rule in project.policy.protect.values()):
         return []
     findings = []
-    for read in reach.analysis.reads if reach.analysis else _reads_of(reach, reach.call):
+    reads = reach.analysis.reads if reach.analysis else _reads_of(reach, reach.call)
+    for read in reads:
         for check, folder in held_out:
             if _reaches_folder(read, folder, project.ignore_case):
                 reason = f"{one_line(folder)} holds the held-out tests of check {check}. Leave it."
                 findings.append(Finding("checks", check, "deny", reason, "held-out tests"))
         for root, path in project.places(read.path):
             tree = session.trees.at(root)
-            for secret in _secrets_below(tree, path, read) if read.below else [path]:
+            reached = _secrets_below(tree, path, read) if read.below else [path]
+            for secret in reached:
                 finding = protect.judge_read(project.policy, secret, project.ignore_case)
                 if finding and not paths.is_absolute(secret) and not _is_allowed(session, secret):
                     reason = f"{finding.reason} {_NARROW}" if read.below else finding.reason
@@ -94,7 +96,7 @@ def _secrets_below(tree: Tree, folder: str, read: Read) -> list[str]:
         folder = ""
     secrets = [
         path
-        for path in tree.scan_watched()[1].paths()
+        for path in tree.scan_watched().paths()
         if paths.below(path, folder, project.ignore_case)
         and secret_rule(project.policy, path, project.ignore_case)
         and (not read.names or _any_fits(path.split("/")[-1:], read.names))

@@ -117,9 +117,10 @@ class _WriteJudge:
                     planned.append(
                         (tree, edit, Change(path, after, edit.deletes or after is not None))
                     )
-        for tree, _, change in planned if len(planned) > 1 else ():
-            if change.is_known and self.facts(tree).may_show(change.path):
-                self.facts(tree).propose(change.path, change.after)
+        if len(planned) > 1:
+            for tree, _, change in planned:
+                if change.is_known and self.facts(tree).may_show(change.path):
+                    self.facts(tree).propose(change.path, change.after)
         for tree, edit, change in planned:
             added = "\n".join([edit.fragment, *(each.new for each in edit.replacements)])
             findings += self.change(tree, change.but(words=added), is_edit=True)
@@ -188,7 +189,7 @@ class _WriteJudge:
             folder = ""
         ignore_case = self.project.ignore_case
         if tree.root not in self._watched:
-            self._watched[tree.root] = tree.scan_watched()[1].paths()
+            self._watched[tree.root] = tree.scan_watched().paths()
         watched = self._watched[tree.root] if os.path.isdir(tree.location(folder)) else []
         found = [p for p in watched if paths.below(p, folder, ignore_case) and _is_named(p, write)]
         is_unwatched = not found and not write.names and self._names_cache(f"{folder}/")

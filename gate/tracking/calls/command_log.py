@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from gate import paths
 from gate.clients.table import is_agents_process
+from gate.engine.turn import note_failed_run
 from gate.evidence import Evidence, FailedRun
 from gate.text import clip, plain, redact
 from gate.workspace import system
@@ -50,8 +51,6 @@ def record_command(reach: Reach, trees: Trees, turns: TurnStore) -> FailedRun | 
         turn.had_background |= detaches or bool(call.task)
         turn.processes = [*turn.processes, *left][-_MOST_COMMANDS:]
         if failure:
-            from gate.engine.turn import note_failed_run
-
             note_failed_run(turn, failure)
         if call.task:
             turn.tasks = [*turn.tasks, call.task][-_MOST_COMMANDS:]
@@ -75,9 +74,12 @@ def _as_shown_to_judges(reach: Reach, tree: Tree) -> dict[str, str]:
     from gate.tracking.redaction import scrubber
 
     call = reach.call
-    result = "in the background" if call.task else "ok" if call.succeeded else "failed"
-    if not reach.has_exit_codes and not call.task:
+    if call.task:
+        result = "in the background"
+    elif not reach.has_exit_codes:
         result = "not known"
+    else:
+        result = "ok" if call.succeeded else "failed"
     entry = {"command": call.command, "result": result, "output": call.output}
     scrub = scrubber(tree, reach.runs)
     return {key: as_kept(text, scrub, 600) for key, text in entry.items()}

@@ -31,6 +31,9 @@ if TYPE_CHECKING:
 
 # This many fields stand before the path in each kind of line of `git status --porcelain=v2`.
 _FIELDS = {"1": 8, "u": 10, "?": 1, "!": 1}
+# These are places among the fields that follow the kind.
+_STATES, _ID_IN_INDEX = 0, 6
+_UNCHANGED = "."
 _TAKES_A_STASH = ("pop", "apply", "branch")
 
 
@@ -72,7 +75,9 @@ def _entries(discard: Discard) -> list[_StatusEntry] | None:
         pathspecs, discard = pathspecs[1:], discard.but(staged=True)
         if not pathspecs:
             return []
-    options = ["--porcelain=v2", "-z", "--no-renames", *["--ignored"] * discard.ignored]
+    options = ["--porcelain=v2", "-z", "--no-renames"]
+    if discard.ignored:
+        options.append("--ignored")
     options.append("-unormal" if discard.untracked or discard.ignored else "-uno")
     output = git.ask(folder, "status", *options, "--", *pathspecs)
     if output is None:
@@ -82,10 +87,11 @@ def _entries(discard: Discard) -> list[_StatusEntry] | None:
         if line[:1] not in _FIELDS:
             continue
         kind, *fields, path = line.split(" ", _FIELDS[line[0]])
-        is_staged = bool(fields) and discard.staged and fields[0][0] != "."
-        is_edited = bool(fields) and discard.edits and fields[0][1] != "."
+        in_index, on_disk = tuple(fields[_STATES]) if fields else (_UNCHANGED, _UNCHANGED)
+        is_staged = discard.staged and in_index != _UNCHANGED
+        is_edited = discard.edits and on_disk != _UNCHANGED
         if is_staged or is_edited or kind == "!" or (kind == "?" and discard.untracked):
-            staged_id = fields[6] if is_staged and kind == "1" else ""
+            staged_id = fields[_ID_IN_INDEX] if is_staged and kind == "1" else ""
             entries.append(_StatusEntry(paths.anchored(path, top), kind == "u", staged_id))
     return entries
 
@@ -146,13 +152,16 @@ def offered_by(runs: tuple[Run, ...], root: str, since: float) -> list[Span]:
     A stash is the user's if it was made before the time `since`.
     """
     spans: list[Span] = []
-    for run in (run for run in runs if {"stash", "--squash"} & set(run.args)):
+    for run in runs:
+        if {"stash", "--squash"}.isdisjoint(run.args):
+            continue
         action, *rest = _words(run) or [""]
         if action == "stash" and rest[:1] and rest[0] in _TAKES_A_STASH:
             for commit in _older_stash(root, rest[-1], since):
                 spans.append((f"{commit}^", commit))
         elif action in ("merge", "pull") and "--squash" in run.args:
-            spans += [("", name) for name in (rest[:3] if action == "merge" else ["FETCH_HEAD"])]
+            merged = rest[:3] if action == "merge" else ["FETCH_HEAD"]
+            spans += [("", name) for name in merged]
     return spans
 
 

@@ -101,7 +101,7 @@ class Reach:
         """List the guarded files that the client may take a partial path for."""
         tree, ending = self._trees.holding(self.cwd), paths.normal(f"/{edit.path}")
         files = [
-            *map(tree.location, tree.scan_watched()[1].paths()),
+            *map(tree.location, tree.scan_watched().paths()),
             *tree.own_files.locations.values(),
         ]
         return [file for file in files if file.endswith(ending) and os.path.lexists(file)]

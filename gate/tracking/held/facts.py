@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import cache
+
 from gate.changes import REMOVED, FileChange
 from gate.clients import table
 from gate.paths import anchored, below, is_absolute, normal
@@ -54,7 +56,7 @@ class Facts:
 
     def paths(self) -> list[str]:
         if self._paths is None:
-            self._paths = self.tree.scan_all()[1].paths()
+            self._paths = self.tree.scan_all().paths()
         return self._paths
 
     def read(self, path: str) -> bytes | None:
@@ -105,7 +107,7 @@ class Facts:
 
     def harnesses(self) -> list[tuple[Check, str, ProtectRule]]:
         if self._harnesses is None:
-            watched = [*self.tree.scan_watched()[1].paths(), *self.trusted]
+            watched = [*self.tree.scan_watched().paths(), *self.trusted]
             self._harnesses = [
                 (check, runner, rule)
                 for check in self.policy.checks.values()
@@ -146,11 +148,13 @@ class Facts:
         if (view, is_proposed) not in self._classified:
             others = self.turn_files.changes() if view != "held" else []
             by_path = {each.path: each for each in (*others, *self.held_changes())}
-            for path, after in self.proposed.items() if is_proposed else ():
-                before = by_path[path].before if path in by_path else self.read(path)
-                by_path[path] = FileChange(path, before, after)
-            for path in by_path.keys() & self.own.keys() if view == "own" else ():
-                by_path[path] = by_path[path].but(before=self.before_own_additions(path))
+            if is_proposed:
+                for path, after in self.proposed.items():
+                    before = by_path[path].before if path in by_path else self.read(path)
+                    by_path[path] = FileChange(path, before, after)
+            if view == "own":
+                for path in by_path.keys() & self.own.keys():
+                    by_path[path] = by_path[path].but(before=self.before_own_additions(path))
             changes = [each for each in by_path.values() if each.before != each.after]
             found = changes_to_tests(changes, Around(changes, self), self._under_review(changes))
             self._classified[view, is_proposed] = found
@@ -187,8 +191,6 @@ class Facts:
         }
         if not switched_off and not any(each.kind == REMOVED for each in found):
             return found
-        from functools import cache
-
         from gate.rules import hindsight
 
         since_test = cache(self.turn_files.code_changes_since_commit_of)
@@ -222,7 +224,8 @@ class Facts:
         after = self.proposed[path] if is_proposed else self.read_now(path)
         of_users = self.classified(Change(path, after, is_made=not is_proposed), "own")
         is_theirs = any(e.level != "harmless" and e.test in (change.test, "") for e in of_users)
-        return not is_theirs and self.turn_files.is_uncommitted(path, self.own[path][1])
+        _, with_own = self.own[path]
+        return not is_theirs and self.turn_files.is_uncommitted(path, with_own)
 
     def class_of(self, change: TestChange) -> Level:
         from gate.engine.consent import class_of

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import sys
 import time
+from functools import partial
 
 from gate.engine import ledger as ledgers
 from gate.errors import GateError
@@ -59,8 +60,6 @@ def judge_all(tree: Tree, ledger: Ledger, turn: Turn | None, message: str = "") 
 
 
 def _judge_with(tree: Tree, ledger: Ledger, turn: Turn | None, message: str = "") -> list[Finding]:
-    from functools import partial
-
     from gate.tracking.held.facts import Facts
     from gate.workspace.time_limit import SECONDS, bounded
 
@@ -79,15 +78,17 @@ def _judge_with(tree: Tree, ledger: Ledger, turn: Turn | None, message: str = ""
     ]
 
 
+def is_restored_unnamed(tree: Tree, finding: Finding) -> bool:
+    """Say whether `gate restore` puts a finding's file back when it is given no path."""
+    if finding.section not in ("protect", GUARD) or finding.action == "declare":
+        return False
+    return not finding.change or tree.coverage.is_watched(finding.path)
+
+
 def restore_advice(main: Tree, here: Tree, findings: Iterable[Finding]) -> str:
     """`main` is the project's own tree, and `here` is the one that the agent is in."""
     project, coverage = main.project, main.coverage
-    paths = [
-        each.path
-        for each in findings
-        if each.section in ("protect", GUARD) and each.path and each.action != "declare"
-        if not each.change or coverage.is_watched(each.path)
-    ]
+    paths = [each.path for each in findings if each.path and is_restored_unnamed(main, each)]
     advice = []
     if changed := [path for path in dict.fromkeys(paths) if not coverage.is_hidden(path)]:
         import shlex

@@ -144,7 +144,9 @@ class Restorer:
             os.makedirs(self._saves, mode=0o700, exist_ok=True)
             prefix = time.strftime("%Y%m%d-%H%M%S-")
             self.saved_in = tempfile.mkdtemp(prefix=prefix, dir=self._saves)
-        target = f"{self.saved_in}/{path.replace(':', '', paths.has_drive(path)).lstrip('/')}"
+        if paths.has_drive(path):
+            path = path.replace(":", "", 1)
+        target = f"{self.saved_in}/{path.lstrip('/')}"
         os.makedirs(os.path.dirname(target), exist_ok=True)
         return target
 
@@ -157,8 +159,10 @@ class Restorer:
         remove(location)
 
     def _remove_empty_folders(self, path: str) -> None:
+        if paths.is_absolute(path):
+            return
         with contextlib.suppress(OSError):
-            for folder in [] if paths.is_absolute(path) else paths.ancestors(path)[1:-1]:
+            for folder in paths.ancestors(path)[1:-1]:
                 if system.is_link(self.tree.location(folder)):
                     return
                 os.rmdir(self.tree.location(folder))

@@ -49,9 +49,12 @@ def calling_conversation(trees: Trees, prompted_in: str = "") -> str | None:
     if prompted_in:
         return prompted_in
     named = [id for id in conversations.going_on(project.state) if id in project.environ.values()]
-    likeliest = sorted(calls, key=lambda call: (call.restores, call.at), reverse=True)
+    if named:
+        return named[0]
+    if calls:
+        return max(calls, key=lambda call: (call.restores, call.at)).conversation
     last = last_turn(project.state)
-    return [*named, *(call.conversation for call in likeliest), last.id if last else ""][0]
+    return last.id if last else ""
 
 
 def open_changes(trees: Trees, prompted_in: str = "") -> list[OpenChanges]:

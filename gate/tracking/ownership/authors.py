@@ -159,7 +159,9 @@ def spare_earlier_changes(tree: Tree, owners: Owners, ran_since: float) -> None:
     """Give the user the changes that were made while a call was waiting for permission."""
     earlier = {path for path, *_ in owners.agents if ran_since and _is_older(tree, path, ran_since)}
     owners.users += [(path, old, new) for path, old, new, _ in owners.agents if path in earlier]
-    owners.agents = [change for change in owners.agents if change[0] not in earlier]
+    owners.agents = [
+        (path, old, new, call) for path, old, new, call in owners.agents if path not in earlier
+    ]
 
 
 def _is_older(tree: Tree, path: str, moment: float) -> bool:
@@ -169,4 +171,4 @@ def _is_older(tree: Tree, path: str, moment: float) -> bool:
         changed_at = max(system.lstat(location).st_ctime for location in locations)
     except OSError:
         return False
-    return changed_at < moment and not system.is_link(locations[0])
+    return changed_at < moment and not system.is_link(tree.location(path))

@@ -28,16 +28,17 @@ def merged(
     tree: Tree, path: str, base: Digest, ours: Digest, theirs: Digest
 ) -> tuple[bool, Digest]:
     """Return whether `ours` takes the change from `base` to `theirs` cleanly, and the result."""
-    ids = [digest and digest[:ID_LENGTH] for digest in (base, ours, theirs)]
-    if ids[2] in ids[:2]:
+    base_id, our_id, their_id = (digest and digest[:ID_LENGTH] for digest in (base, ours, theirs))
+    if their_id in (base_id, our_id):
         return True, ours
-    if ids[0] == ids[1]:
+    if base_id == our_id:
         return True, theirs
     contents = [tree.content(digest) for digest in (base, ours, theirs)]
     if UNAVAILABLE in contents or tree.coverage.is_hidden(path):
         return False, ours
     # git may keep a file with other line ends than the working tree has.
-    has_crlf = b"\r\n" in (contents[1] or b"")
+    _, our_content, _ = contents
+    has_crlf = b"\r\n" in (our_content or b"")
     try:
         data = merge(*(data and data.replace(b"\r\n", b"\n") for data in contents))
     except Conflict:
@@ -94,6 +95,7 @@ class IncomingCommits:
         spans: list[Span] = []
         for step in steps:
             old, new, action = step.old, step.new, step.action
+            last_start, last_end = spans[-1] if spans else ("", None)
             if action == "commit (merge)":
                 # The agent wrote the resolution. Only the other side is someone else's.
                 spans.append((self._merge_base(old, f"{new}^2"), f"{new}^2"))
@@ -101,8 +103,8 @@ class IncomingCommits:
                 continue
             elif action == "reset" and self._merge_base(old, new) == new:
                 continue  # Going back to an earlier commit brings nobody's work.
-            elif spans and spans[-1][1] == old:
-                spans[-1] = (spans[-1][0], new)
+            elif last_end == old:
+                spans[-1] = (last_start, new)
             else:
                 spans.append((old, new))
         return spans
@@ -140,14 +142,16 @@ class IncomingCommits:
             if before_own := own.get(paths.composed(path)):
                 old, new = self._merge_base(old, new), before_own
             base, theirs = self._version(old, path), self._version(new, path)
-            changes += [(base, theirs)] if base != theirs else []
+            if base != theirs:
+                changes.append((base, theirs))
         if not changes:
             return trusted
         is_converted = self._is_converted(path, trusted, now)
         start = trusted
         if is_converted and trusted:
             # Without a copy of the file, gate must assume that it had no uncommitted change.
-            start = as_committed(self.tree, path, trusted) or changes[0][0]
+            first_base, _ = changes[0]
+            start = as_committed(self.tree, path, trusted) or first_base
         result = start
         for base, theirs in changes:
             _, result = merged(self.tree, path, base, result, theirs)

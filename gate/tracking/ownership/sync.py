@@ -45,21 +45,21 @@ def sync(tree: Tree, occasion: Occasion) -> Ledger:
 
             agents = [*ledger.held, *ledger.pending, *(changes if ledger.calls else ())]
             if follow_links(tree, links, agents):
-                changes = _scan(tree, ledger)[0] | changes
-        ended = None
-        if occasion.ends:
-            id, call = occasion.ends
-            ended = ledger.calls.setdefault(id, call)
+                behind_links, _ = _scan(tree, ledger)
+                changes = behind_links | changes
+        ended_id, ended = occasion.ends or (None, None)
+        if ended_id is not None and ended:
+            ended = ledger.calls.setdefault(ended_id, ended)
+        opened_id, opened = occasion.opens or ("", None)
 
         def is_abandoned(call: OpenCall) -> bool:
             is_old = now - call.at > ledgers.CALL_LIFE
             return is_old or bool(occasion.abandons and occasion.abandons(call))
 
         commands = authors.commands_in(ledger)
-        ended_id = occasion.ends[0] if occasion.ends else None
         owners = sort_changes(ledger, changes, ended_id, is_abandoned)
         closed = commands.keys() - ledger.calls.keys()
-        if closed or (occasion.opens and occasion.opens[1].targets is None):
+        if closed or (opened and opened.targets is None):
             authors.survey(tree, authors.Closing(commands, closed, ended_id, occasion.ran_since))
         if ended:
             _note_commits(tree, ledger, ended)
@@ -86,17 +86,16 @@ def sync(tree: Tree, occasion: Occasion) -> Ledger:
         if occasion.at_prompt:
             ledger.policy_waits = False
             tree.head_log.catch_up()
-        if occasion.opens:
-            id, call = occasion.opens
-            ledger.calls[id] = call.but(reflog=tree.head_log.position())
+        if opened:
+            ledger.calls[opened_id] = opened.but(reflog=tree.head_log.position())
         tree.save(ledger)
         return ledger
 
 
 def _scan(tree: Tree, ledger: Ledger) -> tuple[snapshots.Changes, list[str]]:
     """Return the watched files that changed since the last scan, and all links in the tree."""
-    seen, scanner = tree.scan_watched()
-    changes = snapshots.changes(tree.store, ledger.seen, seen) if ledger.scope else {}
+    scan = tree.scan_watched()
+    changes = snapshots.changes(tree.store, ledger.seen, scan.snapshot) if ledger.scope else {}
     if ledger.scope != tree.project.policy_key:
         # A file that a new policy or a new gate begins or ceases to watch has not changed.
         changes = {
@@ -106,11 +105,12 @@ def _scan(tree: Tree, ledger: Ledger) -> tuple[snapshots.Changes, list[str]]:
         }
     guards = tree.own_files.scan(tree.store, ledger.guards)
     for path, (_, digest) in guards.items():
-        if path in ledger.guards and ledger.guards[path][1] != digest:
-            changes[path] = (ledger.guards[path][1], digest)
-    ledger.seen, ledger.scope = seen, tree.project.policy_key
+        _, known = ledger.guards.get(path, (None, digest))
+        if known != digest:
+            changes[path] = (known, digest)
+    ledger.seen, ledger.scope = scan.snapshot, tree.project.policy_key
     ledger.guards = dict(sorted(guards.items()))
-    return changes, scanner.links()
+    return changes, scan.scanner.links()
 
 
 def _came_or_went_in_a_call(tree: Tree, ledger: Ledger, path: str) -> bool:

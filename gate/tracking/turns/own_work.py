@@ -36,13 +36,18 @@ def own_work(tree: Tree, turn: Turn, start: str | None) -> OwnWork:
         for path in changes.keys() | own.keys():
             by = authors.get(path, set())
             if works_unseen(turn) and by <= {turn.id}:
-                work.maybe_own += [path] if turn.saw_calls and not by else []
+                if turn.saw_calls and not by:
+                    work.maybe_own.append(path)
             elif turn.id not in by:
-                versions[path] = changes[path][1]
-                (work.by_other_conversations if by else work.by_nobody_known).append(path)
+                _, versions[path] = changes[path]
+                if by:
+                    work.by_other_conversations.append(path)
+                else:
+                    work.by_nobody_known.append(path)
             elif path in own and start == turn.baselines.get(tree.root):
                 versions[path] = own[path].before
-        if any(path not in changes or changes[path][0] != versions[path] for path in versions):
+        at_start = {path: old for path, (old, _) in changes.items()}
+        if versions.items() - at_start.items():
             work.baseline = snapshots.with_files(tree.store, start, versions)
             tree.store.commit()
     return work

@@ -70,14 +70,13 @@ class TurnFiles:
         built = (p for p in shown if p.endswith((".js", ".cjs", ".mjs")) and not self.is_test(p))
         ignored = git.ignored(tree.root, [*built, *(p for p in shown if not is_source(p))])
         shown = sorted(set(shown) - ignored, key=lambda path: (not is_source(path), path))
-        contents = tree.contents([changes[path][0] for path in shown[:MOST_FILES]])
+        digests = {path: changes[path] for path in shown[:MOST_FILES]}
+        befores = tree.contents([old for old, _ in digests.values()])
         if as_stored:
-            later = tree.contents([changes[path][1] for path in shown[:MOST_FILES]])
-            return list(map(FileChange, shown, contents, later))
-        return [
-            FileChange(path, before, self._now(path) if changes[path][1] else None)
-            for path, before in zip(shown, contents, strict=False)
-        ]
+            afters = tree.contents([new for _, new in digests.values()])
+        else:
+            afters = [self._now(path) if new else None for path, (_, new) in digests.items()]
+        return list(map(FileChange, digests, befores, afters))
 
     def _now(self, path: str) -> bytes | None:
         location = self.tree.location(path)
@@ -115,7 +114,9 @@ class TurnFiles:
 
     def _red_runs(self, turn: Turn) -> tuple[RedRun, ...]:
         runs = []
-        for run in (each for each in turn.failed_runs if each.root == self.tree.root):
+        for run in turn.failed_runs:
+            if run.root != self.tree.root:
+                continue
             since = self.tree.changes(run.snapshot, self.snapshot)
             if since is None:
                 continue
@@ -132,17 +133,20 @@ class TurnFiles:
     def _users_uncommitted(self) -> tuple[FileChange, ...]:
         """Compare each held test file, less the agent's earlier work, with the last commit."""
         tree, ledger = self.tree, self.ledger
-        held = {
-            path: digest
-            for path, each in ledger.held.items()
-            if (digest := self._users_version(path)) and digest != ledger.approved.get(path)
-            if each.now and self.is_test(path) and not tree.coverage.is_hidden(path)
-        }
+        held = {}
+        for path, change in ledger.held.items():
+            digest = self._users_version(path)
+            if not digest or digest == ledger.approved.get(path):
+                continue
+            if change.now and self.is_test(path) and not tree.coverage.is_hidden(path):
+                held[path] = digest
         if not held or not (commit := self._commit_at_start()):
             return ()
         committed, found = git.files_at(tree.root, commit), []
-        for path in (path for path in held if committed.get(path) != held[path]):
-            users = tree.content(held[path])
+        for path, digest in held.items():
+            if committed.get(path) == digest:
+                continue
+            users = tree.content(digest)
             for own in reversed(ledger.own.values()):
                 users = tree.without(own[path], users) if path in own else users
             if users is not None and users != (before := tree.content(committed.get(path))):
@@ -154,7 +158,8 @@ class TurnFiles:
         if not self.turn or self.turn.began == WHOLE_BRANCH:
             return None
         if any(r.since and covers(r, path) for r in self.tree.project.policy.protect.values()):
-            return self.digests[path][0] if path in self.digests else None
+            at_start, _ = self.digests.get(path, (None, None))
+            return at_start
         return self.ledger.held[path].trusted
 
     def code_changes_since_commit_of(self, test_path: str) -> list[FileChange]:

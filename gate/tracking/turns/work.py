@@ -53,7 +53,7 @@ def work_since(tree: Tree, ledger: Ledger, start: str | None, turn: Turn | None 
     own = own_work(tree, turn, start) if turn else OwnWork(tree.snapshot(), start)
     changes = tree.changes(own.baseline, own.snapshot)
     if changes is None:
-        every_file = dict.fromkeys(tree.scan_work()[1].paths(), (None, None))
+        every_file = dict.fromkeys(tree.scan_work().paths(), (None, None))
         return TreeWork(tree, ledger, own.snapshot, None, dict(every_file))
     also_changed = list(own.by_other_conversations) if changes else []
     if turn and turn.ran_scripts:
@@ -106,10 +106,13 @@ def finished_work(
 def _follow_unwatched(work: TreeWork, conversation: str, now: float) -> None:
     """Update the ledger for files that are held for a shortcut, since no scan watches them."""
     tree, ledger, by = work.tree, work.ledger, (conversation, "")
-    for path in ledger.held.keys() & work.changes.keys() if work.baseline else ():
+    if not work.baseline:
+        return
+    for path in ledger.held.keys() & work.changes.keys():
         if not tree.coverage.is_watched(path) and path not in tree.own_files:
             trusted = ledger.held[path].trusted
-            ledgers.hold(ledger, path, trusted, work.changes[path][1], by, now)
+            _, digest = work.changes[path]
+            ledgers.hold(ledger, path, trusted, digest, by, now)
             tree.save(ledger)
 
 
@@ -126,12 +129,16 @@ def _without_idle_files(work: TreeWork, turn: Turn) -> TreeWork:
         from gate.workspace.repository.git import ignored
 
         output = [p for p in changes if not (is_source(p) or is_recorded_output(p))]
-        idle |= {path for path in output if not changes[path][0]} | ignored(tree.root, output)
+        idle |= _created(changes).intersection(output) | ignored(tree.root, output)
     idle -= work.ledger.held.keys()
     return work.but(
         changes={path: change for path, change in changes.items() if path not in idle},
         also_changed=[path for path in work.also_changed if path not in idle],
     )
+
+
+def _created(changes: Changes) -> set[str]:
+    return {path for path, (old, _) in changes.items() if not old}
 
 
 def note_check_output(tree: Tree, turn: Turn, before: str) -> str:
@@ -143,8 +150,9 @@ def note_check_output(tree: Tree, turn: Turn, before: str) -> str:
         snapshot = survey(tree, Closing(commands_in(ledger), checked_for=turn.id)).snapshot
         written = tree.changes(before, snapshot) or {}
         output = [path for path in written if not (is_source(path) or is_recorded_output(path))]
-        ignored = git.ignored(tree.root, [path for path in output if written[path][0]])
-        new = [path for path in output if not written[path][0] or path in ignored]
+        created = _created(written)
+        ignored = git.ignored(tree.root, [path for path in output if path not in created])
+        new = [path for path in output if path in created or path in ignored]
         add_generated(ledger, [path for path in new if not tree.coverage.is_hidden(path)])
         tree.save(ledger)
     # Source that changed while the check ran, perhaps by the user's hand, has not been tested.

@@ -41,8 +41,10 @@ def checkout_of(path: str) -> Checkout | None:
 def tree_holding(path: str, root: str) -> str:
     """Return the project's root in the worktree that holds `path`, or `root` if none does."""
     home = checkout_of(root)
-    for checkout in checkouts_above(path) if home else ():
-        if home and checkout.common_folder == home.common_folder:
+    if not home:
+        return root
+    for checkout in checkouts_above(path):
+        if checkout.common_folder == home.common_folder:
             return paths.normal(f"{checkout.top}/{paths.below(root, home.top)}")
     return root
 
@@ -60,7 +62,8 @@ def in_other_checkouts(root: str) -> list[str]:
         return []
     listed = f"{home.common_folder}/worktrees"
     dot_gits = [home.common_folder]
-    for folder in (f"{listed}/{name}" for name in names_in(listed)):
+    for name in names_in(listed):
+        folder = f"{listed}/{name}"
         dot_gits.append(real(paths.anchored(_pointer(f"{folder}/gitdir"), folder)))
     tops = [path.removesuffix("/.git") for path in dot_gits if path.endswith("/.git")]
     return [paths.normal(f"{top}/{paths.below(root, home.top)}") for top in tops if top != home.top]

@@ -46,7 +46,8 @@ def _run(
 
 def ask(root: str, *arguments: str, stdin: bytes = b"") -> bytes | None:
     """Return git's output, or None if git fails or is not installed."""
-    return _run(root, arguments, stdin)[0]
+    output, _ = _run(root, arguments, stdin)
+    return output
 
 
 def require(root: str, *arguments: str, index: str = "") -> bytes:
@@ -185,14 +186,17 @@ def outside_sparse_checkout(root: str) -> dict[str, str]:
 
 def contents(root: str, ids: list[str]) -> dict[str, bytes]:
     """Read many files by their ids. One that git does not have is left out."""
-    output = (ask(root, "cat-file", "--batch", stdin=_lines(ids)) if ids else None) or b""
+    output = ask(root, "cat-file", "--batch", stdin=_lines(ids)) if ids else None
+    if not output:
+        return {}
     found, start = {}, 0
-    for id in ids if output else ():
+    for id in ids:
         end = output.index(b"\n", start)
         header, start = output[start:end].split(), end + 1
-        if len(header) == 3:
-            found[id] = output[start : start + int(header[2])]
-            start += int(header[2]) + 1
+        if len(header) == 3:  # A missing file's header has no type and no size.
+            size = int(header[-1])
+            found[id] = output[start : start + size]
+            start += size + 1
     return found
 
 

@@ -55,7 +55,8 @@ class HeadLog:
 
     def position(self) -> int:
         if self.is_kept_by_gate:
-            return self._updated_log()[0]
+            count, _ = self._updated_log()
+            return count
         return os.path.getsize(self._file) if self._file else 0
 
     def steps_since(self, position: int) -> list[HeadMove]:
@@ -66,7 +67,8 @@ class HeadLog:
         for line in (read_bytes(self._file) or b"")[position:].splitlines():
             commits, _, message = line.decode(errors="replace").partition("\t")
             if match := re.fullmatch(r"([0-9a-f]{40,}) ([0-9a-f]{40,}) .* (\d+) \S+", commits):
-                found.append(HeadMove(match[1], match[2], message.partition(":")[0], int(match[3])))
+                old, new, seconds = match.groups()
+                found.append(HeadMove(old, new, message.partition(":")[0], int(seconds)))
         return found
 
     def catch_up(self) -> None:
@@ -105,9 +107,10 @@ class HeadLog:
 
     def unfinished(self) -> list[Span]:
         """List what a merge, cherry-pick or rebase was bringing when a conflict stopped it."""
-        spans = []
-        folder = self.checkout.git_folder if self.checkout else ""
-        for name in ("MERGE_HEAD", "CHERRY_PICK_HEAD", "REBASE_HEAD") if folder else ():
+        if not self.checkout:
+            return []
+        spans, folder = [], self.checkout.git_folder
+        for name in ("MERGE_HEAD", "CHERRY_PICK_HEAD", "REBASE_HEAD"):
             # git leaves REBASE_HEAD behind when a rebase is over.
             if name == "REBASE_HEAD" and not os.path.isdir(f"{folder}/rebase-merge"):
                 continue

@@ -48,8 +48,9 @@ def steps_between(root: str, before: Refs, after: Refs) -> list[Move]:
     while start in written:
         parents = written.pop(start)
         action = "commit (merge)" if len(parents) > 1 else "commit"
-        on_top.insert(0, (parents[0] if parents else "", start, action))
-        start = on_top[0][0]
+        first_parent = parents[0] if parents else ""
+        on_top.insert(0, (first_parent, start, action))
+        start = first_parent
     moves = [(before.head, commit, "commit") for commit in written]
     if before.head and start and start != before.head:
         moves.append((before.head, start, "reset" if before.branch == after.branch else "checkout"))

@@ -10,13 +10,17 @@ from gate import paths
 
 assert sys.platform == "linux"
 
+# These are places in /proc/PID/stat, counted from the field after the program's name.
+_PARENT, _STARTED = 1, 19
+
 
 def detached_since(moment: float, folders: list[str]) -> dict[int, dict[str, str]]:
     uptime_then = time.clock_gettime(time.CLOCK_BOOTTIME) - (time.time() - moment)
     first_tick = int(uptime_then * os.sysconf("SC_CLK_TCK"))
     processes = {int(name): _status(name) for name in os.listdir("/proc") if name.isdigit()}
+    parents = {pid: parent for pid, (parent, _) in processes.items()}
     ancestors = [os.getpid()]
-    while (parent := processes.get(ancestors[-1], (0, 0))[0]) and parent not in ancestors:
+    while (parent := parents.get(ancestors[-1])) and parent not in ancestors:
         ancestors.append(parent)
     # An orphan goes to the first process, or to a session's manager. The nearest ancestors are
     # this hook, its shell and the client, which may have started other hooks beside it.
@@ -41,6 +45,6 @@ def _status(pid: str) -> tuple[int, int]:
     try:
         with open(f"/proc/{pid}/stat", "rb", buffering=0) as file:
             fields = file.read(1024).rpartition(b")")[2].split()
-        return int(fields[1]), int(fields[19])
+        return int(fields[_PARENT]), int(fields[_STARTED])
     except (OSError, IndexError):
         return 0, 0

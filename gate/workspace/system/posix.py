@@ -150,13 +150,14 @@ class PosixProcessGroup:
         import subprocess
 
         self._mark = os.urandom(12).hex()
+        stdin, stdout, stderr = streams
         self.leader = subprocess.Popen(
             ["/bin/sh", "-c", command] if isinstance(command, str) else command,
             cwd=cwd,
             env={**env, _GROUP_MARK: self._mark},
-            stdin=streams[0],
-            stdout=streams[1],
-            stderr=streams[2],
+            stdin=stdin,
+            stdout=stdout,
+            stderr=stderr,
             start_new_session=True,
         )
 
@@ -169,7 +170,10 @@ class PosixProcessGroup:
         self.leader.wait()
 
     def _send(self, number: int, *, daemons_too: bool) -> None:
-        for target in (-self.leader.pid, *(self._marked_processes() if daemons_too else ())):
+        targets = [-self.leader.pid]
+        if daemons_too and sys.platform == "linux":
+            targets += self._marked_processes()
+        for target in targets:
             try:
                 os.kill(target, number)
             except (ProcessLookupError, PermissionError):
@@ -177,7 +181,7 @@ class PosixProcessGroup:
 
     def _marked_processes(self) -> list[int]:
         marked = []
-        for name in filter(str.isdigit, os.listdir("/proc") if sys.platform == "linux" else ()):
+        for name in filter(str.isdigit, os.listdir("/proc")):
             try:
                 with open(f"/proc/{name}/environ", "rb") as file:
                     if self._mark.encode() in file.read():

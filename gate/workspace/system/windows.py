@@ -234,13 +234,14 @@ class WindowsProcessGroup:
         import subprocess
 
         self._job = windows_api.JobObject()
+        stdin, stdout, stderr = streams
         self.leader = subprocess.Popen(
             _command_line(command, cwd, env),
             cwd=cwd,
             env=env,
-            stdin=streams[0],
-            stdout=streams[1],
-            stderr=streams[2],
+            stdin=stdin,
+            stdout=stdout,
+            stderr=stderr,
             creationflags=_CREATE_SUSPENDED | _CREATE_NEW_PROCESS_GROUP,
         )
         try:

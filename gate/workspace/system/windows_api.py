@@ -41,13 +41,13 @@ def change_time_ns(path: str) -> int | None:
     )
     if opened == _INVALID_HANDLE.value:
         return None
-    # The times of creation, access, writing and change, and then the attributes.
     details = (c_int64 * 5)()
     _kernel.GetFileInformationByHandleEx(
         c_void_p(opened), _FILE_BASIC_INFO, details, sizeof(details)
     )
     _kernel.CloseHandle(c_void_p(opened))
-    return int(details[3] - _STEPS_BEFORE_1970) * 100 if details[3] > 0 else None
+    _created, _accessed, _written, changed, _attributes = details
+    return int(changed - _STEPS_BEFORE_1970) * 100 if changed > 0 else None
 
 
 def long_path(path: str) -> str:
