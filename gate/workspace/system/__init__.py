@@ -1,6 +1,6 @@
 """Every difference between Linux, macOS and Windows. No other package tests for the platform.
 
-`posix.py` and `windows.py` define the same things, and `posix.py` says what each one is for.
+`posix.py` and `windows.py` define the same names, and `posix.py` says what each one is for.
 """
 
 from __future__ import annotations
@@ -9,14 +9,8 @@ import sys
 
 if sys.platform == "win32":
     from gate.workspace.system import windows as _platform
-
-    ProcessGroup = _platform.WindowsProcessGroup
-    TimeLimit = _platform.WindowsTimeLimit
 else:
     from gate.workspace.system import posix as _platform
-
-    ProcessGroup = _platform.PosixProcessGroup
-    TimeLimit = _platform.PosixTimeLimit
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -49,8 +43,10 @@ has_posix_shell = _platform.has_posix_shell
 in_parallel = _platform.in_parallel
 is_running = _platform.is_running
 detached_since = _platform.detached_since
+ProcessGroup = _platform.ProcessGroup
 raise_on_termination = _platform.raise_on_termination
 ignore_termination = _platform.ignore_termination
+TimeLimit = _platform.TimeLimit
 
 
 def expand_home(path: str, environ: Mapping[str, str]) -> str:

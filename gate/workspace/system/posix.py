@@ -137,7 +137,7 @@ def detached_since(moment: float, folders: list[str]) -> dict[int, dict[str, str
     return detached_since(moment, folders)
 
 
-class PosixProcessGroup:
+class _PosixProcessGroup:
     """A running command and all the processes that it starts. Raises OSError if it cannot start."""
 
     def __init__(
@@ -205,7 +205,7 @@ def ignore_termination() -> None:
     signal.signal(signal.SIGTERM, signal.SIG_IGN)
 
 
-class PosixTimeLimit:
+class _PosixTimeLimit:
     """Raises `TooSlow` inside the block when the time is up, even in a regular expression."""
 
     def __init__(self, seconds: float, what: str) -> None:
@@ -221,3 +221,7 @@ class PosixTimeLimit:
     def __exit__(self, *_: object) -> None:
         signal.setitimer(signal.ITIMER_REAL, 0)
         signal.signal(signal.SIGALRM, self._previous)
+
+
+ProcessGroup = _PosixProcessGroup
+TimeLimit = _PosixTimeLimit

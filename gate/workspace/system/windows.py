@@ -223,7 +223,7 @@ def detached_since(moment: float, folders: list[str]) -> dict[int, dict[str, str
     return {}
 
 
-class WindowsProcessGroup:
+class _WindowsProcessGroup:
     def __init__(
         self,
         command: str | list[str],
@@ -272,7 +272,7 @@ def ignore_termination() -> None:
     signal.signal(signal.SIGBREAK, signal.SIG_IGN)
 
 
-class WindowsTimeLimit:
+class _WindowsTimeLimit:
     """Windows has no SIGALRM. It never sends SIGTERM, so that number is free to stand in."""
 
     def __init__(self, seconds: float, what: str) -> None:
@@ -288,3 +288,7 @@ class WindowsTimeLimit:
     def __exit__(self, *_: object) -> None:
         self._alarm.cancel()
         signal.signal(signal.SIGTERM, self._previous)
+
+
+ProcessGroup = _WindowsProcessGroup
+TimeLimit = _WindowsTimeLimit
