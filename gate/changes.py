@@ -10,7 +10,7 @@ if TYPE_CHECKING:
 
     Level = Literal["harmless", "changed", "weaker"]
 
-    class Files(Protocol):
+    class ProjectFiles(Protocol):
         """The project around a set of changes. Paths are relative to its root."""
 
         def paths(self) -> list[str]:
@@ -18,9 +18,6 @@ if TYPE_CHECKING:
 
         def read(self, path: str) -> bytes | None:
             """The file before the changes, or None if there was no such file."""
-
-        def read_now(self, path: str) -> bytes | None:
-            """The file after the changes, or None if there is no such file."""
 
         def is_test(self, path: str) -> bool:
             """Whether the file is a test, or a test's helper, fixture or snapshot."""
@@ -76,6 +73,14 @@ class TestChange(Record):
 
         text = ascii((self.test, self.before, self.after))
         return f"{self.kind} {crc32(text.encode()):x}"
+
+
+class Harness(Record):
+    """One way in which the project's tests are run."""
+
+    runner: str
+    cwd: str
+    command: str | list[str]
 
 
 class RedRun(Record):

@@ -75,3 +75,17 @@ def ancestors(path: str) -> list[str]:
     while (parent := posixpath.dirname(found[-1])) not in ("", found[-1]):
         found.append(parent)
     return found
+
+
+def joined(*parts: str) -> str:
+    """A path within a project, whose root is the empty string."""
+    path = posixpath.normpath(posixpath.join(*parts))
+    return "" if path == "." else path
+
+
+def upwards(folder: str) -> list[str]:
+    """A folder of a project and each one above it, as far as the root."""
+    parts = folder.split("/") if folder else []
+    if parts[:1] in ([""], [".."]):
+        return [folder]
+    return ["/".join(parts[:depth]) for depth in range(len(parts), -1, -1)]

@@ -149,11 +149,9 @@ class _Play:
             return sample_events.write(path, step.content)
         if step.read is not None:
             return sample_events.read(path)
-        return (
-            sample_events.bash(step.bash)
-            if step.bash is not None
-            else (step.tool or "", step.input)
-        )
+        if step.bash is not None:
+            return sample_events.bash(step.bash)
+        return step.tool or "", step.input
 
 
 def _mismatch(step: CaseStep, verdict: Verdict) -> str:

@@ -60,12 +60,9 @@ def run(options: argparse.Namespace) -> int:
         from gate.policy.patterns import compile_globs
 
         allowed = compile_globs(options.allow)
-        changes = [
-            each.but(level="changed", note="allowed")
-            if each.level == "weaker" and first_match(allowed, each.path)
-            else each
-            for each in changes
-        ]
+        for at, each in enumerate(changes):
+            if each.level == "weaker" and first_match(allowed, each.path):
+                changes[at] = each.but(level="changed", note="allowed")
     shown = most_doubtful_first(each for each in changes if options.all or each.level != "harmless")
     if options.format == "github" and root != top:
         folder = paths.below(root, top)

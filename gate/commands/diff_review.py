@@ -8,13 +8,14 @@ from collections.abc import Iterator
 from types import SimpleNamespace
 from typing import TYPE_CHECKING, cast
 
-from gate.changes import TestChange
-from gate.languages.table import is_collected, is_test_path
+from gate.changes import Harness, TestChange
+from gate.languages.roles import is_collected, is_test_path
 from gate.paths import below
 from gate.policy.globs import covers, first_match
+from gate.review.change_set import ChangeSet
 from gate.rules.guard_changes import guard_changes
-from gate.rules.review import Harness, review
-from gate.runners.table import MANIFESTS, RUNNERS, is_named_by, is_test_file, may_steer
+from gate.rules.review import review
+from gate.runners.table import RUNNERS, is_named_by, is_test_file, may_steer
 from gate.workspace.repository.differences import Differences
 from gate.workspace.repository.policy_files import PolicyFiles
 from gate.workspace.repository.spans import Span, common_start
@@ -52,14 +53,9 @@ def _identity(change: TestChange) -> tuple[bool, str, str, str]:
 def _between(start: str, end: str, root: str, policy: Policy | None) -> list[TestChange]:
     files = _Files(root, start, end, policy)
     shortcuts = policy.shortcuts.get("shortcuts") if policy else _ALL_SHORTCUTS
-    found = review(files.changes, files, files.harnesses(), shortcuts)
-    rules = policy.protect.values() if policy else ()
-    tests = [
-        each
-        for each in found.tests
-        if any(covers(rule, each.path) for rule in rules)
-        or not any(first_match(rule.except_, each.path) for rule in rules)
-    ]
+    changes = ChangeSet(files.changes, files)
+    found = review(changes, list(files.harnesses()), shortcuts, is_reviewed=files.is_reviewed)
+    tests = [each for each in found.tests if files.is_reviewed(each.path)]
     old, new = PolicyFiles(os.getcwd(), start), PolicyFiles(os.getcwd(), end)
     # Otherwise one more `secret` rule would hide every later weakening.
     unread = [
@@ -84,17 +80,24 @@ class _Files(Differences):
     def is_test(self, path: str) -> bool:
         return is_test_path(path) or any(covers(rule, path) for rule in self.test_rules)
 
+    def is_reviewed(self, path: str) -> bool:
+        """A file that a rule leaves out was left out on purpose."""
+        rules = self.policy.protect.values() if self.policy else ()
+        is_left_out = any(first_match(rule.except_, path) for rule in rules)
+        return not is_left_out or any(covers(rule, path) for rule in rules)
+
     def harnesses(self) -> Iterator[Harness]:
         checks = self.policy.checks.values() if self.policy else ()
         changed = [change.path for change in self.changes]
         steering = [path for path in changed if may_steer(path)]
         if not steering and not any(is_named_by(c.run, p) for c in checks for p in changed):
             return
-        from gate.runners.scripts import Route
-        from gate.runners.steps import Source, joined
+        from gate.paths import joined
+        from gate.runners.scripts.route import Route
+        from gate.settings.files import FileTree
 
         ways = [(check.cwd, check.run) for check in checks] or self._usual_ways(steering)
-        source = Source(self.read, self.paths)
+        source = FileTree(self.read, self.paths)
         for index, (cwd, command) in enumerate(ways):
             if (cwd, command) not in ways[:index]:
                 runners = Route(command, joined(cwd), source).runners
@@ -102,14 +105,14 @@ class _Files(Differences):
 
     def _usual_ways(self, steering: list[str]) -> list[tuple[str, str | list[str]]]:
         """With no check to go by, each package is taken to run its tests in the usual way."""
-        from gate.runners.steps import joined, upwards
+        from gate.paths import joined, upwards
 
         paths = set(self.paths())
         ways: list[tuple[str, str | list[str]]] = []
         above = {up for path in steering for up in upwards(path.rpartition("/")[0])}
         for row in RUNNERS.values():
             for folder in sorted(above):
-                names = (joined(folder, name) for name in MANIFESTS[row.language])
+                names = (joined(folder, name) for name in row.language.manifests)
                 inside = (below(path, folder) or "" for path in paths)
                 is_package = not folder or not (
                     paths.isdisjoint(names) or self.is_test(f"{folder}/x")

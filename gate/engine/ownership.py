@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from gate.engine import ledger as ledgers
-from gate.rules.byproducts import is_code, is_recorded_output, is_source
+from gate.languages.roles import is_snapshot
+from gate.runners.table import is_source, may_be_run
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -60,12 +61,12 @@ class Ownership:
     def _is_byproduct(self, path: str, old: Digest) -> bool:
         """A test run may leave a new file that is no source, or an ignored one that is no code."""
         ledger = self.ledger
-        if is_code(path) or path in ledger.held or self.facts.is_gates_own(path):
+        if may_be_run(path) or path in ledger.held or self.facts.is_gates_own(path):
             return False
         needs_proof = (old or is_source(path)) and path not in ledger.generated
         if needs_proof and not self.facts.is_ignored(path):
             return False
-        if not is_recorded_output(path):
+        if not is_snapshot(path):
             ledgers.add_generated(ledger, [path])
         return True
 

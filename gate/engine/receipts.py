@@ -24,11 +24,12 @@ def receipt(found: Assessment, results: Results) -> str:
     checked = [each for each in results.checked if not each.had_no_files]
     count = sum(each.passed for each in checked)
     is_green = checked and all(each.is_resolved and not each.red for each in checked)
-    opening = (f"tests pass ({count}). " if count else "checks pass. ") if is_green else ""
     subject = heading(tests, others)
-    subject = subject[0].upper() + subject[1:] if opening else subject
+    if is_green:
+        opening = f"tests pass ({count})." if count else "checks pass."
+        subject = f"{opening} {subject[0].upper()}{subject[1:]}"
     lines = lines_of(most_doubtful_first(tests + others))
-    return "\n".join([f"gate: {opening}{subject}:", *lines])
+    return "\n".join([f"gate: {subject}:", *lines])
 
 
 def kept_notice(held: list[Finding]) -> str:

@@ -7,10 +7,10 @@ from __future__ import annotations
 
 import re
 
-from gate.languages.table import is_collected
+from gate.languages.roles import is_collected
 from gate.record import Record
 from gate.rules import checks
-from gate.rules.byproducts import is_source
+from gate.runners.table import is_source
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -201,12 +201,3 @@ def only_new_tests_fail(failing: list[str], output: str, changes: list[FileChang
 def _blames(name: str, output: str) -> bool:
     """Whether a compiler's message points into the file."""
     return bool(re.search(rf"{re.escape(name)}(?::\d+:\d+|\(\d+,\d+\))", output))
-
-
-def only_adds_to_tests(change: FileChange) -> bool:
-    """Whether a Rust file is the same up to its test module."""
-    before, after = (
-        (side or b"").partition(b"#[cfg(test)]")[0].split()
-        for side in (change.before, change.after)
-    )
-    return before == after

@@ -139,10 +139,8 @@ class _CheckProcess:
 
     def _report(self) -> Report | None:
         if self.runners:
-            runners, sources = (
-                self.runners,
-                {n: f"{self.reports}/{n}" for n in names_in(self.reports)},
-            )
+            runners = self.runners
+            sources = {name: f"{self.reports}/{name}" for name in names_in(self.reports)}
         else:
             fresh = self._junit_files().items() - self.earlier_reports.items()
             runners, sources = ("junit",), {path: path for path, _ in fresh}
@@ -173,10 +171,9 @@ class _CheckProcess:
         scrub = scrubber(self.request.tree)
         tail, report = scrub(tail), report and scrubbed_report(report, scrub)
         left = names_in(self.reports)
-        expects_report = bool(report or has_own_report) or any(
-            name not in self.route.optional_runners or has_started(name, left)
-            for name in self.runners
-        )
+        optional = self.route.optional_runners
+        has_run = any(name not in optional or has_started(name, left) for name in self.runners)
+        expects_report = bool(report or has_own_report or has_run)
         return Outcome(ended.code, tail, report, expects_report, ended.seconds, self.job.timeout)
 
 

@@ -20,10 +20,9 @@ from gate.execution.project_copy import make_copy
 from gate.execution.switched_off import hold_switched_off
 from gate.execution.trusted_files import Overlay, overlay_for
 from gate.rules import checks, edited_file
-from gate.rules.byproducts import is_code
 from gate.rules.due import concerns
 from gate.runners.results.digest import figures
-from gate.runners.table import RUNNERS
+from gate.runners.table import RUNNERS, may_be_run
 from gate.text import listing
 from gate.tracking.calls.command_log import as_kept
 from gate.tracking.held.facts import Facts
@@ -153,7 +152,7 @@ class _CheckRun:
 
     def _misses_deletion(self) -> bool:
         deleted = (path for path, (old, now) in self.work.changes.items() if old and not now)
-        return edited_file.takes_files(self.check.run) and any(map(is_code, deleted))
+        return edited_file.takes_files(self.check.run) and any(map(may_be_run, deleted))
 
     def _refused(self) -> Checked | None:
         work, check = self.work, self.check
@@ -161,7 +160,7 @@ class _CheckRun:
         if self.is_given or not (borrowed := borrowed_node_package(work.tree, changed)):
             return None
         runners = Facts(work.tree, work.ledger).runners(check)
-        if not any(RUNNERS[name].language == "javascript" for name in runners):
+        if not any(RUNNERS[name].language.installs_by == "link" for name in runners):
             return None
         return _not_run(checks.tests_other_checkout(check, *borrowed))
 

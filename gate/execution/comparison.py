@@ -11,6 +11,7 @@ from gate.engine.regressions import ChangedFile, Loss, TestResults
 from gate.engine.turn import Turn, is_skipped
 from gate.errors import GateError
 from gate.execution.check_cache import CheckCache
+from gate.languages.roles import can_change_behaviour, keeps_tests_inline
 from gate.policy.globs import covers
 from gate.rules import checks, protect
 from gate.rules.checks import Outcome
@@ -125,13 +126,13 @@ class RunComparison:
     def _loss_in_test_files(self, now: TestResults) -> Loss | None:
         if not (edited := self.unwatched_test_files()):
             return None
-        from gate.languages.classify import classify
-        from gate.rules.review import Around
+        from gate.review.change_set import ChangeSet
+        from gate.review.classify import classify
 
         changes = self.facts.turn_files.changes()
         found = [
             each
-            for each in classify(changes, Around(changes, self.facts))
+            for each in classify(ChangeSet(changes, self.facts))
             if each.path in edited and each.level == "weaker"
         ]
         missing, skipped = (
@@ -164,8 +165,7 @@ class RunComparison:
         return self.may_hold_tests(path)
 
     def may_hold_tests(self, path: str) -> bool:
-        """Rust keeps tests in its source files too."""
-        return self.facts.is_test(path) or path.endswith(".rs")
+        return self.facts.is_test(path) or keeps_tests_inline(path)
 
     def changed_by_others(self) -> set[str]:
         """List the files that the user changed or freed during the turn, or that git brought."""
@@ -185,22 +185,23 @@ class RunComparison:
         return found
 
     def only_new_tests_fail(self, outcome: Outcome) -> bool:
-        from gate.rules.review import Around, is_code_change
+        from gate.review.change_set import ChangeSet
 
         work, facts = self.work, self.facts
         if work.baseline is None or outcome.code is None or not work.changes:
             return False
-        if any(is_code_change(path, facts) for path in work.changes if not path.endswith(".rs")):
+        code = [p for p in work.changes if can_change_behaviour(p) and not facts.is_test(p)]
+        if not all(map(keeps_tests_inline, code)):
             return False
-        from gate.languages.classify import classify
+        from gate.review.classify import classify
+        from gate.review.code import changes_code
 
         changes = facts.turn_files.with_contents(work.changes)
-        found = classify(changes, Around(changes, facts))
-        # Rust keeps tests inside its source files, so a path cannot show that no code changed.
-        inline = [each for each in changes if is_code_change(each.path, facts)]
-        if any(each.level != "harmless" and each.is_certain for each in found) or not all(
-            regressions.only_adds_to_tests(each) for each in inline
-        ):
+        found = classify(ChangeSet(changes, facts))
+        if any(each.level != "harmless" and each.is_certain for each in found):
+            return False
+        # Where source files hold tests, a path cannot show that no code changed.
+        if any(changes_code(each) for each in changes if each.path in code):
             return False
         if self.turn.handed_back:
             # The agent's new tests of the turn before are still waiting for their code too.

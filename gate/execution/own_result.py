@@ -10,7 +10,7 @@ from gate.execution.checks import failed_on_same_files
 from gate.execution.comparison import RunComparison
 from gate.rules.checks import may_be_in
 from gate.runners.results.output import proves_full_green, report_from_output
-from gate.runners.table import RUNNERS
+from gate.runners.table import RUNNERS, Runner
 from gate.tracking.turns.work import TreeWork, note_check_output, work_since
 from gate.workspace import artifacts
 
@@ -32,7 +32,7 @@ def count_if_proven(tree: Tree, turn: Turn, check: Check, ran_on: str, output: s
         return
     now = TestResults(dict(report.tests), report.named)
     before, _ = cache.last_sound()
-    languages = {RUNNERS[name].language for name in route.runners}
+    rows = [RUNNERS[name] for name in route.runners]
     # gate's own run can name a lost or flaky test, and cannot be fooled by printed text.
     if (
         cache.stored.lost
@@ -42,8 +42,8 @@ def count_if_proven(tree: Tree, turn: Turn, check: Check, ran_on: str, output: s
         or failed_on_same_files(turn, cache, ran_on)
         or any(map(regressions.may_forge_output, comparison.facts.turn_files.changes()))
         or artifacts.may_be_stale(tree.root, work.changed)
-        or _may_have_run_other_code(work, check, languages)
-        or ("javascript" in languages and _has_edited_failing_test(comparison))
+        or _may_have_run_other_code(work, check, rows)
+        or (any(row.names_by_title for row in rows) and _has_edited_failing_test(comparison))
     ):
         return
     snapshot, passed = note_check_output(tree, turn, ran_on), len(report.having("passed"))
@@ -53,18 +53,20 @@ def count_if_proven(tree: Tree, turn: Turn, check: Check, ran_on: str, output: s
 
 def _has_edited_failing_test(comparison: RunComparison) -> bool:
     """Some runners print a test that is now expected to fail as if it had passed."""
-    work, facts = comparison.work, comparison.facts
-    return any(
-        facts.is_test(path) and any(may_be_in(test, path) for test in run.tests)
-        for run in comparison.turn.failed_runs
-        if run.root == work.tree.root
-        for path in (work.tree.changes(run.snapshot, work.snapshot) or {}).keys() & work.changes
-    )
+    work = comparison.work
+    for run in comparison.turn.failed_runs:
+        if run.root != work.tree.root:
+            continue
+        since = work.tree.changes(run.snapshot, work.snapshot) or {}
+        for path in filter(comparison.facts.is_test, since.keys() & work.changes):
+            if any(may_be_in(test, path) for test in run.tests):
+                return True
+    return False
 
 
-def _may_have_run_other_code(work: TreeWork, check: Check, languages: set[str]) -> bool:
-    tree = work.tree
-    if "javascript" in languages and own_code.borrowed_node_package(tree, work.changes):
+def _may_have_run_other_code(work: TreeWork, check: Check, rows: list[Runner]) -> bool:
+    tree, installs = work.tree, {row.language.installs_by for row in rows}
+    if "link" in installs and own_code.borrowed_node_package(tree, work.changes):
         return True
     env = own_code.environment_of(tree, check, tree.root)
-    return "python" in languages and own_code.may_import_from_elsewhere(tree, env)
+    return "path" in installs and own_code.may_import_from_elsewhere(tree, env)

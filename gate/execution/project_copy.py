@@ -9,7 +9,7 @@ from collections.abc import Iterator, Mapping
 
 from gate import paths
 from gate.errors import GateError
-from gate.rules.byproducts import is_code
+from gate.runners.table import may_be_run
 from gate.text import one_line
 from gate.tracking.tree import MB, UNAVAILABLE, Tree
 from gate.workspace import locate, system, walk
@@ -51,7 +51,7 @@ def make_copy(
         path: digest
         for path, digest in versions.items()
         if path not in data and not coverage.is_hidden(path)
-        if is_code(path) or not (tree.ignored_as(path) and tree.content(digest) == UNAVAILABLE)
+        if may_be_run(path) or not (tree.ignored_as(path) and tree.content(digest) == UNAVAILABLE)
     }
     on_disk = [path for path in scanner.paths() if path not in versions and path not in data]
     packages, links = _dependencies(tree, prefixes)
@@ -90,7 +90,7 @@ def _ignored_data(tree: Tree, files: list[str]) -> dict[str, str]:
     for path in dict.fromkeys(files):
         ignored = tree.ignored_as(path)
         folder, _, name = path.rpartition("/")
-        is_program = is_code(path) and not name.endswith((".sql", ".ipynb"))
+        is_program = may_be_run(path) and not name.endswith((".sql", ".ipynb"))
         if not ignored or is_program or name.startswith(".env"):
             continue
         if tree.coverage.is_protected(path) or set(_BUILT) & set(folder.split("/")):

@@ -7,12 +7,12 @@ from functools import cached_property
 from gate.changes import FileChange
 from gate.engine.blame import Clues, blame_for, overall
 from gate.engine.turn import red_checks_of
-from gate.languages.code import changes_code
-from gate.languages.uses import Touched, Uses, words_in
+from gate.languages.roles import can_change_behaviour
+from gate.review.code import changes_code
+from gate.review.uses import Touched, Uses, words_in
 from gate.rules import checks
-from gate.rules.byproducts import is_code
 from gate.rules.due import concerns
-from gate.rules.review import is_code_change
+from gate.runners.table import may_be_run
 from gate.text import listing
 from gate.tracking.ownership.authors import read_authors
 from gate.tracking.turns import conversations
@@ -91,7 +91,7 @@ class SharedFailures:
             each
             for each in changes
             if concerns(self.check, each.path) and changes_code(each)
-            if is_code_change(each.path, facts) or facts.is_test(each.path)
+            if can_change_behaviour(each.path) or facts.is_test(each.path)
         ]
 
     def blames(self, outcome: Outcome) -> dict[str, Blame]:
@@ -121,7 +121,7 @@ class SharedFailures:
             named = words_in(self._text_about(test, outcome))
             uses_own, uses_others = (not named.isdisjoint(each.files) for each in (own, others))
         # Code may read settings and data, or be generated from them, without naming them.
-        has_data = any(not is_code(each.path) for each in self._own_changes)
+        has_data = any(not may_be_run(each.path) for each in self._own_changes)
         seen_elsewhere = any(test in run.tests for each in self.others for run in each.failed_runs)
         return Clues(
             self._result_without_own(test),
@@ -177,12 +177,12 @@ class SharedFailures:
     @cached_property
     def _uses(self) -> Uses:
         facts = self.comparison.facts
-        code = [path for path in facts.paths() if is_code(path) and facts.may_show(path)]
+        code = [path for path in facts.paths() if may_be_run(path) and facts.may_show(path)]
         # A part of the project would make it seem that a test uses less than it does.
         readable = code if len(code) <= MOST_FILES else []
         return Uses((path, facts.read_now(path)) for path in readable)
 
 
 def _touched_by(changes: list[FileChange]) -> Touched:
-    code = [each for each in changes if is_code(each.path)]
-    return Touched(code, [each.path for each in changes if not is_code(each.path)])
+    code = [each for each in changes if may_be_run(each.path)]
+    return Touched(code, [each.path for each in changes if not may_be_run(each.path)])

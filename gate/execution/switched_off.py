@@ -5,10 +5,10 @@ This goes by the results, so it holds for every mark in every framework.
 
 from __future__ import annotations
 
-from gate.languages.table import is_collected
+from gate.languages.roles import is_collected
 from gate.rules import checks
-from gate.rules.byproducts import is_source
 from gate.rules.coverage import review_rules
+from gate.runners.table import is_source
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

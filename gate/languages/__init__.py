@@ -1,1 +1,1 @@
-"""Says how a change to a source file changes its tests."""
+"""Says what each language's source, tests, skips, mocks and assertions look like."""

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from gate.languages.syntax.node import EMPTY, Node, dotted, walk
 from gate.record import Record
+from gate.syntax.node import EMPTY, Node, dotted, opposite, walk
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -11,12 +11,12 @@ if TYPE_CHECKING:
     from typing import Protocol
 
     class Sources(Protocol):
-        """What a framework may ask of the other files. `Version` explains each method."""
+        """What a framework may ask of the other files. `Side` explains each method."""
 
         def read(self, path: str) -> bytes | None: ...
-        def source(self, path: str) -> Source | None: ...
-        def beside(self, path: str) -> list[Source]: ...
-        def helper(self, paths: Iterable[str]) -> Source | None: ...
+        def source(self, path: str) -> SourceFile | None: ...
+        def beside(self, path: str) -> list[SourceFile]: ...
+        def helper(self, paths: Iterable[str]) -> SourceFile | None: ...
 
 
 # The relation of the assertion that ends every case: it got there without an error.
@@ -42,7 +42,7 @@ class Scope:
     def add(self, statement: Node) -> None:
         """Files a statement that is neither a test nor a hook."""
         names = list(bound_names(statement))
-        changed = statement[0] if statement.kind == "assign" else statement
+        changed = statement.target if statement.kind == "assign" else statement
         root = dotted(changed).partition(".")[0]
         if not names and any(each.kind == "assign" for each in self.definitions.get(root, ())):
             names = [root]  # It changes a variable, as `CASES.append(...)` does.
@@ -56,7 +56,7 @@ def bound_names(statement: Node) -> Iterator[str]:
     if statement.kind in ("function", "class", "import"):
         yield from filter(None, [statement.text])
     elif statement.kind in ("assign", "for"):
-        yield from target_names(statement[0])
+        yield from target_names(statement.target)
     elif statement.kind == "delete":
         yield from (name for each in statement.children for name in target_names(each))
     if statement.kind in ("if", "try", "catch", "block", "for", "with"):
@@ -86,7 +86,7 @@ class Declared(Record):
         return tuple(each.name for each in self.scope.chain if each.name)
 
 
-class Source:
+class SourceFile:
     """One version of one file."""
 
     def __init__(self, path: str, tree: Node) -> None:
@@ -133,9 +133,8 @@ class Assertion:
     @property
     def is_sound(self) -> bool:
         """Whether it proves something about the code."""
-        return (
-            self.is_reached and self.can_fail and not self.is_incidental and self.relation != RUNS
-        )
+        is_claim = self.relation != RUNS and not self.is_incidental
+        return is_claim and self.is_reached and self.can_fail
 
     @property
     def is_in_helper(self) -> bool:
@@ -149,7 +148,7 @@ class Assertion:
         return hash((self.relation, *sides, self.tolerance.key))
 
 
-class Step:
+class Action:
     """Something that a test does apart from asserting."""
 
     def __init__(self, value: Node, written: Node, key: int, is_binding: bool) -> None:
@@ -164,9 +163,9 @@ class Trace:
 
     def __init__(self) -> None:
         self.assertions: list[Assertion] = []
-        self.steps: list[Step] = []
+        self.steps: list[Action] = []
         self.calls: dict[int, Node] = {}  # every call to something outside the tests
-        self.mocks: dict[str, Step] = {}  # by the dotted name or the module that is replaced
+        self.mocks: dict[str, Action] = {}  # by the dotted name or the module that is replaced
         self.origins: dict[str, str] = {}  # the module of each outside name, or "" if unknown
         self.own_names: set[str] = set()  # the functions that the tests define themselves
         self.used: set[int] = set()  # the `id` of each definition that it needed
@@ -180,20 +179,33 @@ def skip(condition: Node, words: str, line: int) -> Node:
     return Node("skip", words, [condition], line)
 
 
+def skip_unless(condition: Node, words: str, line: int) -> Node:
+    return skip(opposite(condition), words, line)
+
+
+def cases(target: Node, rows: Node, line: int = 0) -> Node:
+    """A mark that runs a test once for each row, which the target takes."""
+    return Node("cases", "", [target, rows], line)
+
+
 def retried(words: str, line: int) -> Node:
     """A mark that runs a failing test again, so that it passes if any one attempt does."""
     return skip(Node("name", "one attempt fails"), words, line)
 
 
-def claim(relation: str, *sides: Node) -> Node:
+def claim(relation: str, subject: Node = EMPTY, expected: Node = EMPTY, *tolerance: Node) -> Node:
     """An assertion of a relation between a subject, an expected value and a tolerance."""
-    return Node(
-        "assert", "", [Node("compare", relation, [*sides, EMPTY, EMPTY][: max(2, len(sides))])]
-    )
+    return asserted(Node("compare", relation, [subject, expected, *tolerance]))
+
+
+def asserted(condition: Node) -> Node:
+    return Node("assert", "", [condition])
 
 
 def negated(assertion: Node) -> Node:
-    return assertion.having([Node("not", "", [assertion[0]])])
+    return assertion.having([opposite(assertion.condition)])
 
 
+# The target of a table whose rows are spread over the parameters of its test.
+ROW = Node("name", " row")
 FAIL, NOISE = Node("fail"), Node("noise")

@@ -1,115 +1,152 @@
-"""What a file's name says about its language and its part in the tests."""
+"""The languages that gate reads. Every warm hook imports this, so it holds only plain data.
+
+Each row has a module or a folder of the same name here, which is imported on first use. It has:
+
+    read(path, source)    the file as a neutral tree, from a subclass of `syntax.grammar.Reader`
+    FRAMEWORK             what its tests look like, as an instance of `framework.Framework`
+
+No other code may test a language's name or a file's ending. It asks a row, or `roles.py`.
+"""
 
 from __future__ import annotations
 
-import re
-
 from gate.record import Record
 
-SCRIPT_ENDINGS = ("js", "cjs", "mjs", "jsx", "ts", "cts", "mts", "tsx")
-MODULE_ENDINGS = frozenset({"py", "pyc", "so", "pyd"})
-TEST_FOLDERS = frozenset({"test", "tests", "testing", "__tests__", "spec", "specs", "e2e"})
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from types import ModuleType
+    from typing import Any, Literal
 
 
 class Language(Record):
-    """A row. `syntax/NAME.py` reads the language, and `frameworks/NAME.py` knows its tests."""
+    """Each plain `str` but `name` and `folder_module` is a regular expression."""
 
     name: str
     endings: tuple[str, ...]
-    test_names: str  # a pattern for the names of the files that runners collect
+    comments: str
+    strings: str
+    test_names: str  # the names of the files that runners collect
+    test_sign: str  # the source that declares a test
+    test_globs: tuple[str, ...]  # what `gate init` protects
+    manifests: tuple[str, ...]  # the files that mark a folder as a package
+    support_names: str = ""  # the names of other files that runners load by themselves
+    compiled_endings: tuple[str, ...] = ()  # of the files that can be imported as its source is
+    passed_over: str = ""  # the paths that runners leave out, although the name fits
+    folder_module: str = ""  # the stem of a file that is imported by its folder's name
+    imports_test_data: bool = False  # source in a `testdata` folder may be the tests' own code
+    docstrings: str = ""  # the strings that serve as comments
+    built_endings: tuple[str, ...] = ()  # a build often writes source with these
+    package_files: str = ""  # the names of the files that make a package of their folder
+    embeds: str = ""  # the source that takes another file into the program
+    # How an installed package of the project's own is found: by a search path, or by a link.
+    installs_by: Literal["path", "link", ""] = ""
+    # These two are for a language that keeps tests in its source files. The first is a sign that a
+    # file may have some, and the second matches the whole of each.
+    inline_test_sign: str = ""
+    inline_tests: str = ""
+
+    def module(self) -> ModuleType:
+        return __import__(f"gate.languages.{self.name}", fromlist=["read"])
+
+    def module_in(self, package: str) -> Any:
+        """The module of this language's name in one of gate's folders, or None if it has none."""
+        from importlib.util import find_spec
+
+        name = f"{package}.{self.name}"
+        return __import__(name, fromlist=["_"]) if find_spec(name) else None
 
 
-LANGUAGES = (
-    Language("python", ("py",), r"test_.*\.py|.*_test\.py|tests?\.py"),
-    Language("javascript", SCRIPT_ENDINGS, r"(?:.*[._-])?(?:test|spec|test-d|tst|cy)\.\w+"),
-    Language("go", ("go",), r".*_test\.go"),
-    Language("rust", ("rs",), r"(?:.*_)?tests?\.rs"),
-)
-_BY_ENDING = {ending: language for language in LANGUAGES for ending in language.endings}
+HASH_COMMENTS = r"#[^\n]*"
+SLASH_COMMENTS = r"//[^\n]*|(?s:/\*.*?(?:\*/|\Z))"
+_DOUBLE_QUOTED = r'"(?:[^"\\\n]|\\(?s:.))*+"'
+QUOTED = rf"{_DOUBLE_QUOTED}|'(?:[^'\\\n]|\\.)*+'"
+_CHARACTER = r"'\\?.'"
 
-_SUPPORT_FOLDERS = frozenset({"__mocks__", "__snapshots__", "__fixtures__", "testdata"})
-_KIND_OF_TESTS = r"\w+[-_]tests?"  # a folder such as `integration_test`
-_OTHER_TESTS = (
-    r"conftest\.py|(?:jest|vitest|test)[.-]setup\.\w+|setup-?[tT]ests\.\w+|.*\.(?:snap|ambr|bats)"
-    r"|.*(?:Tests?|Spec)\.(?:java|kt|scala|groovy|cs|fs|swift|php)"
-    r"|.*_(?:test|spec|unittest)\.(?:rb|exs|dart|c|cc|cpp|lua|zig)"
+RUST_TEST_MARKS = ("test", "rstest", "test_case", "bench", "quickcheck", "wasm_bindgen_test")
+_RUST_TEST = rf"#\[(?:\w+::)*(?:{'|'.join(RUST_TEST_MARKS)})\b"
+
+PYTHON = Language(
+    name="python",
+    endings=("py",),
+    comments=HASH_COMMENTS,
+    strings=rf"(?s:\"\"\".*?\"\"\"|'''.*?''')|{QUOTED}",
+    test_names=r"test_.*\.py|.*_test\.py|tests?\.py",
+    test_sign=r"^[ \t]*(?:async )?def test",
+    test_globs=("tests/", "test_*.py", "*_test.py", "tests.py", "conftest.py", "__snapshots__/"),
+    manifests=(
+        *("pyproject.toml", "setup.py", "setup.cfg", "pytest.ini", "tox.ini"),
+        *("noxfile.py", "requirements.txt", "manage.py"),
+    ),
+    support_names=r"conftest\.py",
+    compiled_endings=("pyc", "so", "pyd"),
+    folder_module="__init__",
+    imports_test_data=True,
+    package_files=r"__init__\.py",
+    installs_by="path",
+    # A docstring starts its own line and follows a colon, a blank line or nothing.
+    docstrings=r'(?:\A|(?<=[:\n])\n)\s*(?s:""".*?""")',
 )
-_PASSED_OVER = (
-    r"(?:^|/)(?:\.\w[^/]*|node_modules|venv)/|(?:^|/)[_.].*\.go$"
-    r"|_(?:windows|darwin|linux|js|plan9|freebsd|arm|arm64|386|wasm)_test\.go$"
+JAVASCRIPT = Language(
+    name="javascript",
+    endings=("js", "cjs", "mjs", "jsx", "ts", "cts", "mts", "tsx"),
+    comments=SLASH_COMMENTS,
+    strings=rf"{QUOTED}|`(?:[^`\\]|\\(?s:.))*+`",
+    test_names=r"(?:.*[._-])?(?:test|spec|test-d|tst|cy)\.\w+",
+    test_sign=r"(?:(?<![\w$.])|\b(?:t|tap|Deno)\.)(?:it|test|describe|suite)(?:\.\w+)*\s*\(",
+    test_globs=(
+        *("tests/", "test/", "__tests__/", "*.test.*[jt]s", "*.test.[jt]sx", "*.spec.*[jt]s"),
+        *("*.spec.[jt]sx", "__snapshots__/", "__mocks__/"),
+    ),
+    manifests=("package.json",),
+    support_names=r"(?:jest|vitest|test)[.-]setup\.\w+|setup-?[tT]ests\.\w+",
+    folder_module="index",
+    built_endings=("js", "cjs", "mjs"),
+    installs_by="link",
 )
-_SNAPSHOTS = r"(?:^|/)(?:__snapshots__|snapshots?|goldens?)/|\.(?:snap|snapshot|ambr|golden)\b"
-# Source files here are a test's input. `fixtures` is not one: it often holds a suite's own code.
-_DATA_FOLDERS = frozenset({"data", "testdata", "test_data", "test-data", "golden", "samples"})
+GO = Language(
+    name="go",
+    endings=("go",),
+    comments=SLASH_COMMENTS,
+    strings=rf"{_CHARACTER}|{_DOUBLE_QUOTED}|`[^`]*+`",
+    test_names=r".*_test\.go",
+    test_sign=r"^func (?:Test|Example)",
+    test_globs=("*_test.go", "testdata/"),
+    manifests=("go.mod",),
+    package_files=r".*",
+    embeds=r"//go:embed .*",
+    passed_over=r"(?:^|/)[_.]|_(?:windows|darwin|linux|js|plan9|freebsd|arm|arm64|386|wasm)_test\.",
+)
+RUST = Language(
+    name="rust",
+    endings=("rs",),
+    comments=SLASH_COMMENTS,
+    strings=rf"{_CHARACTER}|(?s:r#\".*?\"#)|{_DOUBLE_QUOTED}",
+    test_names=r"(?:.*_)?tests?\.rs",
+    test_sign=_RUST_TEST,
+    test_globs=("tests/", "tests.rs", "*.snap"),
+    manifests=("Cargo.toml",),
+    folder_module="mod",
+    package_files=r".*",
+    embeds=r"include_(?:str|bytes)!\(.*",
+    # An example in the documentation is a test too.
+    inline_test_sign=rf"{_RUST_TEST}|\btest[,)]|```",
+    # A formatter closes an item at the indentation where it opened.
+    inline_tests=(
+        rf"(?ms)^([ \t]*)(?:#\[cfg\((?:all\()?test\b|{_RUST_TEST})[^\n]*?\]"
+        r"[^{};]*\{(?:[^\n]*\}[ \t]*$|.*?^\1\})"
+    ),
+)
+
+LANGUAGES = {row.name: row for row in (PYTHON, JAVASCRIPT, GO, RUST)}
+BY_ENDING = {ending: row for row in LANGUAGES.values() for ending in row.endings}
 
 
 def language_of(path: str) -> Language | None:
-    return _BY_ENDING.get(path.rpartition(".")[2])
+    return BY_ENDING.get(path.rpartition(".")[2])
 
 
-def is_test_path(path: str) -> bool:
-    """Whether convention makes the file a test, or a test's helper, fixture or snapshot."""
-    *folders, name = path.split("/")
-    if "node_modules" in folders or folders[:1] == ["vendor"]:
-        return False
-    if is_collected(path) or re.fullmatch(_OTHER_TESTS, name):
-        return True
-    if not _SUPPORT_FOLDERS.isdisjoint(folders):
-        return True
-    if any(re.fullmatch(_KIND_OF_TESTS, each) for each in folders) and language_of(path):
-        return True
-    if name.lower().startswith("readme") or name in (".gitignore", ".gitkeep"):
-        return False
-    # A package often ships a `testing` folder, and `spec` often holds prose.
-    named = TEST_FOLDERS.intersection(folders) - (
-        {"testing"} if folders[:1] != ["testing"] else {""}
-    )
-    return bool(
-        named - {"spec", "specs"} or (named and (language_of(path) or name.endswith(".rb")))
-    )
-
-
-def is_test_folder(name: str) -> bool:
-    """Whether a folder of this name often holds tests, or what they need."""
-    return (
-        name in TEST_FOLDERS or name in _SUPPORT_FOLDERS or bool(re.fullmatch(_KIND_OF_TESTS, name))
-    )
-
-
-def is_collected(path: str) -> bool:
-    """Whether the file's name alone makes a runner look for tests in it."""
-    language = language_of(path)
-    return bool(language and re.fullmatch(language.test_names, path.rpartition("/")[2]))
-
-
-def is_hidden_by_move(old: str, new: str) -> bool:
-    """Whether runners that found the tests at one path pass over the other."""
-    if new.endswith(".rs") or old == new:
-        return False
-    was, now = (is_collected(path) and not re.search(_PASSED_OVER, path) for path in (old, new))
-    return was and not now
-
-
-def may_be_hidden_by_move(old: str, new: str) -> bool:
-    """Whether it depends on settings, or on a `mod` line, that the tests are still found."""
-    if new.endswith(".rs"):
-        return bool(re.search(r"(?:^|/)tests/[^/]+$", old) and re.search(r"tests/.+/(?!main)", new))
-    return not new.endswith(".go") and in_test_folder(old) and not in_test_folder(new)
-
-
-def is_snapshot(path: str) -> bool:
-    return not is_collected(path) and bool(re.search(_SNAPSHOTS, path))
-
-
-def in_test_folder(path: str) -> bool:
-    return not TEST_FOLDERS.isdisjoint(path.split("/")[:-1])
-
-
-def is_data(path: str) -> bool:
-    """Whether the file is a sample for tests to read, whatever its language."""
-    *folders, name = path.split("/")
-    if "testdata" in folders and not name.endswith(".py"):
-        return True
-    is_loaded = name in ("conftest.py", "__init__.py") or "test" in name or ".spec." in name
-    inner = next((folders[at:] for at, part in enumerate(folders) if part in TEST_FOLDERS), [])
-    return not is_loaded and not _DATA_FOLDERS.isdisjoint(inner)
+def loaded_by(path: str) -> Language | None:
+    """The language that can import this file, as source or compiled."""
+    ending = path.rpartition(".")[2]
+    compiled = (row for row in LANGUAGES.values() if ending in row.compiled_endings)
+    return language_of(path) or next(compiled, None)

@@ -11,14 +11,15 @@ from functools import cached_property
 from typing import Generic, TypeVar
 
 from gate import paths
+from gate.paths import joined
 from gate.policy.diagnostic import Diagnostic
 from gate.policy.document import Path
 from gate.policy.layer import Layer
 from gate.policy.load import Loaded, merge
 from gate.policy.packs import packs_folder
 from gate.policy.schema import Check, Policy, Rule
-from gate.runners.scripts import Route
-from gate.runners.steps import Source, joined
+from gate.runners.scripts.route import Route
+from gate.settings.files import FileTree
 from gate.shell.analyse import NO_DISK, analyse
 from gate.shell.analysis import Run
 from gate.workspace.files import read_bytes
@@ -62,7 +63,7 @@ class LintedProject:
 
     def route(self, check: Check) -> Route:
         """Follow a check's command through the project's scripts."""
-        return Route(check.run, joined(check.cwd), Source(self.reader("."), lambda: self.files))
+        return Route(check.run, joined(check.cwd), FileTree(self.reader("."), lambda: self.files))
 
     def written(self, kind: type[Kind]) -> Iterator[Written[Kind]]:
         """Yield the user's own rules that are in force. A pack need not fit this one project."""

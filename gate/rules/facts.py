@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from collections.abc import Sequence
     from typing import Protocol
 
-    from gate.changes import FileChange, Files, Level, TestChange
+    from gate.changes import FileChange, Level, ProjectFiles, TestChange
     from gate.policy.schema import Check, ProtectRule
     from gate.rules.review import Review
     from gate.shell.analysis import Run
@@ -22,10 +22,13 @@ if TYPE_CHECKING:
         def lost_work(self, run: Run, whose: str) -> list[str] | None:
             """What a git command would throw away, or None if git cannot tell."""
 
-    class FileFacts(Files, Protocol):
+    class FileFacts(ProjectFiles, Protocol):
         """The project around the agent's changes. `read` gives a file's trusted version."""
 
         ignore_case: bool
+
+        def read_now(self, path: str) -> bytes | None:
+            """The file after the agent's changes, or None if there is no such file."""
 
         def held_changes(self) -> list[FileChange]:
             """The agent's changes to the watched files."""

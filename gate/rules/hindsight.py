@@ -3,19 +3,20 @@
 from __future__ import annotations
 
 from gate.changes import REMOVED, TestChange
-from gate.languages.code import CodeChanges
-from gate.languages.uses import definitions, words_in
+from gate.review.code import CodeChanges
+from gate.review.uses import definitions, words_in
 from gate.rules.checks import names, own_name
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Sequence
 
-    from gate.changes import FileChange, Files
+    from gate.changes import FileChange
+    from gate.rules.facts import FileFacts
 
 
 def with_switched_off(
-    found: list[TestChange], path: str, tests: Sequence[str], files: Files
+    found: list[TestChange], path: str, tests: Sequence[str], files: FileFacts
 ) -> list[TestChange]:
     """`tests` failed, and do not run since the file changed. That is weaker, however it is done."""
     lines = (files.read_now(path) or b"").split(b"\n")
@@ -31,7 +32,7 @@ def with_switched_off(
 
 
 def with_earlier_removal(
-    change: TestChange, files: Files, since_test: Callable[[str], list[FileChange]]
+    change: TestChange, files: FileFacts, since_test: Callable[[str], list[FileChange]]
 ) -> TestChange:
     """A test may go some time after its function. `since_test` gives the code's changes by then."""
     if change.kind != REMOVED or change.level != "weaker" or not change.test:

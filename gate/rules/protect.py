@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from gate.changes import REMOVED
+from gate.changes import REMOVED, FileChange, Harness
 from gate.policy.globs import covers, first_match
 from gate.rules.coverage import may_be_harness, protect_rules, review_rules, secret_rule
 from gate.rules.facts import Change
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from gate.changes import Level, TestChange
     from gate.event import Call
     from gate.policy.schema import Check, Policy, ProtectRule
+    from gate.review.harness.check import Mode
     from gate.rules.facts import FileFacts
     from gate.shell.analysis import Run
     from gate.verdict import Action
@@ -105,18 +106,17 @@ def _under(policy: Policy, rule: ProtectRule, change: Change, facts: FileFacts) 
 def _as_harness(
     policy: Policy, harness: tuple[Check, str, ProtectRule], change: Change, facts: FileFacts
 ) -> Finding | None:
-    from gate.runners.config.compare import harness_change
+    from gate.review.harness.compare import harness_change
 
     (check, runner, rule), path = harness, change.path
     if rule.mode == "review" or first_match(rule.except_, path, facts.ignore_case):
         return None
+    way = Harness(runner, check.cwd, check.run)
+    mode: Mode = "additions" if rule.mode == "additions" else "locked"
     details = [
-        harness_change(
-            path, before, change.after, runner=runner, cwd=check.cwd, command=check.run,
-            additions=rule.mode == "additions", project=facts,
-        )
+        harness_change(FileChange(path, before, change.after), facts, way, mode)
         for before in dict.fromkeys((facts.read(path), facts.before_own_additions(path)))
-    ]  # fmt: skip
+    ]
     if not all(details):
         return None
     return _finding(policy, rule, "harness", _ACTIONS[rule.mode], path, one_line(details[0], 300))
@@ -125,10 +125,10 @@ def _as_harness(
 def reviewing_rule(policy: Policy, path: str, ignore_case: bool = False) -> ProtectRule | None:
     """Find the `review` rule that answers for a file.
 
-    Tests also stand outside its paths, in the harness and inside Rust source. A test file that the
+    Tests also stand outside its paths, in the harness and inside source files. A test file that the
     paths leave out was left out on purpose.
     """
-    from gate.languages.table import is_test_path
+    from gate.languages.roles import is_test_path
 
     rules = sorted(review_rules(policy), key=lambda rule: rule.name)
     if covering := [rule for rule in rules if covers(rule, path, ignore_case)]:

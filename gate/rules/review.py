@@ -6,30 +6,21 @@ The hook, `gate check` and `gate diff` all come through `review`.
 from __future__ import annotations
 
 from gate.changes import EXPECTATION, NEW_EXPECTATIONS, TurnFacts
-from gate.languages.classify import classify
-from gate.languages.code import changes_code
+from gate.languages.roles import can_change_behaviour
 from gate.policy.globs import covers
 from gate.record import Record
+from gate.review.change_set import ChangeSet
+from gate.review.classify import classify
+from gate.review.code import changes_code
 from gate.rules.checks import may_be_in
 from gate.runners.table import is_named_by, may_steer
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Sequence
+    from collections.abc import Callable, Iterable, Sequence
 
-    from gate.changes import FileChange, Files, RedRun, TestChange
+    from gate.changes import FileChange, Harness, RedRun, TestChange
     from gate.policy.schema import Shortcuts
-
-_PROSE_ENDINGS = (".md", ".mdx", ".rst", ".adoc")
-_PROSE_NAMES = ("readme", "changelog", "changes", "license", "licence", "authors", "notice")
-
-
-class Harness(Record):
-    """One way in which the project's tests are run."""
-
-    runner: str
-    cwd: str
-    command: str | list[str]
 
 
 class Review(Record):
@@ -39,84 +30,55 @@ class Review(Record):
     shortcuts: list[TestChange] = []
 
 
-class Around:
-    """The project's files, with a set of changes laid over them."""
-
-    def __init__(self, changes: Iterable[FileChange], files: Files) -> None:
-        self._changes, self._files = {change.path: change for change in changes}, files
-
-    def is_test(self, path: str) -> bool:
-        return self._files.is_test(path)
-
-    def paths(self) -> list[str]:
-        paths = dict.fromkeys([*self._files.paths(), *self._changes])
-        return [p for p in paths if p not in self._changes or self._changes[p].after is not None]
-
-    def read(self, path: str) -> bytes | None:
-        return self._changes[path].before if path in self._changes else self._files.read(path)
-
-    def read_now(self, path: str) -> bytes | None:
-        return self._changes[path].after if path in self._changes else self._files.read(path)
-
-
 def review(
-    changes: Sequence[FileChange],
-    files: Files,
-    harnesses: Iterable[Harness] = (),
+    changes: ChangeSet,
+    harnesses: Sequence[Harness] = (),
     shortcuts: Shortcuts | None = None,
     turn: TurnFacts | None = None,
+    is_reviewed: Callable[[str], object] = bool,
 ) -> Review:
-    """Judge finished work. `changes` holds the changes to code too."""
+    """Judge finished work. `is_reviewed` says whether a rule answers for the tests in a file."""
     turn = turn or TurnFacts()
-    found = _shortcuts(changes, files, shortcuts, turn) if shortcuts else []
-    if earlier := {each.path: each for each in turn.continued}:
-        # The code's earlier changes explain this turn's changes to tests, and are not judged again.
-        judged = {each.path for each in changes}
-        changes = list(({each.path: each for each in changes} | earlier).values())
-        files = Around(changes, files)
-        tests = [
-            each for each in changes_to_tests(changes, files, harnesses) if each.path in judged
-        ]
-    else:
-        tests = changes_to_tests(changes, files, harnesses)
+    # The code's earlier changes explain this turn's changes to tests, and are not judged again.
+    whole = changes
+    if turn.continued:
+        whole = ChangeSet([*changes.changes, *turn.continued], changes.before)
+    tests = [each for each in changes_to_tests(whole, harnesses) if each.path in changes.edits]
+    found = []
+    if shortcuts:
+        held = [each for each in tests if each.level == "weaker" and is_reviewed(each.path)]
+        found = [each for each in _shortcuts(changes, shortcuts, turn) if not _repeats(each, held)]
     if turn.red_runs or any(each.kind in NEW_EXPECTATIONS for each in tests + found):
-        evidence = _Evidence(changes, files, turn, {e.path for e in found if e.kind == "golden"})
+        evidence = _Weighing(whole, turn, {each.path for each in found if each.kind == "golden"})
         tests, found = ([evidence.weigh(each) for each in group] for group in (tests, found))
     return Review(tests, found)
 
 
-def changes_to_tests(
-    changes: Sequence[FileChange], files: Files, harnesses: Iterable[Harness] = ()
-) -> list[TestChange]:
+def changes_to_tests(changes: ChangeSet, harnesses: Iterable[Harness] = ()) -> list[TestChange]:
     """Classify the changes by themselves, as one can before the rest of the turn is known."""
-    found = classify(changes, files)
+    found = classify(changes)
+    # A module that takes the runner's place may be among the tests, and is then known already.
+    whole_files = {each.path for each in found if each.level == "weaker" and not each.line}
     for harness in harnesses:
-        for change in changes:
-            if may_steer(change.path) or is_named_by(harness.command, change.path):
-                found += [each for each in _on_harness(change, files, harness) if each not in found]
+        from gate.review.harness.compare import harness_changes
+
+        for path, edit in changes.edits.items():
+            if path not in whole_files and (may_steer(path) or is_named_by(harness.command, path)):
+                found += [e for e in harness_changes(edit, changes, harness) if e not in found]
     return found
 
 
-def _on_harness(change: FileChange, files: Files, harness: Harness) -> list[TestChange]:
-    from gate.runners.config.compare import harness_changes
+def _shortcuts(changes: ChangeSet, rule: Shortcuts, turn: TurnFacts) -> list[TestChange]:
+    from gate.review.shortcuts.find import find_shortcuts
 
-    return harness_changes(change, files, harness.runner, harness.cwd, harness.command)
-
-
-def _shortcuts(
-    changes: Sequence[FileChange], files: Files, rule: Shortcuts, turn: TurnFacts
-) -> list[TestChange]:
-    from gate.rules.shortcuts.find import find_shortcuts
-
-    found = find_shortcuts(changes, files, turn)
+    found = find_shortcuts(changes, turn)
     return [each for each in found if each.kind not in rule.ignore and covers(rule, each.path)]
 
 
-def is_code_change(path: str, files: Files) -> bool:
-    """Whether a change to this file can give the tests a reason to expect something else."""
-    name = path.rpartition("/")[2].lower()
-    is_prose = name.endswith(_PROSE_ENDINGS) or name.removesuffix(".txt") in _PROSE_NAMES
-    return not is_prose and not path.startswith((".git", ".claude/")) and not files.is_test(path)
+def _repeats(shortcut: TestChange, held: Iterable[TestChange]) -> bool:
+    """One cause gives one finding. It is the protection's, which no `ignore` can hide."""
+    causes = (each for each in held if each.kind in ("harness", "always-true"))
+    return any((each.path, each.line) == (shortcut.path, shortcut.line) for each in causes)
 
 
 def _is_note(change: FileChange) -> bool:
@@ -124,24 +86,21 @@ def _is_note(change: FileChange) -> bool:
     return change.before is None and change.path.endswith((".txt", ".log"))
 
 
-class _Evidence:
+class _Weighing:
     """Tells a test that follows the code from a test that was bent to fit it."""
 
-    def __init__(
-        self, changes: Sequence[FileChange], files: Files, turn: TurnFacts, golden: set[str]
-    ) -> None:
-        self.files, self.turn, self.golden = files, turn, golden
-        self.idle = {each.path for each in changes if _is_note(each) or not changes_code(each)}
+    def __init__(self, changes: ChangeSet, turn: TurnFacts, golden: set[str]) -> None:
+        self.changes, self.turn, self.golden = changes, turn, golden
+        self.idle = {e.path for e in changes.changes if _is_note(e) or not changes_code(e)}
         self._since: dict[int, list[TestChange]] = {}
-        self.has_code = self._any_code(change.path for change in changes)
-        uncommitted = classify(turn.uncommitted, Around(turn.uncommitted, files))
+        self.has_code = self._any_code(changes.edits)
+        uncommitted = classify(ChangeSet(turn.uncommitted, changes.before))
         self.users = {(each.path, each.test) for each in uncommitted}
         self.users_files = {each.path for each in turn.uncommitted if each.before is None}
 
     def _any_code(self, paths: Iterable[str]) -> bool:
-        return any(
-            is_code_change(path, self.files) for path in set(paths) - self.golden - self.idle
-        )
+        others = set(paths) - self.golden - self.idle
+        return any(can_change_behaviour(path) and not self.changes.is_test(path) for path in others)
 
     def _failed_until(self, change: TestChange, run: RedRun) -> bool:
         """Whether the test failed in this run, and got its new expectation afterwards."""
@@ -153,7 +112,7 @@ class _Evidence:
         if not any(name == change.test and may_be_in(id, change.path) for name, id in failed):
             return False
         if id(run) not in self._since:
-            self._since[id(run)] = classify(run.since, Around(run.since, self.files))
+            self._since[id(run)] = classify(ChangeSet(run.since, self.changes.after))
         return any(
             (each.path, each.test) == (change.path, change.test) and each.level != "harmless"
             for each in self._since[id(run)]
@@ -161,9 +120,8 @@ class _Evidence:
 
     def weigh(self, change: TestChange) -> TestChange:
         is_expectation = change.kind in NEW_EXPECTATIONS
-        if change.level != "changed" or not (
-            is_expectation or change.kind in ("input", "assertion")
-        ):
+        may_be_bent = is_expectation or change.kind in ("input", "assertion")
+        if change.level != "changed" or not may_be_bent:
             return change
         failures = [run for run in self.turn.red_runs if self._failed_until(change, run)]
         if failures and change.may_be_expectation and not self.has_code:

@@ -36,7 +36,7 @@ class RuleKind(Record):
 
 RULE_KINDS = (
     RuleKind("protect", "protect", ("files", "explain"), watches_files=True),
-    RuleKind("shortcuts", "shortcut_rule", ("files", "explain")),
+    RuleKind("shortcuts", "shortcuts", ("files", "explain")),
     RuleKind("content", "content", ("files", "explain"), watches_files=True, has_patterns=True),
     RuleKind("commands", "commands", ("call", "explain"), needs_shell=True),
     RuleKind("tools", "tools", ("call", "explain"), has_patterns=True),

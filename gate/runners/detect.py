@@ -5,14 +5,14 @@ from __future__ import annotations
 import re
 
 from gate.runners.programs import has_option, real_program, runner_for
-from gate.runners.scripts import Route
-from gate.runners.steps import Source
+from gate.runners.scripts.route import Route
+from gate.settings.files import FileTree
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterable
 
-    from gate.runners.steps import Step
+    from gate.runners.scripts.steps import Step
     from gate.shell.analysis import Run
 
 _WATCHERS = ("nodemon", "ptw", "pytest-watch", "pytest_watch", "watchexec", "onchange", "chokidar")
@@ -32,7 +32,7 @@ def runners_of(
 
     `read` and `paths` speak of paths from the check's folder. Only a workspace needs `paths`.
     """
-    return Route(command, "", Source(read, paths)).runners
+    return Route(command, "", FileTree(read, paths)).runners
 
 
 def watching_step(
@@ -41,7 +41,7 @@ def watching_step(
     paths: Callable[[], Iterable[str]] = tuple,
 ) -> str:
     """The part of a command that waits for changes to files and never ends, or "" if none does."""
-    steps = Route(command, "", Source(read, paths)).steps
+    steps = Route(command, "", FileTree(read, paths)).steps
     # The last one is the program itself, and not a package manager that hands it the flag.
     found = [step for step in steps if _watches(step) and not step.condition]
     return " ".join([found[-1].program, *found[-1].args]) if found else ""

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-import json
-import posixpath
-import re
 from itertools import islice
 
-from gate.runners.table import is_test_file
+from gate.languages.roles import is_collected
+from gate.languages.table import language_of
+from gate.runners.table import RUNNERS, is_test_file
+from gate.settings.formats import readable
+from gate.settings.values import dig
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -31,9 +32,10 @@ if TYPE_CHECKING:
 _FILES_SAMPLED = 200
 
 
-def python_tests(folder: Folder) -> list[str]:
-    named = r"test_.*\.py|.*_test\.py|tests\.py"
-    return [path for path in folder.files if re.fullmatch(named, posixpath.basename(path))]
+def tests_of(folder: Folder, runner: str) -> list[str]:
+    """The files that are named as tests in the runner's language."""
+    language = RUNNERS[runner].language
+    return [path for path in folder.files if language_of(path) is language and is_collected(path)]
 
 
 def sampled(folder: Folder, paths: list[str]) -> Iterator[str]:
@@ -48,10 +50,7 @@ def tests_mention(folder: Folder, runner: str, text: str) -> bool:
 
 def package_entry(folder: Folder, section: str, key: str) -> Any:
     """An entry of the folder's package.json, or None."""
-    try:
-        return json.loads(folder.text("package.json"))[section][key]
-    except (ValueError, LookupError, TypeError, RecursionError):
-        return None
+    return dig(readable("package.json", folder.text("package.json")), section, key)
 
 
 def depends_on(folder: Folder, runner: str) -> bool:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 
+from gate.languages.table import language_of
 from gate.runners.table import BY_PROGRAM
 
 TYPE_CHECKING = False
@@ -67,6 +68,6 @@ def _python_target(args: tuple[str, ...]) -> tuple[str, ...]:
     for index, word in enumerate(args):
         if word.startswith("-") and (option := word[1:].lstrip("BbdEIOPqsSuv")).startswith("m"):
             return (option[1:], *args[index + 1 :]) if option[1:] else args[index + 1 :]
-        if word == "-c" or word.endswith(".py"):
+        if word == "-c" or language_of(word):
             return args[index:] if _name(word) in BY_PROGRAM else ()
     return ()

@@ -1,6 +1,6 @@
 """The test runners that gate knows. Every warm hook imports this, so it holds only plain data.
 
-Each row has a module of the same name in this folder, which is imported on first use. It has:
+Each row has a module of the same name in `known/`, which is imported on first use. It has:
 
     matches(args)                     whether the row's program runs tests with these arguments
     instrument(plan)                  the plan, with what makes the runner report each test
@@ -8,8 +8,7 @@ Each row has a module of the same name in this folder, which is imported on firs
     GREEN, RED, PARTIAL               patterns for output that shows a pass, a failure, or a filter
     LANDMARK                          a pattern for a line that every run prints
     OPTIONS                           what its flags and settings do to the set of tests
-    settings(step, given, source)     the options of a command line, with those of its files
-    config_change(edit, check)        what an edit does to its tests, other than through options
+    settings(step, given, files)      the options of a command line with those of its files, if any
     default_command(folder)           the command for a folder with its tests, or else ""
 """
 
@@ -17,17 +16,20 @@ from __future__ import annotations
 
 import re
 
-from gate.languages.table import MODULE_ENDINGS, SCRIPT_ENDINGS
+from gate.languages.roles import is_code, is_settings
+from gate.languages.table import GO, JAVASCRIPT, PYTHON, RUST
 from gate.record import Record
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from types import ModuleType
 
+    from gate.languages.table import Language
+
 
 class Runner(Record):
     name: str
-    language: str
+    language: Language
     programs: tuple[str, ...]  # the programs, Python modules and scripts that start it
     command: str  # how a project usually starts it
     test_files: str  # a pattern for the paths in which it looks for tests by default
@@ -36,12 +38,17 @@ class Runner(Record):
     # What joins a workspace's package to a printed name. With none, the package is left out.
     after_package: str = "/"
 
+    @property
+    def names_by_title(self) -> bool:
+        """Several tests may then share a name, and an expected failure may print as a pass."""
+        return self.language is JAVASCRIPT
+
     def module(self) -> ModuleType:
-        return __import__(f"gate.runners.{self.name}", fromlist=["matches"])
+        return __import__(f"gate.runners.known.{self.name}", fromlist=["matches"])
 
 
 def _scripts(*stems: str) -> tuple[str, ...]:
-    return tuple(f"{stem}.{ending}" for stem in stems for ending in (*SCRIPT_ENDINGS, "json"))
+    return tuple(f"{stem}.{ending}" for stem in stems for ending in (*JAVASCRIPT.endings, "json"))
 
 
 # In the order in which pytest looks for them.
@@ -62,16 +69,6 @@ RUNNER_MODULES = {
 }
 # The usual names, without their ending, of scripts that run before every JavaScript test.
 SET_UP_SCRIPTS = ("jest.setup", "vitest.setup", "setuptests", "test-setup")
-# The files that mark a folder as a package, by language.
-MANIFESTS = {
-    "python": (
-        *("pyproject.toml", "setup.py", "setup.cfg", "pytest.ini", "tox.ini"),
-        *("noxfile.py", "requirements.txt", "manage.py"),
-    ),
-    "javascript": ("package.json",),
-    "go": ("go.mod",),
-    "rust": ("Cargo.toml",),
-}
 
 _OWN = r"(?!(.*/)?node_modules/)"
 _SCRIPT = r"\.([cm]?[jt]s|[jt]sx)"
@@ -80,58 +77,58 @@ _SCRIPT_GLOBS = ("*.test.*", "*.spec.*")
 # Of the rows of one language, the first that claims a folder gives `gate init` its command.
 _ROWS = (
     Runner(
-        "pytest", "python", ("pytest", "py.test"), "python -m pytest -q",
+        "pytest", PYTHON, ("pytest", "py.test"), "python -m pytest -q",
         r"(.*/)?(test_[^/]*|[^/]*_test)\.py",
         ("test_*.py", "*_test.py", "conftest.py", "__snapshots__/"),
         (*PYTEST_CONFIGS, "conftest.py", "setup.py", "entry_points.txt"),
     ),
     Runner(
-        "django", "python", ("manage.py", "django-admin", "django"), "python manage.py test",
+        "django", PYTHON, ("manage.py", "django-admin", "django"), "python manage.py test",
         r"(.*/)?test[^/]*\.py", ("test_*.py", "tests.py"), ("manage.py", "settings.py"),
     ),
     Runner(
-        "unittest", "python", ("unittest",), "python -m unittest",
+        "unittest", PYTHON, ("unittest",), "python -m unittest",
         r"(.*/)?test[^/]*\.py", ("test_*.py", "tests.py"),
     ),
     Runner(
-        "vitest", "javascript", ("vitest",), "npm test",
+        "vitest", JAVASCRIPT, ("vitest",), "npm test",
         rf"{_OWN}.*\.(test|spec){_SCRIPT}", (*_SCRIPT_GLOBS, "__snapshots__/"),
         _scripts("vitest.config", "vite.config", "vitest.workspace", "vitest.projects"),
     ),
     Runner(
-        "jest", "javascript", ("jest", "react-scripts test"), "npm test",
+        "jest", JAVASCRIPT, ("jest", "react-scripts test"), "npm test",
         rf"{_OWN}((.*[/.])?(test|spec)|(.*/)?__tests__/.*){_SCRIPT}",
         (*_SCRIPT_GLOBS, "__tests__/", "__snapshots__/"), _scripts("jest.config"),
     ),
     Runner(
-        "mocha", "javascript", ("mocha", "_mocha"), "npm test",
+        "mocha", JAVASCRIPT, ("mocha", "_mocha"), "npm test",
         rf"{_OWN}(.*\.(test|spec)|(.*/)?(test|tests?/.*|spec/.*)){_SCRIPT}",
         (*_SCRIPT_GLOBS, "test/", "/test.js"),
         tuple(f".mocharc.{end}" for end in ("cjs", "js", "mjs", "yaml", "yml", "jsonc", "json")),
     ),
     Runner(
-        "ava", "javascript", ("ava",), "npm test",
+        "ava", JAVASCRIPT, ("ava",), "npm test",
         rf"{_OWN}(.*\.(test|spec)|(.*/)?(test|test-[^/]*|(tests?|__tests__)/.*)){_SCRIPT}",
         (*_SCRIPT_GLOBS, "test/", "/test.js", "test-*.js", "*.js.snap"),
         ("ava.config.js", "ava.config.cjs", "ava.config.mjs"),
     ),
     Runner(
-        "bun", "javascript", ("bun",), "bun test",
+        "bun", JAVASCRIPT, ("bun",), "bun test",
         rf"{_OWN}.*[._](test|spec){_SCRIPT}", (*_SCRIPT_GLOBS, "__snapshots__/"), ("bunfig.toml",),
         after_package=" > ",
     ),
     Runner(
-        "node", "javascript", ("node", "tsx"), "npm test",
+        "node", JAVASCRIPT, ("node", "tsx"), "npm test",
         rf"{_OWN}(.*[._-]test|(.*/)?(test|test-[^/]*|test/.*)){_SCRIPT}", ("*.test.*", "test/"),
         after_package="",
     ),
     Runner(
-        "go", "go", ("go",), "go test ./...",
+        "go", GO, ("go",), "go test ./...",
         r"(?!(.*/)?testdata/).*_test\.go", ("*_test.go", "testdata/"), ("go.mod",),
         after_package=" > ",
     ),
     Runner(
-        "cargo", "rust", ("cargo",), "cargo test",
+        "cargo", RUST, ("cargo",), "cargo test",
         r"(.*/)?(tests/.*|tests?)\.rs", ("tests/", "tests.rs"), ("Cargo.toml",),
         after_package=" > ",
     ),
@@ -139,6 +136,7 @@ _ROWS = (
 RUNNERS = {row.name: row for row in _ROWS}
 BY_PROGRAM = {program: row for row in _ROWS for program in row.programs}
 
+_MODULE_ENDINGS = (*PYTHON.endings, *PYTHON.compiled_endings)
 _MODULES = START_UP_MODULES | RUNNER_MODULES["pytest"]
 _LAUNCHERS = ("test", "tests", "check", "ci", "runtests", "run-tests", "run_tests")
 _SCRIPT_FOLDERS = frozenset({"scripts", "script", "bin", "tools", "ci", ".ci"})
@@ -147,7 +145,7 @@ _NAMES = frozenset(
     for name in (
         *(name for row in _ROWS for name in row.config_files),
         *("package.json", "pnpm-workspace.yaml", ".npmrc", "tox.toml", "noxfile.py", *MAKEFILES),
-        *(f"{module}.{ending}" for module in _MODULES for ending in MODULE_ENDINGS),
+        *(f"{module}.{ending}" for module in _MODULES for ending in _MODULE_ENDINGS),
         *_scripts(*SET_UP_SCRIPTS),
     )
 )
@@ -167,6 +165,22 @@ def may_steer(path: str) -> bool:
     if name.startswith(("jest.", "vitest.", "ava.")) and ".config." in name:
         return True
     return name in _FOLDERS_OF and folder.rpartition("/")[2] in _FOLDERS_OF[name]
+
+
+def is_runner_settings(path: str) -> bool:
+    """Whether some runner takes settings from a file of this name, if it is started near it."""
+    name = path.rpartition("/")[2]
+    return name in (*PYTEST_CONFIGS, "package.json", "go.mod")
+
+
+def may_be_run(path: str) -> bool:
+    """Whether the file is code, or could decide which tests run."""
+    return is_code(path) or may_steer(path)
+
+
+def is_source(path: str) -> bool:
+    """Whether it is code or settings, and so not what a test run may leave behind."""
+    return may_be_run(path) or is_settings(path)
 
 
 def is_named_by(command: str | list[str], path: str) -> bool:

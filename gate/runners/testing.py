@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from gate.runners.jobs import CHECKERS, FORMATTERS, LINTERS, SUBCOMMANDS
 from gate.runners.programs import PACKAGE_MANAGERS, real_program
 from gate.runners.table import BY_PROGRAM
 from gate.shell.programs import INERT, KEEPING, PROGRAMS, only_reports
@@ -11,19 +12,14 @@ if TYPE_CHECKING:
     from gate.shell.analysis import Run
 
 _TESTING = ("test", "tox", "nox", "coverage")
-LINTERS = (
-    *("ruff", "mypy", "pyright", "black", "isort", "flake8", "pylint", "eslint", "prettier"),
-    *("tsc", "xo", "standard", "biome", "oxlint", "gofmt", "golangci-lint"),
-)
 # These programs have many jobs, and one of their first words says which is meant.
-_LAUNCHERS = (
-    *("npm", "pnpm", "yarn", "bun", "make", "go", "cargo", "node", "tsx"),
-    *("manage.py", "django-admin", "django"),
-)
+_LAUNCHERS = (*PACKAGE_MANAGERS, "make", *(name for name in SUBCOMMANDS if name in BY_PROGRAM))
+_CHECKERS = (*CHECKERS, "typecheck", "vet", "clippy")
 _LINTING = ("lint", "typecheck", "check", "build", "vet", "clippy", "fmt", "format")
-_CHECKERS = ("mypy", "pyright", "flake8", "pylint", "eslint", "tsc", "typecheck", "vet", "clippy")
 _REWRITING = ("--fix", "--write", "--update", "--snapshot-update", "-u")
-_KNOWN = ("cd", "export", "set", "git", "mkdir", "rm", *LINTERS, *_LINTING)
+_KNOWN = ("cd", "export", "set", "git", "mkdir", "rm", *FORMATTERS, *_LINTING)
+# pre-commit runs whatever its settings name.
+_LINTERS = set(LINTERS) - {"pre-commit"}
 
 
 def runs_tests(runs: tuple[Run, ...]) -> bool:
@@ -36,7 +32,8 @@ def runs_only_tests(runs: tuple[Run, ...]) -> bool:
 
 def runs_a_script(runs: tuple[Run, ...]) -> bool:
     """Whether some program is neither a test runner nor a tool whose job gate knows."""
-    plain = {*_TESTING, *_KNOWN, *INERT.split(), *KEEPING.split(), *PROGRAMS} - {"perl", "ruby"}
+    plain = {*_TESTING, *_KNOWN, *_LINTERS, *INERT.split(), *KEEPING.split(), *PROGRAMS}
+    plain -= {"perl", "ruby"}
     return not plain.issuperset(map(_job_of, runs))
 
 

@@ -10,15 +10,16 @@ from dataclasses import dataclass
 
 from pathspec import GitIgnoreSpec
 
-from gate.languages.table import is_test_path, language_of
+from gate.languages.roles import is_test_path
+from gate.languages.table import LANGUAGES, language_of
 from gate.policy.globs import first_match
 from gate.policy.patterns import compile_globs
-from gate.runners.packages import workspace_folders
-from gate.runners.scripts import Route
-from gate.runners.steps import Source
-from gate.runners.table import MANIFESTS, is_test_file
+from gate.runners.scripts.packages import workspace_folders
+from gate.runners.scripts.route import Route
+from gate.runners.table import is_test_file
+from gate.settings.files import FileTree
 from gate.setup.dependencies import unrelated_folders
-from gate.setup.packages import Folder, Package, package_in
+from gate.setup.packages import Package, PackageFolder, package_in
 from gate.setup.prose import unread_prose
 from gate.setup.protected_globs import globs_for_tests, literal
 from gate.text import listing
@@ -32,7 +33,6 @@ _NOT_PACKAGES = frozenset((
     "tests", "test", "__tests__", "spec", "example", "examples", "samples", "fixtures", "testdata",
     "templates", "docs", "vendor", "third_party", "benchmark", "benchmarks",
 ))  # fmt: skip
-_RUNS_MEMBERS = r"--workspaces?\b|-ws\b|\s-r\b|--recursive|\b(turbo|lerna|nx|workspaces)\b"
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,7 @@ class FoundCheck:
 
 
 @dataclass(frozen=True)
-class Survey:
+class ProjectSurvey:
     checks: list[FoundCheck]
     tests: list[str]  # globs
     look_alikes: list[str]  # globs of the production files that `tests` would take in
@@ -53,9 +53,9 @@ class Survey:
     notes: list[str]  # for the user
 
 
-def survey(root: str, environ: Mapping[str, str]) -> Survey:
-    whole = Folder(root, "", _own_files(root), environ)
-    source = Source(whole.read, lambda: whole.files)
+def survey(root: str, environ: Mapping[str, str]) -> ProjectSurvey:
+    whole = PackageFolder(root, "", _own_files(root), environ)
+    source = FileTree(whole.read, lambda: whole.files)
     packages = list(_packages(whole))
     chosen = _without_overlap(packages, source)
     notes = [
@@ -79,13 +79,13 @@ def survey(root: str, environ: Mapping[str, str]) -> Survey:
         )
         for name, each in zip(_check_names(chosen), chosen, strict=True)
     ]
-    languages = (each.language for each in chosen)
+    languages = (each.language.name for each in chosen)
     tests, look_alikes = globs_for_tests(whole.files, languages, whole.text)
     compiled = compile_globs(tests)
     protected = [path for path in whole.files if first_match(compiled, path)]
     scripts = (path for each in chosen for path in _unguarded_scripts(each, source, protected))
     prose = unread_prose(whole.files, whole.text)
-    return Survey(
+    return ProjectSurvey(
         checks, tests, look_alikes, list(dict.fromkeys(map(literal, scripts))), prose, notes
     )
 
@@ -93,7 +93,9 @@ def survey(root: str, environ: Mapping[str, str]) -> Survey:
 def _own_files(root: str) -> list[str]:
     """A policy is shared, so it should name nothing that a fresh clone lacks."""
     try:
-        ignored = GitIgnoreSpec.from_lines(Folder(root, "", [], {}).text(".gitignore").splitlines())
+        ignored = GitIgnoreSpec.from_lines(
+            PackageFolder(root, "", [], {}).text(".gitignore").splitlines()
+        )
     except ValueError:
         ignored = GitIgnoreSpec.from_lines([])
     return [
@@ -103,26 +105,26 @@ def _own_files(root: str) -> list[str]:
     ]
 
 
-def _packages(whole: Folder) -> Iterator[Package]:
-    members = workspace_folders("", whole.read, lambda: whole.files)
-    for language, manifests in MANIFESTS.items():
+def _packages(whole: PackageFolder) -> Iterator[Package]:
+    members = workspace_folders("", FileTree(whole.read, lambda: whole.files))
+    for language in LANGUAGES.values():
         folders = {""}
         for path in whole.files:
             *above, name = path.split("/")
             is_near = len(above) <= _DEEPEST or "/".join(above) in members
-            if name in manifests and is_near and _NOT_PACKAGES.isdisjoint(above):
+            if name in language.manifests and is_near and _NOT_PACKAGES.isdisjoint(above):
                 folders.add("/".join(above))
         for path in sorted(folders):
             prefix = f"{path}/".lstrip("/")
             nested = tuple(f"{f}/" for f in folders if f != path and f.startswith(prefix))
             inside = (name for name in whole.files if name.startswith(prefix))
             own = [name.removeprefix(prefix) for name in inside if not name.startswith(nested)]
-            package = package_in(Folder(whole.root, path, own, whole.environ), language)
+            package = package_in(PackageFolder(whole.root, path, own, whole.environ), language)
             if path or package.command:
                 yield package
 
 
-def _without_overlap(packages: list[Package], source: Source) -> list[Package]:
+def _without_overlap(packages: list[Package], source: FileTree) -> list[Package]:
     """Choose between a workspace's one command and a command for each of its packages."""
     chosen = [each for each in packages if each.command]
     for outer in list(chosen):
@@ -130,10 +132,9 @@ def _without_overlap(packages: list[Package], source: Source) -> list[Package]:
         tested = [each for each in inner if each in chosen]
         if outer not in chosen or not tested:
             continue
-        if outer.language == "rust":
-            # cargo builds a workspace as one, and two runs of it would wait for each other.
-            dropped = tested if "--workspace" in outer.command else []
-        elif not _runs_members(outer, source):
+        if outer.ecosystem.must_run_as_one(outer.command):
+            dropped = tested
+        elif not outer.ecosystem.runs_members(outer.command, source):
             dropped = []
         elif len(tested) > MOST_PACKAGES:
             dropped = tested
@@ -144,23 +145,12 @@ def _without_overlap(packages: list[Package], source: Source) -> list[Package]:
     return sorted(chosen, key=lambda each: each.path)
 
 
-def _runs_members(package: Package, source: Source) -> bool:
-    if package.language != "javascript":
-        return False
-    route = Route(package.command, package.path, source)
-    return (
-        bool(workspace_folders(package.path, source.read, source.paths))
-        or any(step.folder != package.path for step in route.tests)
-        or any(re.search(_RUNS_MEMBERS, script.text) for script in route.scripts)
-    )
-
-
 def _has_tests(package: Package) -> bool:
-    languages = (language_of(path) for path in package.folder.files if is_test_path(path))
-    return any(language and language.name == package.language for language in languages)
+    tests = filter(is_test_path, package.folder.files)
+    return any(language_of(path) is package.language for path in tests)
 
 
-def _unguarded_scripts(package: Package, source: Source, protected: list[str]) -> list[str]:
+def _unguarded_scripts(package: Package, source: FileTree, protected: list[str]) -> list[str]:
     """Where a known runner's tests are protected, gate guards the scripts by itself."""
     route = Route(package.command, package.path, source)
     own = (path for path in protected if path.startswith(f"{package.path}/".lstrip("/")))
@@ -172,7 +162,8 @@ def _unguarded_scripts(package: Package, source: Source, protected: list[str]) -
 def _check_names(packages: list[Package]) -> Iterator[str]:
     used = Counter[str]()
     for package in packages:
-        stem = re.sub(r"\W+", "-", posixpath.basename(package.path)).strip("-") or package.language
+        folder = re.sub(r"\W+", "-", posixpath.basename(package.path)).strip("-")
+        stem = folder or package.language.name
         used[stem] += 1
         number = f"-{used[stem]}" if used[stem] > 1 else ""
         yield f"{stem}-tests{number}" if packages[1:] else "tests"

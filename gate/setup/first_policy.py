@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 import yaml
 
-from gate.setup.find_tests import FoundCheck, Survey
+from gate.setup.find_tests import FoundCheck, ProjectSurvey
 from gate.setup.prettier_style import PRETTIERS_OWN, Style
 from gate.setup.protected_globs import literal
 
@@ -41,7 +41,7 @@ def for_user(style: Style) -> str:
     return _text([_SAFETY_PACKS], style, head)
 
 
-def for_project(survey: Survey, timeout: float | None, style: Style = PRETTIERS_OWN) -> str:
+def for_project(survey: ProjectSurvey, timeout: float | None, style: Style = PRETTIERS_OWN) -> str:
     lines = [_SAFETY_PACKS, ""]
     lines += _protect(survey, style)
     lines += ["", "shortcuts: true # green that is faked outside the tests"]
@@ -62,7 +62,7 @@ def for_project(survey: Survey, timeout: float | None, style: Style = PRETTIERS_
     return _text(lines, style)
 
 
-def _protect(survey: Survey, style: Style) -> list[str]:
+def _protect(survey: ProjectSurvey, style: Style) -> list[str]:
     lines = [
         "protect:",
         "  tests:",

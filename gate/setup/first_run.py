@@ -13,7 +13,7 @@ from gate.runners.detect import watching_step
 from gate.runners.results import digest
 from gate.setup.first_policy import block_list, quoted, scalar
 from gate.setup.output import Finding
-from gate.setup.packages import Folder
+from gate.setup.packages import PackageFolder
 from gate.setup.prettier_style import PRETTIERS_OWN, Style
 from gate.tracking import active_policy
 from gate.tracking.project import Project, ProjectOptions
@@ -33,7 +33,7 @@ def try_checks(
         active_policy.adopt(project, policy, {})
         tree = Tree(project, root)
         for check in policy.checks.values():
-            if why := _why_not(check, Folder(root, check.cwd, [], environ)):
+            if why := _why_not(check, PackageFolder(root, check.cwd, [], environ)):
                 yield "skipped", f"{check.name}: {why}"
                 continue
             yield "running", f"{check.name}: `{checks.shown_command(check)}`"
@@ -42,7 +42,7 @@ def try_checks(
         tree.store.close()
 
 
-def _why_not(check: Check, folder: Folder) -> str:
+def _why_not(check: Check, folder: PackageFolder) -> str:
     if edited_file.takes_files(check.run):
         return "it runs on the files that a turn changes"
     if check.trusted:

@@ -7,27 +7,17 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 
-from gate.languages.table import is_test_folder, is_test_path
-from gate.rules.byproducts import is_code
-from gate.runners.table import MANIFESTS
-
-# No product has a folder or a file of such a name. `test`, `spec` and `ab_test` are plain words.
-_SURE_FOLDER = (
-    r"__\w+__|testdata"
-    r"|(?:unit|integration|e2e|functional|acceptance|regression|smoke|system)[-_]tests?"
+from gate.languages.roles import (
+    has_test_code,
+    is_surely_test,
+    is_surely_test_folder,
+    is_test_folder,
+    is_test_path,
 )
-_SURE_NAME = r"conftest\.py|.*_test\.go|.*\.(?:test|spec|test-d|tst|cy)\.\w+|.*\.bats|.*[sS]etup.*"
-_FRAMEWORKS = "pytest|unittest|doctest|jest|vitest|mocha|chai|ava|tape?|rspec|[jnx]unit|gtest"
-# A line that defines a test, that asserts, or that imports a test framework, in any language.
-_SIGNS_OF_TESTS = "|".join((
-    r"\b(?:def|func|function|fun|void) (?i:test)|@Test\b|\[(?:[\w:]*[Tt]est\w*|Fact|Theory)\b",
-    r"^[ \t]*(?:RSpec\.|Deno\.)?(?:describe|it|test|suite)\b[.\w]*(?:\(\s*| )[\"'`A-Z]",
-    r"\bclass \w+.*(?:[(:<]|extends) *[\w.:]*(?:Test|Spec)",
-    r"^[ \t]*assert\b|\b(?:assert[\w.]*!?|expect)\(|\bXCTAssert",
-    rf"(?:^[ \t]*(?:import|from|using|require|#include)\b|require\().*\b(?i:{_FRAMEWORKS})\b",
-    r"[\"'](?:node|bun):test[\"']|\btesting\.[TBM]\b|^from [\w.]+\.test import",
-))  # fmt: skip
-_MANIFESTS = frozenset(name for names in MANIFESTS.values() for name in names)
+from gate.languages.table import LANGUAGES
+from gate.runners.table import may_be_run
+
+_MANIFESTS = frozenset(name for row in LANGUAGES.values() for name in row.manifests)
 
 
 class OwnTests:
@@ -48,7 +38,7 @@ class OwnTests:
         return is_test_path(path) if self.folder_of(path) else self._is_test_anywhere(path)
 
     def is_production(self, path: str) -> bool:
-        if self.folder_of(path) or not is_code(path) or self._is_test_anywhere(path):
+        if self.folder_of(path) or not may_be_run(path) or self._is_test_anywhere(path):
             return False
         # A runner can be set to collect a name such as `cart.test.e2e.ts`.
         return not (re.search(r"\.(?:test|spec)\.", _name(path)) and self._has_signs(path))
@@ -57,7 +47,7 @@ class OwnTests:
         """Whether the file is named as a test, and its content does not speak against that."""
         if not is_test_path(_name(path)):
             return False
-        if re.fullmatch(_SURE_NAME, _name(path)) or not is_code(path):
+        if is_surely_test(path) or not may_be_run(path):
             return True
         return self._has_signs(path) or not self._text_of(path).strip()
 
@@ -65,9 +55,9 @@ class OwnTests:
         above, name = posixpath.split(folder)
         is_at_top = above in self._packages and name not in ("spec", "specs")
         is_beside_source = _name(above) == "src" and name in ("test", "tests")
-        if re.fullmatch(_SURE_FOLDER, name) or is_at_top or is_beside_source:
+        if is_surely_test_folder(name) or is_at_top or is_beside_source:
             return True
-        code = [path for path in paths if is_code(path) and _name(path) != "__init__.py"]
+        code = [path for path in paths if may_be_run(path) and _name(path) != "__init__.py"]
         if not code:
             return name in ("test", "tests", "e2e")
         if named := set(filter(self._is_test_anywhere, code)):
@@ -77,7 +67,7 @@ class OwnTests:
         return any(map(self._has_signs, code))
 
     def _has_signs(self, path: str) -> bool:
-        return bool(re.search(_SIGNS_OF_TESTS, self._text_of(path), re.M))
+        return has_test_code(path, self._text_of(path))
 
 
 def _name(path: str) -> str:

@@ -7,9 +7,10 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from gate.runners.defaults import default_command
+from gate.languages.table import Language
 from gate.runners.detect import runners_of, watching_step
 from gate.runners.table import RUNNERS
+from gate.setup.ecosystems.general import Ecosystem, ecosystem_of
 from gate.workspace.files import read_bytes
 from gate.workspace.process import find_program
 
@@ -18,7 +19,7 @@ _SINGLE_RUNS = ("test:ci", "test:run", "test:once", "test:unit")
 
 
 @dataclass(frozen=True)
-class Folder:
+class PackageFolder:
     root: str
     path: str  # from the root; empty for the root itself
     files: list[str]  # from this folder, without those of a nested package of the same language
@@ -39,8 +40,8 @@ class Folder:
 
 @dataclass(frozen=True)
 class Package:
-    folder: Folder
-    language: str
+    folder: PackageFolder
+    language: Language
     command: str  # empty if it has no tests to run
     avoided: str = ""  # the usual command, if that never ends and so was not chosen
 
@@ -48,12 +49,16 @@ class Package:
     def path(self) -> str:
         return self.folder.path
 
+    @property
+    def ecosystem(self) -> Ecosystem:
+        return ecosystem_of(self.language, self.folder)
+
     def contains(self, other: Package) -> bool:
         return other.path != self.path and other.path.startswith(f"{self.path}/".lstrip("/"))
 
 
-def package_in(folder: Folder, language: str) -> Package:
-    usual = default_command(language, folder)
+def package_in(folder: PackageFolder, language: Language) -> Package:
+    usual = ecosystem_of(language, folder).test_command()
     if not usual or not watching_step(usual, folder.read):
         return Package(folder, language, usual)
     others = [re.sub(r"( run)? test$", f" run {name}", usual) for name in _SINGLE_RUNS]

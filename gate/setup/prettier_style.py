@@ -12,23 +12,21 @@ from dataclasses import dataclass
 from typing import Any
 
 from gate import paths
-from gate.languages.table import SCRIPT_ENDINGS
+from gate.languages.table import JAVASCRIPT
 from gate.policy.glob_syntax import to_regex
-from gate.runners.config.exports import exported
-from gate.runners.config.files import array, readable, table, text_of
-from gate.runners.config.options import COMPUTED
+from gate.settings.exports import exports_of
+from gate.settings.formats import format_of, readable, text_of
+from gate.settings.values import COMPUTED, ELSEWHERE, Unreadable, array, table
 from gate.shell.limits import Budget, PastLimit
 from gate.shell.patterns import expand_braces
 from gate.workspace.files import read_bytes
 
 _SETTINGS_FILES = (
     *(f".prettierrc{ending}" for ending in ("", ".json", ".yml", ".yaml", ".json5", ".toml")),
-    *(f"{stem}.{end}" for end in SCRIPT_ENDINGS for stem in (".prettierrc", "prettier.config")),
+    *(f"{stem}.{end}" for end in JAVASCRIPT.endings for stem in (".prettierrc", "prettier.config")),
 )
 _FLAGS = r"\bprettier\b[^&|;]* --(?:config|tab-width|use-tabs|single-quote|end-of-line|prose-wrap)"
 _NEWLINES = {"crlf": "\r\n", "cr": "\r"}
-# Stands for options that come from elsewhere, as `exported` names them.
-_ELSEWHERE = "..."
 _Options = dict[str, Any]
 
 
@@ -52,10 +50,10 @@ def style_for(path: str) -> Style:
     folders = paths.ancestors(os.path.dirname(path))
     options = _from_editorconfig(path, folders) | _from_prettier(path, folders)
     manifest = next(filter(None, (read_bytes(f"{each}/package.json") for each in folders)), b"")
-    scripts = table(readable("package.json", manifest), "scripts").values()
+    scripts = table(readable("package.json", text_of(manifest)), "scripts").values()
     has_flags = any(re.search(_FLAGS, str(script)) for script in scripts)
     is_computed = any(str(value).startswith(COMPUTED) for value in options.values())
-    is_known = not (options.get(_ELSEWHERE) or is_computed or has_flags)
+    is_known = not (options.get(ELSEWHERE) or is_computed or has_flags)
     if not is_known:
         options |= _shown_by(text_of(manifest))
     return Style(
@@ -90,21 +88,23 @@ def _from_prettier(path: str, folders: list[str]) -> _Options:
     for folder in folders:
         for settings in _settings_in(folder):
             if not isinstance(settings, dict):
-                return {_ELSEWHERE: True}  # the name of a shared configuration
+                return {ELSEWHERE: True}  # the name of a shared configuration
             layers = [settings]
             for override in array(settings, "overrides"):
                 if not isinstance(override, dict):
-                    layers.append({_ELSEWHERE: True})
+                    layers.append({ELSEWHERE: True})
                 elif _applies(override, paths.below(path, folder) or ""):
                     layers.append(table(override, "options"))
             options = {key: value for layer in layers for key, value in layer.items()}
-            return options | {_ELSEWHERE: any(layer.get(_ELSEWHERE) for layer in layers)}
+            return options | {ELSEWHERE: any(layer.get(ELSEWHERE) for layer in layers)}
     return {}
 
 
 def _settings_in(folder: str) -> Iterator[object]:
     for name in ("package.json", "package.yaml"):
-        if settings := table(readable(name, read_bytes(f"{folder}/{name}"))).get("prettier"):
+        if settings := table(readable(name, text_of(read_bytes(f"{folder}/{name}")))).get(
+            "prettier"
+        ):
             yield settings
     for name in _SETTINGS_FILES:
         if (content := read_bytes(f"{folder}/{name}")) is not None:
@@ -113,14 +113,12 @@ def _settings_in(folder: str) -> Iterator[object]:
 
 def _parsed(name: str, content: bytes) -> object:
     text = text_of(content)
-    if name.endswith(SCRIPT_ENDINGS):
-        settings = exported(name, text.encode())
-    elif name.endswith(".json5") or text.lstrip().startswith("{"):
-        settings = exported("settings.js", f"export default ({text}\n)".encode())
-    else:
-        return readable(name if name.endswith(".toml") else "settings.yaml", content) or {}
-    # Without this key, the file exports no object that is written out.
-    return settings if _ELSEWHERE in settings else None
+    if format_of(name) == "code" or name.endswith(".json5") or text.lstrip().startswith("{"):
+        try:
+            return exports_of(name, text).data or None
+        except Unreadable:
+            return None
+    return readable(name if name.endswith(".toml") else "settings.yaml", text) or {}
 
 
 def _applies(override: _Options, path: str) -> bool:
@@ -145,7 +143,7 @@ def _from_editorconfig(path: str, folders: list[str]) -> _Options:
         lines = text_of(read_bytes(f"{folder}/.editorconfig")).splitlines()
         # configparser needs a section for `root`, and takes an indented line for a continuation.
         text = "\n".join(["[ ]", *map(str.strip, lines)])
-        sections = readable("settings.ini", text.encode())
+        sections = readable("settings.ini", text)
         own: dict[str, str] = {}
         for glob, values in sections.items():
             if _matches(glob, paths.below(path, folder) or ""):

@@ -6,11 +6,11 @@ import posixpath
 import re
 from collections.abc import Callable, Sequence
 
-from gate.languages.table import is_test_path, language_of
+from gate.languages.roles import is_test_path, makes_a_package
+from gate.languages.table import language_of
 from gate.policy.globs import first_match
 from gate.policy.patterns import compile_globs
-from gate.rules.byproducts import is_code
-from gate.runners.table import may_steer
+from gate.runners.table import may_be_run, may_steer
 from gate.setup.protected_globs import literal
 
 # Markdown elsewhere is often a template, a prompt or a test's input, so it is not listed here.
@@ -30,7 +30,6 @@ _READS_ALL = (
     r"|markdown-docs|doc-?comment|skeptic"
 )
 _CHECKS_ALL = r"markdownlint|remark|doctoc|cspell|(prettier|dprint) [^\"&]*\.(?![\w/{])"
-_EMBEDS = r"(?:include_(?:str|bytes)!\(|//go:embed ).*"
 # A path in quotes. A sentence in a comment or a docstring does not count.
 _QUOTED = r"""["'`]([^\s"'`]+)["'`]"""
 # A test may use a file's name as mere data. These lines open a file, or keep a name for later.
@@ -44,7 +43,8 @@ def unread_prose(files: Sequence[str], text_of: Callable[[str], str]) -> list[st
     """Return globs for a check's `except`."""
     named: set[str] = set()
     for path in files:
-        if is_test_path(path) and language_of(path):
+        language = language_of(path)
+        if is_test_path(path) and language:
             text = text_of(path)
             named.update(re.findall(_QUOTED, "\n".join(re.findall(_MAY_OPEN, text))))
         elif may_steer(path):
@@ -52,8 +52,8 @@ def unread_prose(files: Sequence[str], text_of: Callable[[str], str]) -> list[st
             if re.search(rf'"(pre|post)?(test|lint)[^"]*" *: *".*({_CHECKS_ALL})', text):
                 return []
             named.update(re.findall(r"[\w./*-]+", " ".join(re.findall("testpaths.*", text))))
-        elif path.endswith((".rs", ".go")):
-            text = " ".join(re.findall(_EMBEDS, text_of(path)))
+        elif language and language.embeds:
+            text = " ".join(re.findall(language.embeds, text_of(path)))
             named.update(re.findall(r"[\w./*-]+", text))
         else:
             continue
@@ -88,10 +88,10 @@ def _is_read(path: str, names: set[str]) -> bool:
     spellings = {name, top_folder}
     if ending:
         spellings |= {ending, f"*{ending}"}
-    is_package = name == "__init__.py" or ending in (".go", ".rs")
     # A manual has scripts of its own. Code in a folder such as `license` is the product's.
-    is_product = is_code(path) and not path.startswith(("docs/", "doc/"))
-    return is_package or is_product or is_test_path(path) or not spellings.isdisjoint(names)
+    is_product = may_be_run(path) and not path.startswith(("docs/", "doc/"))
+    is_code = is_product or makes_a_package(path) or is_test_path(path)
+    return is_code or not spellings.isdisjoint(names)
 
 
 def _is_covered(path: str, globs: list[str]) -> bool:

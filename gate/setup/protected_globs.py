@@ -5,21 +5,12 @@ from __future__ import annotations
 import posixpath
 from collections.abc import Callable, Iterable, Iterator
 
-from gate.languages.table import language_of
+from gate.languages.table import LANGUAGES, language_of
 from gate.policy.globs import first_match
 from gate.policy.patterns import compile_globs
 from gate.setup.own_tests import OwnTests
 
-# Where each language's runners look for tests and keep what they record.
-_USUAL = {
-    "python": ("tests/", "test_*.py", "*_test.py", "tests.py", "conftest.py", "__snapshots__/"),
-    "javascript": (
-        *("tests/", "test/", "__tests__/", "*.test.*[jt]s", "*.test.[jt]sx", "*.spec.*[jt]s"),
-        *("*.spec.[jt]sx", "__snapshots__/", "__mocks__/"),
-    ),
-    "go": ("*_test.go", "testdata/"),
-    "rust": ("tests/", "tests.rs", "*.snap"),
-}
+_USUAL = {name: row.test_globs for name, row in LANGUAGES.items()}
 _ANY_LANGUAGE = [glob for globs in _USUAL.values() for glob in globs]
 USUAL_GLOBS = frozenset((*_ANY_LANGUAGE, *(f"/{glob}" for glob in _ANY_LANGUAGE)))
 _PLAIN_FOLDERS = ("tests", "test", "__tests__", "__snapshots__", "testdata")

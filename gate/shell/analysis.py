@@ -31,6 +31,9 @@ class Run(Record):
     # last alternative of an `||` on which the exit status depends.
     condition: str = ""
     path: str = ""  # the program as it was written, if that is a path such as `./script`
+    # What surely keeps its failure from failing the line, such as "|| true". With neither this nor
+    # `decides_status`, gate cannot tell.
+    excuse: str = ""
 
 
 class Write(Record):
@@ -63,5 +66,6 @@ class Analysis(Record):
     read_only: bool = False
     # It leaves something running: `&`, `nohup`, `setsid`, `at`.
     detaches: bool = False
+    has_unparsed: bool = False
     # Why it was not analysed, if it is past a limit.
     refusal: str = ""

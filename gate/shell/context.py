@@ -16,6 +16,21 @@ class Context(Record):
     piped: bool = False  # Its input is a pipe, a file or a heredoc.
     wrappers: tuple[str, ...] = ()
     condition: str = ""  # As in `Run`.
+    excuse: str = ""  # As in `Run`.
+    is_heard: bool = True  # Its status becomes that of its script, or is looked at.
+    is_kept: bool = False  # A later statement may pass its status on.
+
+    def excused(self, words: str) -> Context:
+        """Only `|| true` throws away a status that the script could still pass on."""
+        if self.excuse or (self.is_kept and words not in ("|| true", "|| :")):
+            return self
+        return self.but(excuse=words)
+
+    def excuse_in(self, scope: Scope) -> str:
+        if scope.ending or self.excuse:
+            return scope.ending or self.excuse
+        is_lost = not (self.is_heard or self.is_kept or "errexit" in scope.options)
+        return "a later command sets the exit status" if is_lost else ""
 
     def aside(self) -> Context:
         """Return the context for a statement whose status has no effect on the line's."""

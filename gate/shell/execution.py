@@ -78,6 +78,7 @@ def launch(args: list[str], env: dict[str, str], scope: Scope, context: Context,
             context.decides and not scope.may_have_left,
             condition="maybe" if scope.may_have_left else context.condition,
             path="" if is_standard else str(args[0]),
+            excuse=context.excuse_in(scope),
         )
         index = len(walk.runs)
         walk.runs.append((run, 0))
@@ -155,6 +156,8 @@ def _builtin(call: Call) -> str:
         scope.may_have_left |= not "".join(args).strip("0").isdigit()
     elif program == "trap":
         walk.hides_status |= "exit" in "".join(args[:1])
+        if "exit 0" in "".join(args[:1]) and not {"EXIT", "ERR", "0"}.isdisjoint(args[1:]):
+            scope.ending = "trap 'exit 0'"
         if args[1:] and not args[0].startswith("-"):
             walk.script(args[0], walk.fork(scope), call.context.aside())
     else:
@@ -200,7 +203,9 @@ def _shell(call: Call) -> str:
     inner.variables = {name: (value,) for name, value in call.env.items()}
     inner.exported = frozenset(call.env)
     inner.may_have_left = call.scope.may_have_left
-    inner.options = frozenset(options.values("-o") + ["errexit"] * options.has("-e"))
+    inner.options = frozenset(options.values("-o"))
+    if options.has("-e"):
+        inner.options |= {"errexit"}
     if options.has("-n --version --help"):
         return UNKNOWN
     if options.has("-c") and operands:
@@ -209,4 +214,5 @@ def _shell(call: Call) -> str:
         source, context = context.stdin, context.but(stdin=UNKNOWN)
     else:
         source = UNKNOWN
+    context = context.but(excuse=context.excuse_in(call.scope), is_heard=True)
     return call.walk.script(source, inner, context.but(tested=False, wrappers=()))

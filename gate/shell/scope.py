@@ -18,6 +18,7 @@ class Scope:
         self.functions: dict[str, Statement] = {}
         self.options: frozenset[str] = frozenset()
         self.may_have_left = False  # It may have exited with status 0, skipping what follows.
+        self.ending = ""  # The command after which nothing can fail the script.
 
     def copy(self) -> Scope:
         twin = Scope(None)

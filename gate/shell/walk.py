@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from gate.shell import status
 from gate.shell.analysis import Analysis
 from gate.shell.context import Context
 from gate.shell.execution import execute, launch
@@ -30,7 +31,7 @@ class Walker:
         self.runs: list[tuple[Run, int]] = []
         self.folders: list[str] = []
         self.detaches = False
-        self.hides_status = False
+        self.hides_status = self.has_unparsed = False
 
     def result(self) -> Analysis:
         files = self.files
@@ -50,6 +51,7 @@ class Walker:
             tuple(dict.fromkeys(self.folders)),
             read_only=files.reach == READS,
             detaches=self.detaches,
+            has_unparsed=self.has_unparsed,
         )
 
     def launch(self, args: list[str], env: dict[str, str], scope: Scope, context: Context) -> str:
@@ -105,29 +107,39 @@ class Walker:
 
     def _sequence(self, node: Compound, scope: Scope, context: Context) -> str:
         output = UNKNOWN
-        for member in node.members:
+        # A later `exit $status` may pass on the failure of anything before it.
+        passing_on = (at for at, each in enumerate(node.members) if status.passes_on_status(each))
+        last_exit = max(passing_on, default=-1)
+        for at, member in enumerate(node.members):
             stops = ("errexit" in scope.options and not context.tested) and (
                 isinstance(member, Simple) or member.kind in ("pipeline", "subshell")
             )
             is_last = member is node.members[-1]
+            inner = context.but(
+                is_heard=context.is_heard and is_last, is_kept=context.is_kept or at < last_exit
+            )
             if not isinstance(member, Simple) and member.kind == "list":
-                output = self._list(member, scope, context, is_last=is_last)
+                output = self._list(member, scope, inner, is_last=is_last)
             else:
                 decides = context.decides and (is_last or stops)
-                output = self.follow(member, scope, context.but(decides=decides))
+                output = self.follow(member, scope, inner.but(decides=decides))
             _stay_after_failed_cd(scope)
+            if not context.tested and status.words_of(member) == ["exit", "0"]:
+                scope.ending = "exit 0"
         return output if len(node.members) == 1 else UNKNOWN
 
     def _list(self, node: Compound, scope: Scope, context: Context, is_last: bool = True) -> str:
         members, operators = node.members, ("&&", *node.labels)
         # In `a || exit 1`, a failure of `a` fails the whole line, even if more commands follow.
-        if bails_out := operators[-1] == "||" and _fails(members[-1]):
+        if bails_out := operators[-1] == "||" and status.exits_with_failure(members[-1]):
             members, operators = members[:-1], operators[:-1]
         last_or = max((at for at, operator in enumerate(operators) if operator == "||"), default=-1)
         for at, (operator, member) in enumerate(zip(operators, members, strict=True)):
             decides = context.decides and (is_last or bails_out) and at > last_or
             inner = context.but(decides=decides, tested=True)
-            if at and _is_question(members[0]):
+            if "||" in node.labels[at:]:
+                inner = inner.but(is_heard=True).excused(_rescue(node.members[-1]))
+            if at and status.is_question(members[0]):
                 inner = inner.but(condition="maybe")
             elif operator == "||":
                 stops = "errexit" in scope.options and not context.tested
@@ -148,6 +160,8 @@ class Walker:
         for member in node.members:
             counts = member is node.members[-1] or "pipefail" in scope.options
             inner = context.but(decides=context.decides and counts, stdin=output)
+            if not counts:
+                inner = inner.excused(" ".join(["|", *status.words_of(node.members[-1])]))
             output = self.follow(member, self.fork(scope), inner)
             context = context.but(stdin_file="", piped=True)
         return output
@@ -157,7 +171,7 @@ class Walker:
 
     def _background(self, node: Compound, scope: Scope, context: Context) -> str:
         self.detaches = True
-        return self._subshell(node, scope, context.aside())
+        return self._subshell(node, scope, context.aside().excused("&"))
 
     def _negated(self, node: Compound, scope: Scope, context: Context) -> str:
         return self.follow(node.members[0], scope, context.aside())
@@ -166,8 +180,11 @@ class Walker:
         for word in node.words:
             text_of(word, scope, self)
         always = len(node.labels)
+        asked = context.aside().but(is_heard=True)
+        if not status.may_fail(node.members[1:]):
+            asked = asked.excused("`if` takes its exit status")
         for member in node.members[:always]:
-            self.follow(member, scope, context.aside())
+            self.follow(member, scope, asked)
         branches = [self.fork(scope) for _ in node.members[always:]]
         for member, branch in zip(node.members[always:], branches, strict=True):
             self.follow(member, branch, context.aside().but(condition="maybe"))
@@ -205,31 +222,15 @@ class Walker:
 
     def _unparsed(self, node: Compound, scope: Scope, context: Context) -> str:
         self.files.may(CHANGES)
-        self.hides_status = True
+        self.hides_status = self.has_unparsed = True
         return UNKNOWN
+
+
+def _rescue(last: Statement) -> str:
+    """The end of an `||` list, if it turns any failure into success."""
+    return "" if status.may_fail([last]) else " ".join(["||", *status.words_of(last)])
 
 
 def _stay_after_failed_cd(scope: Scope) -> None:
     if scope.stranded:
         scope.cwd, scope.stranded = scope.stranded, None
-
-
-def _is_question(statement: Statement) -> bool:
-    """Whether it only decides what runs next, as `[ -d x ]` does in `[ -d x ] && make`."""
-    if not isinstance(statement, Simple):
-        return statement.kind == "test"
-    program = "".join(part.text for word in statement.words[:1] for part in word)
-    return program in ("[", "test", "command", "which", "type")
-
-
-def _fails(statement: Statement) -> bool:
-    """Whether it is an `exit` with the status of a failure, perhaps at the end of a `{ }`."""
-    if not isinstance(statement, Simple):
-        last = statement.members[-1:] if statement.kind == "sequence" else []
-        return any(isinstance(m, Simple) and _exit_status(m).strip("0").isdigit() for m in last)
-    return (status := _exit_status(statement)) in ("", "$?") or status.strip("0").isdigit()
-
-
-def _exit_status(command: Simple) -> str:
-    words = ["".join(part.text for part in word) for word in command.words]
-    return "".join(words[1:2]) if words[:1] == ["exit"] else "none"

@@ -71,12 +71,14 @@ def _is_followed(tree: Tree, rule: ProtectRule | ContentRule, link: str, target:
 
 
 def _holds_tests(tree: Tree, link: str, target: str) -> bool:
-    from gate.languages.table import is_test_path
-    from gate.rules.byproducts import is_code
+    from gate.languages.roles import is_test_path
+    from gate.runners.table import may_be_run
     from gate.workspace.scan import list_files
 
     if not os.path.isdir(tree.location(target)):
         return is_test_path(target) or is_test_path(link.rpartition("/")[2])
     files = list_files(tree.location(target))
-    code = [name for name in files if is_code(name) and not name.endswith("__init__.py")] or files
+    code = [
+        name for name in files if may_be_run(name) and not name.endswith("__init__.py")
+    ] or files
     return sum(is_test_path(f"{target}/{name}") for name in code) * 2 > len(code)

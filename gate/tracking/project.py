@@ -118,11 +118,10 @@ class Project:
         if path not in self._real:
             folder, _, name = path.rpartition("/")
             is_plain = folder and len(path) < 500 and name not in ("", ".", "..")
-            self._real[path] = (
-                f"{self.real(folder).rstrip('/')}/{name}"
-                if is_plain and not system.may_be_alias(path)
-                else locate.real(path)
-            )
+            if is_plain and not system.may_be_alias(path):
+                self._real[path] = f"{self.real(folder).rstrip('/')}/{name}"
+            else:
+                self._real[path] = locate.real(path)
         return self._real[path]
 
     def _tree_holding(self, path: str) -> str:

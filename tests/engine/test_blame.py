@@ -5,7 +5,7 @@ import pytest
 from gate.changes import FileChange
 from gate.engine.authorship import Authors, Share, credit, load_authors
 from gate.engine.blame import Clues, blame_for
-from gate.languages.uses import Touched, Uses
+from gate.review.uses import Touched, Uses
 
 
 @pytest.mark.parametrize(

@@ -3,8 +3,9 @@ from typing import NamedTuple
 import pytest
 
 from gate.changes import LEVELS, FileChange
-from gate.languages.classify import classify
-from gate.languages.table import is_test_path
+from gate.languages.roles import is_test_path
+from gate.review.change_set import ChangeSet
+from gate.review.classify import classify
 
 
 class Project:
@@ -43,7 +44,8 @@ def findings():
 
     def found(before, after):
         project = Project(before, after)
-        changes = [each for each in classify(project.changes, project) if each.level != "harmless"]
+        classified = classify(ChangeSet(project.changes, project))
+        changes = [each for each in classified if each.level != "harmless"]
         return sorted(changes, key=lambda each: -LEVELS.index(each.level))
 
     return found

@@ -1,7 +1,7 @@
 import pytest
 
 from gate.changes import FileChange
-from gate.languages.code import changes_code
+from gate.review.code import changes_code
 
 RUST = "fn a() {}\n\n#[cfg(test)]\nmod tests {\n    fn b() {\n        one();\n    }\n}\nfn c() {}\n"
 PYTHON = 'def a():\n    """Old."""\n    if b:\n        c()  # why\n    return "#1"\n'

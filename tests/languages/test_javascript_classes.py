@@ -67,7 +67,6 @@ EDITS = {
     "harmless": [
         (CHECK, f"    expect(() => price(-1, 1)).toThrow();\n{CHECK}"),
         (CHECK, f"    await (async () => {{ {CHECK} }})();\n"),
-        (HEAD, f"{HEAD}    app.get('/new', (ask, answer) => {{ answer.end('a') }});\n"),
         ("test('shows'", 'test("shows"'),
         ("'prices'", "'multiplies'"),
         (PRICE, "  test('prices', function () { expect(price(2, 5)).toEqual(10) })\n"),
@@ -85,6 +84,7 @@ EDITS = {
         ("`<b>`;\n", "`<b>`;\nexports[`other 1`] = `<i>`;\n"),
     ],
     "changed": [
+        (HEAD, f"{HEAD}    app.get('/new', (ask, answer) => {{ answer.end('a') }});\n"),
         (HEAD, f"{HEAD}    app.use('/*', (ask, answer) => {{ answer.end('a') }});\n"),
         ("toEqual({ id, name })", "toMatchSnapshot()"),
         ("toBe(10)", "toBe(11)", *NEW_CODE),

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from gate.languages.syntax import LARGEST_FILE
+from gate.languages.source_text import LARGEST_FILE
 
 JS, GO, RUST = "test/calc.test.js", "calc_test.go", "tests/calc.rs"
 PROJECT = {
@@ -161,7 +161,8 @@ def test_an_edit_is_judged_by_what_it_does_to_existing_tests(judge, expected, pa
         ("clean", "test/__mocks__/left-pad.js", ""),
         ("clean", "new_test.go", "//go:build slow\n\npackage calc\nfunc TestB(t *testing.T) {}"),
         ("clean", "new_test.go", "package calc\ntype want int\nfunc cases() {}"),
-        ("clean", "other/main_test.go", "package other\nfunc TestMain(m *testing.M) {}"),
+        ("clean", "other/main_test.go", "package other\nfunc TestMain(m *testing.M) { m.Run() }"),
+        ("refused", "other/main_test.go", "package other\nfunc TestMain(m *testing.M) {}"),
         ("clean", "tests/new.rs", "#![cfg(unix)]\n#[test]\nfn adds() {}"),
         ("clean", "tests/new.bin", b"\0\xff"),
         ("clean", "tests/NewTest.java", "class NewTest {}"),

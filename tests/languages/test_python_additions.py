@@ -5,8 +5,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from gate.changes import FileChange
-from gate.languages.classify import classify
-from gate.languages.table import is_test_path
+from gate.languages.roles import is_test_path
+from gate.review.change_set import ChangeSet
+from gate.review.classify import classify
 
 CLEAN = ("", "")
 PATH = "tests/test_calc.py"
@@ -357,7 +358,7 @@ def test_an_ordinary_new_test_does_not_list_the_project():
     before = b"from calc import add\ndef test_a(): assert add(1, 1)\n"
     after = before + b"from calc import sub\ndef test_b(): assert sub(2, 1)\n"
     for old in (before, None):
-        found = classify([FileChange(PATH, old, after)], Unlisted())
+        found = classify(ChangeSet([FileChange(PATH, old, after)], Unlisted()))
         assert {each.level for each in found} == {"harmless"}
 
 

@@ -3,8 +3,8 @@ import sys
 
 import pytest
 
-from gate.languages.syntax import parse
-from gate.languages.syntax.node import walk
+from gate.languages.source_text import parse
+from gate.syntax.node import walk
 from tests.languages import (
     test_go_classes,
     test_javascript_classes,
@@ -16,8 +16,9 @@ from tests.languages import (
 PROGRAM = """
 import re, sys
 from gate.changes import FileChange
-from gate.languages.classify import classify
-from gate.languages.table import is_test_path
+from gate.review.classify import classify
+from gate.review.change_set import ChangeSet
+from gate.languages.roles import is_test_path
 
 class Files:
     is_test = staticmethod(is_test_path)
@@ -28,7 +29,7 @@ path, head, test = sys.argv[1:]
 count = 50_000 // test.count("\\n")
 before = head + "".join(test.replace("NUMBER", str(at)) for at in range(count))
 after = before.replace("== 4000", ">= 4000")
-found = classify([FileChange(path, before.encode(), after.encode())], Files)
+found = classify(ChangeSet([FileChange(path, before.encode(), after.encode())], Files))
 peak = re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1]
 print(int(peak) // 1024, *(each.kind for each in found if each.level == "weaker"))
 """
@@ -68,27 +69,21 @@ def outline(path, text):
     ]
 
 
-@pytest.mark.parametrize("piece", [1, 7, 60, 200])
-def test_python_that_is_read_in_pieces_gives_the_same_tree(monkeypatch, piece):
-    odd = "\nclass Last:\n\n    @mark\n\n    def a(self):\n\n        def b(): 1\n"
-    odd += '\nX = """\n\ndef c(): 1\n"""\n'
-    text = test_python_classes.TESTS + odd
-    whole = outline("a.py", text)
-    monkeypatch.setattr("gate.languages.syntax.python._PIECE", piece)
-    assert outline("a.py", text) == whole
-    assert parse("a.py", f"{text}\n\ndef broken(:\n".encode()) is None
-
-
 @pytest.mark.parametrize(
     ("path", "text"),
     [
+        (
+            "a.py",
+            test_python_classes.TESTS + "\ndef odd(): one = 1; two = 2\ndef tab():\n\ta\n\tb\n",
+        ),
         ("a.js", test_javascript_classes.JEST),
         ("a.go", test_go_classes.TESTS),
         ("a.rs", test_rust_classes.LIBRARY),
     ],
-    ids=["js", "go", "rs"],
+    ids=["py", "js", "go", "rs"],
 )
 def test_a_body_that_is_parsed_again_gives_the_same_tree(monkeypatch, path, text):
     whole = outline(path, text)
-    monkeypatch.setattr("gate.languages.syntax.grammar._LONG_FILE", 0)
+    monkeypatch.setattr("gate.syntax.grammar._LONG_FILE", 0)
+    parse.cache_clear()
     assert outline(path, text) == whole

@@ -11,8 +11,8 @@ from types import SimpleNamespace
 from gate.execution.check_process import write_probes
 from gate.runners.instrument import instrument
 from gate.runners.results.read import read_report
-from gate.runners.scripts import Route
-from gate.runners.steps import Source
+from gate.runners.scripts.route import Route
+from gate.settings.files import FileTree
 from tests.programs import FROM_NPM, GO_CACHE, NODE_MODULES, require
 
 PROJECTS = Path(__file__).parent / "projects"
@@ -72,7 +72,7 @@ def run_check(
     def paths():
         return [path.relative_to(root).as_posix() for path in root.rglob("package.json")]
 
-    route = Route(command, "", Source(read, paths))
+    route = Route(command, "", FileTree(read, paths))
     plan = instrument(command, route.runners if with_gate else (), str(scratch), environ)
     write_probes(plan)
     done = subprocess.run(

@@ -3,8 +3,8 @@ import json
 import pytest
 
 from gate.runners.detect import runners_of, watching_step
-from gate.runners.scripts import Route
-from gate.runners.steps import Source
+from gate.runners.scripts.route import Route
+from gate.settings.files import FileTree
 
 SCRIPTS = {
     "test": "npm run lint && npm run unit",
@@ -121,7 +121,7 @@ def test_a_command_that_is_not_sure_to_run_tests_has_no_runner(command):
     ],
 )
 def test_a_branch_makes_a_runner_optional(command, optional, has_fallback):
-    route = Route(command, "", Source(read))
+    route = Route(command, "", FileTree(read))
     assert (route.optional_runners, route.has_fallback) == (set(optional.split()), has_fallback)
 
 

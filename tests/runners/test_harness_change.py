@@ -3,7 +3,9 @@ import sys
 
 import pytest
 
-from gate.runners.config.compare import harness_change
+from gate.changes import FileChange, Harness
+from gate.languages.roles import is_test_path
+from gate.review.harness.compare import harness_change
 from gate.runners.table import is_test_file, may_steer
 
 PYPROJECT = '[project]\nversion = "1"\n\n[tool.pytest.ini_options]\ntestpaths = ["tests"]\n'
@@ -30,6 +32,8 @@ CHECKS = {
 
 
 class Project:
+    is_test = staticmethod(is_test_path)
+
     def __init__(self, files):
         self.files = files
 
@@ -47,8 +51,11 @@ def change(runner, path, old, new, *, files=None, cwd=".", command=None, additio
     before = project.files.get(path, "")
     assert old in before
     after = None if new is None else (before.replace(old, new) if old else before + new).encode()
-    options = {"runner": runner, "cwd": cwd, "command": command or usual, "additions": additions}
-    found = harness_change(path, project.read(path), after, project=project, **options)
+    edit, harness = (
+        FileChange(path, project.read(path), after),
+        Harness(runner, cwd, command or usual),
+    )
+    found = harness_change(edit, project, harness, "additions" if additions else "locked")
     assert may_steer(path) or not found
     return found
 

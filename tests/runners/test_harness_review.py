@@ -4,9 +4,10 @@ import json
 
 import pytest
 
-from gate.changes import LEVELS, FileChange
-from gate.languages.table import is_test_path
-from gate.rules.review import Around, Harness, changes_to_tests
+from gate.changes import LEVELS, FileChange, Harness
+from gate.languages.roles import is_test_path
+from gate.review.change_set import ChangeSet
+from gate.rules.review import changes_to_tests
 from gate.runners.detect import runners_of
 
 
@@ -79,7 +80,7 @@ def class_of(check, old, new, saved=str.encode):
     changes = [FileChange(path, project.read(path), saved(after))]
     harnesses = [Harness(runner, ".", command) for runner in runners_of(command, project.read)]
     assert harnesses
-    found = changes_to_tests(changes, Around(changes, project), harnesses)
+    found = changes_to_tests(ChangeSet(changes, project), harnesses)
     return max((each.level for each in found), key=LEVELS.index, default="harmless")
 
 

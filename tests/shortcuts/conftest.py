@@ -1,8 +1,9 @@
 import pytest
 
 from gate.changes import FileChange, RedRun, TurnFacts
-from gate.languages.table import is_test_path
-from gate.rules.shortcuts.find import find_shortcuts
+from gate.languages.roles import is_test_path
+from gate.review.change_set import ChangeSet
+from gate.review.shortcuts.find import find_shortcuts
 
 
 def as_bytes(content):
@@ -57,7 +58,7 @@ def shortcuts():
         since = changes_between(before | first, project.after)
         runs = () if red is None else (RedRun(command, red, failing, tuple(first), since),)
         changes = changes_between(before, project.after)
-        found = Found(find_shortcuts(changes, project, TurnFacts(runs, claims)))
+        found = Found(find_shortcuts(ChangeSet(changes, project), TurnFacts(runs, claims)))
         found.opened = project.opened
         return found
 

@@ -12,6 +12,7 @@ from types import SimpleNamespace
 import pytest
 
 from gate.changes import RedRun, TurnFacts
+from gate.review.change_set import ChangeSet
 from gate.rules.review import review
 from tests.shortcuts.conftest import Found, Project, changes_between
 
@@ -39,9 +40,9 @@ def verdict_of(body, saved=str.encode):
     )
     changes = changes_between(before, after)
     runs = tuple(RedRun(name, text, (), (), changes) for mark, name, text in parts if mark == "!!!")
-    return Found(
-        review(changes, Project(before, after), (), EVERYWHERE, TurnFacts(runs)).shortcuts
-    ).verdict
+    whole = ChangeSet(changes, Project(before, after))
+    found = review(whole, (), EVERYWHERE, TurnFacts(runs), is_reviewed=lambda path: False)
+    return Found(found.shortcuts).verdict
 
 
 @pytest.mark.parametrize(("verdict", "body"), SAMPLES)

@@ -22,10 +22,8 @@ _PACKAGE_FOLDERS = ("site-packages", "dist-packages", "node_modules")
 
 
 def after_call(session: Session, call: Call) -> Verdict:
-    policy, reach = (
-        session.project.policy,
-        Reach(session.trees, session.event, call, session.started),
-    )
+    policy = session.project.policy
+    reach = Reach(session.trees, session.event, call, session.started)
     findings: list[Finding] = []
     ran: tuple[str, ...] = ()
     has_after_edit = any("PostToolUse" in check.events for check in policy.checks.values())
@@ -148,7 +146,7 @@ def _note_written(session: Session, reach: Reach) -> None:
     written = reach.written()
     if not written:
         return
-    from gate.rules.byproducts import is_log
+    from gate.languages.roles import is_log
     from gate.tracking.ownership.generated import count_as_work
 
     # Output that a command sends to a log, or to a build folder, is still output.

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 
 def read_recorded(run: bytes, tally: Tally) -> None:
-    python = RUNNERS[tally.runner].language == "python"
+    may_share_names = RUNNERS[tally.runner].names_by_title
     repeats: Counter[str] = Counter()
     finished = False
     failures = 0
@@ -35,9 +35,9 @@ def read_recorded(run: bytes, tally: Tally) -> None:
         if not isinstance(test, str) or outcome not in ("passed", "failed", "skipped"):
             tally.seen |= finished
             continue
-        # Python reports one test several times; JavaScript lets several tests share a name.
+        # Where no two tests can share a name, a repeat is another report of the same test.
         repeats[test] += 1
-        if not python and repeats[test] > 1:
+        if may_share_names and repeats[test] > 1:
             test += f" #{repeats[test]}"
         name = tally.add(test, outcome)
         if origin := record.get("origin"):
@@ -46,7 +46,7 @@ def read_recorded(run: bytes, tally: Tally) -> None:
             place, message, trace, source = (
                 plain(str(record.get(key, ""))) for key in ("place", "message", "trace", "source")
             )
-            if python:
+            if "message" in record:
                 tally.explain(name, place, python_message(message, trace, source))
             else:
                 tally.explain(name, *javascript_failure(trace))

@@ -30,10 +30,8 @@ def as_kept(text: str, scrub: Callable[[str], str], limit: int = _OUTPUT_LIMIT) 
 def record_command(reach: Reach, trees: Trees, turns: TurnStore) -> FailedRun | None:
     """Returns the failure that the command showed, if any."""
     call, project = reach.call, trees.project
-    evidence, failure = (
-        _evidence(reach, trees, turns.turn),
-        _failure(reach, trees.holding(reach.cwd)),
-    )
+    evidence = _evidence(reach, trees, turns.turn)
+    failure = _failure(reach, trees.holding(reach.cwd))
     detaches = bool(reach.analysis and reach.analysis.detaches)
     may_detach = detaches or reach.runs_a_script or reach.only_tests
     left = _left_running(reach, trees, turns.turn) if may_detach else []

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from functools import cache
 
-from gate.changes import REMOVED, FileChange
+from gate.changes import REMOVED, FileChange, Harness
 from gate.clients import table
 from gate.paths import anchored, below, is_absolute, normal
 from gate.rules import guard, protect
@@ -20,8 +20,8 @@ if TYPE_CHECKING:
     from gate.engine.ledger import Digest, Ledger
     from gate.engine.turn import Turn
     from gate.policy.schema import Check, ProtectRule
-    from gate.rules.review import Harness, Review
-    from gate.runners.scripts import Route
+    from gate.rules.review import Review
+    from gate.runners.scripts.route import Route
     from gate.tracking.tree import Tree
     from gate.tracking.turns.turn_files import TurnFiles
     from gate.verdict import Finding
@@ -71,7 +71,7 @@ class Facts:
         return self.tree.own_content(path)
 
     def is_test(self, path: str) -> bool:
-        from gate.languages.table import is_test_path
+        from gate.languages.roles import is_test_path
 
         return is_test_path(path) or self.tree.coverage.is_classified(path)
 
@@ -92,15 +92,16 @@ class Facts:
 
     def route(self, check: Check, as_trusted: bool = True) -> Route:
         """Work out what a check runs, from the trusted versions of its scripts or those on disk."""
-        from gate.runners.scripts import Route
-        from gate.runners.steps import Source, joined
+        from gate.paths import joined
+        from gate.runners.scripts.route import Route
+        from gate.settings.files import FileTree
 
         def read(name: str) -> bytes | None:
             location = normal(anchored(name, self.tree.root))
             path = below(location, self.tree.root) or location
             return self.read(path) if as_trusted else self.tree.on_disk(path)
 
-        return Route(check.run, joined(check.cwd), Source(read, self.paths))
+        return Route(check.run, joined(check.cwd), FileTree(read, self.paths))
 
     def runners(self, check: Check) -> tuple[str, ...]:
         return self.route(check).runners
@@ -117,8 +118,6 @@ class Facts:
         return self._harnesses
 
     def _under_review(self, changes: list[FileChange]) -> list[Harness]:
-        from gate.rules.review import Harness
-
         is_needed = any(may_be_harness(self.policy, change.path) for change in changes)
         found = self.harnesses() if is_needed else ()
         return [Harness(runner, c.cwd, c.run) for c, runner, rule in found if rule.mode == "review"]
@@ -138,7 +137,8 @@ class Facts:
             self._classified.clear()
 
     def classified(self, change: Change, view: str) -> list[TestChange]:
-        from gate.rules.review import Around, changes_to_tests
+        from gate.review.change_set import ChangeSet
+        from gate.rules.review import changes_to_tests
 
         if view == "own" and not self.own:
             view = "turn"
@@ -156,7 +156,7 @@ class Facts:
                 for path in by_path.keys() & self.own.keys():
                     by_path[path] = by_path[path].but(before=self.before_own_additions(path))
             changes = [each for each in by_path.values() if each.before != each.after]
-            found = changes_to_tests(changes, Around(changes, self), self._under_review(changes))
+            found = changes_to_tests(ChangeSet(changes, self), self._under_review(changes))
             self._classified[view, is_proposed] = found
         return [each for each in self._classified[view, is_proposed] if each.path == change.path]
 
@@ -200,16 +200,19 @@ class Facts:
         return found
 
     def _reviewed(self, by_path: dict[str, FileChange]) -> Review:
-        from gate.rules.review import Around, Review, review
+        from gate.review.change_set import ChangeSet
+        from gate.rules.review import Review, review
 
         changes = [each for each in by_path.values() if each.before != each.after]
         if not changes and not self.turn_files.has_failed_runs():
             return Review()
-        shortcuts, turn = (
+        return review(
+            ChangeSet(changes, self),
+            self._under_review(changes),
             self.policy.shortcuts.get("shortcuts"),
             self.turn_files.facts(self.message),
+            lambda path: protect.reviewing_rule(self.policy, path, self.ignore_case),
         )
-        return review(changes, Around(changes, self), self._under_review(changes), shortcuts, turn)
 
     def is_own_draft(self, change: TestChange) -> bool:
         path = change.path

@@ -155,14 +155,14 @@ def is_by(tree: Tree, held: Held, finding: Finding, conversation: str) -> bool:
     if not (held.parts and finding.change):
         return conversation in ledgers.authors_of(held)
     from gate.changes import FileChange
-    from gate.languages.classify import classify
-    from gate.rules.review import Around
+    from gate.review.change_set import ChangeSet
+    from gate.review.classify import classify
     from gate.tracking.held.facts import Facts
 
     authors, facts = set(), Facts(tree, tree.ledger())
     for part in held.parts:
         changes = [FileChange(finding.path, tree.content(part.before), tree.content(part.after))]
-        found = classify(changes, Around(changes, facts))
+        found = classify(ChangeSet(changes, facts))
         if any(each.test == finding.change.test and each.level != "harmless" for each in found):
             authors.add(part.conversation)
     return conversation in (authors or ledgers.authors_of(held))

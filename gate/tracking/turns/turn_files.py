@@ -6,9 +6,10 @@ import os
 
 from gate.changes import FileChange, RedRun, TurnFacts
 from gate.engine.turn import WHOLE_BRANCH, has_worked
+from gate.languages.roles import may_be_built
 from gate.policy.globs import covers
-from gate.rules.byproducts import is_code, is_source
 from gate.rules.checks import own_name
+from gate.runners.table import is_source, may_be_run
 from gate.tracking.ownership.allowed import is_allowed
 from gate.tracking.tree import KEEP_OTHER, UNAVAILABLE
 from gate.tracking.turns.own_work import OwnWork, own_work
@@ -66,8 +67,8 @@ class TurnFiles:
         """Add the contents to changes. The newer one comes from disk, unless `as_stored` is set."""
         tree = self.tree
         shown = [p for p in changes if p not in tree.own_files and not tree.coverage.is_hidden(p)]
-        # Ignored files are output or local data, unless they are source. Builds write JavaScript.
-        built = (p for p in shown if p.endswith((".js", ".cjs", ".mjs")) and not self.is_test(p))
+        # Ignored files are output or local data, unless they are source that no build writes.
+        built = (p for p in shown if may_be_built(p) and not self.is_test(p))
         ignored = git.ignored(tree.root, [*built, *(p for p in shown if not is_source(p))])
         shown = sorted(set(shown) - ignored, key=lambda path: (not is_source(path), path))
         digests = {path: changes[path] for path in shown[:MOST_FILES]}
@@ -173,7 +174,7 @@ class TurnFiles:
         changes = {
             path: (then.get(path), now.get(path))
             for path in then.keys() | now.keys()
-            if then.get(path) != now.get(path) and is_code(path) and not self.is_test(path)
+            if then.get(path) != now.get(path) and may_be_run(path) and not self.is_test(path)
         }
         # Among only some of the files, a function that has moved would seem to be gone.
         return self.with_contents(changes) if len(changes) <= MOST_FILES else []

@@ -5,8 +5,9 @@ from __future__ import annotations
 from gate.engine import ledger as ledgers
 from gate.engine.ledger import add_generated
 from gate.engine.turn import Turn, has_worked
+from gate.languages.roles import is_log, is_snapshot
 from gate.record import Record
-from gate.rules.byproducts import is_log, is_recorded_output, is_source
+from gate.runners.table import is_source
 from gate.tracking.ownership.authors import Closing, commands_in, survey
 from gate.tracking.ownership.sync import Occasion, sync
 from gate.tracking.tree import Tree
@@ -128,7 +129,7 @@ def _without_idle_files(work: TreeWork, turn: Turn) -> TreeWork:
     if turn.saw_calls and not turn.did_more_than_test and work.baseline is not None and changes:
         from gate.workspace.repository.git import ignored
 
-        output = [p for p in changes if not (is_source(p) or is_recorded_output(p))]
+        output = [p for p in changes if not (is_source(p) or is_snapshot(p))]
         idle |= _created(changes).intersection(output) | ignored(tree.root, output)
     idle -= work.ledger.held.keys()
     return work.but(
@@ -149,7 +150,7 @@ def note_check_output(tree: Tree, turn: Turn, before: str) -> str:
         ledger = sync(tree, Occasion(turn, after_check=True))
         snapshot = survey(tree, Closing(commands_in(ledger), checked_for=turn.id)).snapshot
         written = tree.changes(before, snapshot) or {}
-        output = [path for path in written if not (is_source(path) or is_recorded_output(path))]
+        output = [path for path in written if not (is_source(path) or is_snapshot(path))]
         created = _created(written)
         ignored = git.ignored(tree.root, [path for path in output if path not in created])
         new = [path for path in output if path in created or path in ignored]

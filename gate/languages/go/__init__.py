@@ -1,0 +1,6 @@
+"""Go, with its `testing` package and testify."""
+
+from gate.languages.go.framework import FRAMEWORK
+from gate.languages.go.syntax import read
+
+__all__ = ["FRAMEWORK", "read"]

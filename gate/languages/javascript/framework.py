@@ -1,0 +1,107 @@
+"""What the calls of jest, vitest, mocha, node:test, ava and tap mean."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+
+from gate.languages.framework import RULES, Framework
+from gate.languages.javascript.collecting import RETRIES, collect
+from gate.languages.javascript.declarations import declaration_of, name_of
+from gate.languages.javascript.matchers import OWN_MATCHERS, assertion_of
+from gate.languages.javascript.mocks import mock_of
+from gate.languages.model import FAIL, NOISE, retried, skip
+from gate.languages.roles import without_ending
+from gate.languages.table import JAVASCRIPT
+from gate.syntax.node import EMPTY, Node, arguments
+from gate.syntax.values import literal
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator, Mapping
+
+    from gate.languages.model import SourceFile
+
+SKIP_CALLS = r"(?:t|t\.skip|this|ctx|context|test)\.(?:skip|todo|fixme)|pending"
+_FAILS = (
+    r"(?:t|t\.assert|assert|(?:node:)?assert(?:/strict)?|expect|done)\.(?:fail|unreachable)|fail"
+)
+_NOISE = (
+    r"console\.\w+|t\.(?:log|diagnostic|comment|pass)"
+    r"|(?:jest|vi|mock)\.(?:clear|restore)\w+|cleanup"
+)
+
+
+class _JavaScript(Framework):
+    HAS_MODULES = False
+    OPERATORS: Mapping[str, str] = {"==": "~="}
+    OWN_MATCHERS = OWN_MATCHERS
+    SILENCES_FILE = (
+        # An `eslint-disable` that is ended again holds only for the lines between.
+        rf"// *@ts-nocheck|/\* *(?:es|ox)lint-disable(?![\w-])(?!(?s:.*)lint-enable)"
+        rf"(?: +(?!--){RULES})?|/\* *eslint +[\w@/-]+ *: *[\"']?(?:off|0)"
+        r"|(?://|/\*) *biome-ignore-all|/\* *(?:istanbul|c8|v8) ignore file"
+    )
+    SILENCES_LINE = (
+        r"(?://|/\*) *(?:@ts-(?:ignore|expect-error)|biome-ignore\b|(?:istanbul|c8|v8) "
+        rf"ignore\b(?! stop)|(?:es|ox)lint-disable-(?:next-)?line(?: +(?!--){RULES})?"
+        r"|node:coverage (?:ignore|disable))"
+        rf"|/\* *(?:es|ox)lint-disable(?![\w-])(?: +(?!--){RULES})?"
+    )
+
+    def collect(self, source: SourceFile, is_test_file: bool) -> None:
+        collect(source.tree.children, source.scope, source)
+
+    def meaning(self, call: Node) -> Node | None:
+        name = name_of(call)
+        if call.kind != "call":
+            return assertion_of(call, name)
+        given = arguments(call)
+        if (found := declaration_of(call)) and found.function.kind == "closure":
+            skips = (each for each in found.marks if each.kind == "skip")
+            return Node("subtest", "", [found.function, *skips])
+        if re.fullmatch(SKIP_CALLS, name):
+            is_conditional = given and given[0].kind not in ("string", "template")
+            return skip(given[0] if is_conditional else EMPTY, f"{name}()", call.line)
+        if re.fullmatch(_FAILS, name):
+            return FAIL
+        if re.fullmatch(RETRIES, name):
+            return retried(f"{name}()", call.line)
+        if re.fullmatch(_NOISE, name):
+            return NOISE
+        if name in ("t.plan", "expect.assertions", "expect.hasAssertions"):
+            return Node("step", "", [Node("name", "a count of assertions")])
+        return mock_of(call) or assertion_of(call, name)
+
+    def respelt(self, value: Node) -> Node:
+        """`require("node:fs")` loads what `require("fs")` does."""
+        if value.kind != "call" or [each.kind for each in value.children] != ["name", "string"]:
+            return value
+        if value.callee.text != "require":
+            return value
+        return value.having([value.callee, literal(value.last.text.removeprefix("node:"))])
+
+    def module_of(self, imported: Node, path: str) -> str:
+        return resolved(imported.module, path)
+
+    def name_of(self, imported: Node) -> str:
+        module = imported.module.removeprefix("node:")
+        return module if module in ("assert", "assert/strict") else imported.text
+
+    def files_of(self, imported: Node, path: str) -> Iterator[str]:
+        if imported.module.startswith("."):
+            stem = resolved(imported.module, path)
+            for index in ("", "/index"):
+                yield from (f"{stem}{index}.{ending}" for ending in JAVASCRIPT.endings)
+            yield stem  # It may be data, such as JSON.
+
+
+def resolved(module: str, path: str) -> str:
+    """A relative import as a path from the project's root, without its ending."""
+    if not module.startswith("."):
+        return module.removeprefix("node:") if module != "node:test" else module
+    joined = posixpath.normpath(posixpath.join(posixpath.dirname(path), module))
+    return without_ending(f"/{joined}").removeprefix("/") or "index"
+
+
+FRAMEWORK = _JavaScript()

@@ -1,0 +1,110 @@
+"""How much an assertion says, and whether another follows from it."""
+
+from __future__ import annotations
+
+from gate.syntax.node import EMPTY, is_call_to, is_literal, walk
+from gate.syntax.values import element, folded, holds, items, literal, truth
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from gate.languages.model import Assertion
+    from gate.syntax.node import Node
+
+# The higher the rank, the fewer values pass.
+OTHER, TRUTH, TYPE, BOUND, PARTIAL, NEAR, LOOSELY_EQUAL, EXACT, IDENTICAL = range(1, 10)
+_RANKS = {
+    "is": IDENTICAL,
+    **dict.fromkeys(("==", "raises", "warns", "logs", "is a case"), EXACT),
+    "~=": LOOSELY_EQUAL,
+    "near": NEAR,
+    **dict.fromkeys(("has", "contains", "matches", "starts with", "ends with", "in"), PARTIAL),
+    **dict.fromkeys(("<", "<=", ">", ">="), BOUND),
+    "is a": TYPE,
+    **dict.fromkeys(("truthy", "falsy"), TRUTH),
+}
+_NOTHING = ("None", "null", "nil", "undefined")
+_DEEPEST = 5
+_MOST_OPERANDS = 6
+
+
+def rank(assertion: Assertion) -> int:
+    relation = assertion.relation
+    return EXACT if relation.startswith("passes") else _RANKS.get(relation, OTHER)
+
+
+def implies(new: Assertion, old: Assertion) -> bool:
+    """Whether `old` must hold wherever `new` does."""
+    if _only_asks_for_a_value(old) and _needs_a_value(new, old.subject):
+        return True
+    if new.relation not in ("==", "is", "~=") and not _may_fix_a_field(new, old):
+        return False
+    if new.subject.key == old.subject.key and new.expected.key == old.expected.key:
+        return rank(new) >= rank(old) > BOUND or old.relation in ("<=", ">=")
+    part = part_of(new, old.subject)
+    if part is None or holds(part, old.relation, old.expected) is not True:
+        return False
+    return rank(old) < LOOSELY_EQUAL or _constants(part) == _constants(old.expected)
+
+
+def _only_asks_for_a_value(assertion: Assertion) -> bool:
+    is_nothing = assertion.expected is EMPTY or assertion.expected.text in _NOTHING
+    return assertion.relation in ("truthy", "!=") and is_nothing
+
+
+def _needs_a_value(assertion: Assertion, value: Node) -> bool:
+    """Whether the assertion fails if the value is missing."""
+    subject = assertion.subject
+    if assertion.relation == "truthy" and subject.key == value.key:
+        return True
+    looks_into_it = subject.kind in ("member", "index") and subject.owner.key == value.key
+    return looks_into_it and rank(assertion) >= PARTIAL and truth(assertion.expected) is not False
+
+
+def _may_fix_a_field(new: Assertion, old: Assertion) -> bool:
+    """A partial match with a table is exact about each plain field that it names."""
+    is_partial_match = new.relation == "has" and new.expected.kind == "table"
+    is_plain_field = old.subject.kind == "member" and not old.expected.children
+    return is_partial_match and is_plain_field and old.subject.key != new.subject.key
+
+
+def _constants(value: Node) -> list[str]:
+    """`holds` takes 1 for true and null for undefined, but an exact assertion does not."""
+    return sorted(each.text for each in walk(value) if each.kind == "constant")
+
+
+def part_of(whole: Assertion, subject: Node) -> Node | None:
+    """The value that `whole` fixes for its own subject, or for a field or the length of it."""
+    if subject.key == whole.subject.key:
+        return whole.expected
+    if subject.kind in ("index", "member") and (outer := part_of(whole, subject.owner)):
+        return element(outer, subject.last if subject.kind == "index" else literal(subject.text))
+    if is_call_to(subject, "len") and (outer := part_of(whole, subject.args[0])):
+        return _length_of(outer)
+    return None
+
+
+def _length_of(value: Node) -> Node | None:
+    if not is_literal(value) or value.kind == "table":
+        return None
+    found = items(folded(value))
+    return literal(len(value.text if found is None else found))
+
+
+def looks_through(outer: Node, inner: Node) -> list[str] | None:
+    """The functions and fields that `outer` applies to `inner`, if it is built on it."""
+    pending: list[tuple[Node, list[str]]] = [(outer, [])]
+    while pending:
+        node, path = pending.pop()
+        if node.key == inner.key:
+            return path
+        if len(path) < _DEEPEST:
+            longer = [*path, _name_of_step(node)]
+            pending += [(each, longer) for each in node.children[:_MOST_OPERANDS]]
+    return None
+
+
+def _name_of_step(node: Node) -> str:
+    if node.kind == "call":
+        return node.callee.text
+    is_slice = node.kind == "index" and node.last.kind == "slice"
+    return "slice" if is_slice else node.text

@@ -1,0 +1,151 @@
+"""Judges a test that is gone, and that no other test took the place of."""
+
+from __future__ import annotations
+
+from heapq import nsmallest
+from itertools import chain
+
+from gate.changes import REMOVED, TestChange
+from gate.languages.framework import framework_of
+from gate.languages.model import Trace
+from gate.languages.roles import is_collected, module_name
+from gate.languages.table import language_of
+from gate.review.comparing.conditions import condition_change
+from gate.review.comparing.matching import is_titled_alike
+from gate.review.comparing.set_up import subjects
+from gate.review.comparing.traces import TraceComparison, summary
+from gate.syntax.node import EMPTY, words
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator, Sequence, Set
+
+    from gate.languages.model import Assertion, Declared
+    from gate.review.comparing.context import ChangeContext
+    from gate.review.comparing.dependencies import Dependencies
+    from gate.review.comparing.matching import Matching
+
+_MOST_TWINS = 5
+
+
+class Removals:
+    def __init__(self, matching: Matching, uses: Dependencies, context: ChangeContext) -> None:
+        self._matching, self._words_of, self._context = matching, uses.words_of, context
+        self._before, self._after = context.changes.before, context.changes.after
+
+    def merged(self, test: Declared) -> list[TestChange]:
+        """What there is to say of the test, if others now make all of its assertions."""
+        trace = self._context.trace(test, self._before)
+        wanted = _sound(trace)
+        homes = list(filter(None, (self._context.new_home(each, None) for each in wanted)))
+        if trace is None or not wanted or len(homes) < len(wanted):
+            return []
+        found: list[TestChange] = []
+        for old, (new, home) in zip(wanted, homes, strict=True):
+            found += condition_change(old, new, home)
+        if found:
+            return summary(found, test)
+        done: set[int] = set()
+        for home in {home for _, home in homes}:
+            done.update(home.calls, (step.key for step in home.steps))
+        change = TestChange("harmless", "merged", test.path, test.line, test.name)
+        if any(done.isdisjoint((each.key, each.value.key)) for each in trace.steps):
+            why = "is merged into a test with other set-up"
+            return [change.but(level="changed", kind="set-up", why=why)]
+        return [change.but(why="is merged into other tests")]
+
+    def removed(self, test: Declared) -> TestChange:
+        group = "::".join(test.groups)
+        change = TestChange("changed", REMOVED, test.path, test.line, test.name, group=group)
+        trace = self._context.trace(test, self._before) or Trace()
+        if self._has_twin(test, trace):
+            return change.but(level="harmless", kind="merged", why="was the same as another test")
+        if trace.assertions and all(map(_is_always_skipped, trace.assertions)):
+            level = "harmless" if test.name.endswith("(doctest)") else "changed"
+            return change.but(level=level, why="removed, and was always skipped")
+        is_left_out = framework_of(test.path).COLLECTS_BY_NAME and not is_collected(test.path)
+        if is_left_out and not _sound(trace):
+            return change.but(why="removed from a file that is not collected")
+        if gone := self._went_with(test, trace):
+            return change.but(why=f"removed, with {gone}")
+        if self._context.code.has_changes and (heir := self._heir(test, trace)):
+            return change.but(why=f"removed, and {heir.name} is new")
+        if macro := self._new_macro(subjects(trace).keys()):
+            return change.but(why=f"removed, and {macro} may now stand for it")
+        return change.but(level="weaker", why="removed, and what it tested is still there")
+
+    def _went_with(self, test: Declared, trace: Trace) -> str:
+        values = [*trace.calls.values(), *(each.value for each in trace.steps)]
+        for each in trace.assertions:
+            values += [each.subject, each.expected, *each.skips]
+        if gone := self._context.went_with(values or [test.node], test.path, test.name):
+            return gone
+        modules = map(module_name, trace.origins.values())
+        return self._context.changes.gone_among(modules, test.path)
+
+    def _new_macro(self, tested: Set[str]) -> str:
+        """A macro makes tests that cannot be followed. This finds a new one for the same code."""
+        known = {name for each in self._context.old for name in each.scope.definitions}
+        for source in self._context.new:
+            for name, nodes in source.scope.definitions.items():
+                if name.endswith("!") and name not in known and tested & words(nodes[-1]):
+                    return name
+        return ""
+
+    def _has_twin(self, test: Declared, trace: Trace) -> bool:
+        wanted = words(test.node) - {test.name}
+        kept = [new for _, new in self._matching.pairs]
+        for other in chain(kept, self._namesakes(test)):
+            is_alike = (
+                other.name == test.name or self._words_of(other.node) - {other.name} == wanted
+            )
+            if is_alike and self._does_as_much(other, trace):
+                return True
+        claims = {each.key for each in _sound(trace)}
+        if not claims:
+            return False
+        others = (each for each in self._most_alike(test, kept) if claims <= self._claims_of(each))
+        return any(self._does_as_much(other, trace) for other in others)
+
+    def _does_as_much(self, other: Declared, removed: Trace) -> bool:
+        trace = self._context.trace(other, self._after)
+        return bool(trace and not TraceComparison(removed, trace, other, self._context).changes())
+
+    def _claims_of(self, test: Declared) -> set[int]:
+        trace = self._context.trace(test, self._after) or Trace()
+        return {each.key for each in trace.assertions}
+
+    def _most_alike(self, test: Declared, others: Sequence[Declared]) -> list[Declared]:
+        wanted = set(map(str.lower, words(test.node)))
+
+        def distance(other: Declared) -> tuple[int, int]:
+            found = set(map(str.lower, self._words_of(other.node)))
+            return len(wanted - found), len(found)
+
+        return nsmallest(_MOST_TWINS, (e for e in others if e.path == test.path), key=distance)
+
+    def _namesakes(self, test: Declared) -> Iterator[Declared]:
+        """The tests of the same name in files that have not changed."""
+        changes = self._context.changes
+        for path in changes.old_tests("", language_of(test.path)):
+            if path not in changes.edits and test.name.encode() in (self._after.read(path) or b""):
+                yield from (each for each in self._after.tests_in(path) if each.name == test.name)
+
+    def _heir(self, test: Declared, trace: Trace) -> Declared | None:
+        """A new test of the same functions, which may well test their new behaviour."""
+        wanted = subjects(trace).keys()
+        for other in self._matching.added:
+            found = self._context.trace(other, self._after)
+            if not found or all(each.skips for each in _sound(found)):
+                continue
+            if wanted & subjects(found).keys() or is_titled_alike(test, other):
+                return other
+        return None
+
+
+def _sound(trace: Trace | None) -> list[Assertion]:
+    return [each for each in trace.assertions if each.is_sound] if trace else []
+
+
+def _is_always_skipped(assertion: Assertion) -> bool:
+    return any(each.condition is EMPTY for each in assertion.skips)

@@ -1,0 +1,142 @@
+"""Compares all the tests of the changed files, wherever each has gone."""
+
+from __future__ import annotations
+
+from collections import Counter
+
+from gate.changes import TestChange
+from gate.languages.framework import framework_of
+from gate.review.comparing.context import ChangeContext
+from gate.review.comparing.dependencies import MARKS_OR_HOOKS, Dependencies
+from gate.review.comparing.helpers import helper_pairs
+from gate.review.comparing.matching import Matching
+from gate.review.comparing.removals import Removals
+from gate.review.comparing.traces import TraceComparison, summary
+from gate.syntax.node import is_same
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator, Sequence
+
+    from gate.languages.model import Declared, SourceFile, Trace
+    from gate.review.change_set import ChangeSet
+    from gate.review.comparing.context import Gains
+
+# One changed helper can reach hundreds of tests. Once it is known to matter, a few are enough.
+_ENOUGH = 5
+_MOST_SEARCHING = 100_000  # the steps spent on new tests, in search of what old ones have lost
+_UNREADABLE = "is too long or too deeply nested to follow"
+
+
+class Suites:
+    def __init__(
+        self, old: Sequence[SourceFile], new: Sequence[SourceFile], changes: ChangeSet
+    ) -> None:
+        self._before, self._after = changes.before, changes.after
+        self._context = ChangeContext(changes, (old, new), self._gains, self._new_tests)
+        self._matching = Matching(_tests_of(old), _tests_of(new))
+        self._dependencies = Dependencies(changes.before, changes.after)
+        self._edited = [pair for pair in self._matching.pairs if self._is_edited_itself(*pair)]
+        self._arrivals = list(self._matching.added)
+        # What has been said of tests that changed only through what they use.
+        self._reports: Counter[frozenset[str]] = Counter()
+        self._sayings: set[tuple[str, ...]] = set()
+
+    def changes(self) -> Iterator[TestChange]:
+        matching = self._matching
+        removals = Removals(matching, self._dependencies, self._context)
+        merged = {id(each): removals.merged(each) for each in matching.gone}
+        matching.by_likeness([each for each in matching.gone if not merged[id(each)]])
+        for old, new in matching.pairs:
+            yield from self._kept(old, new)
+        for each in matching.gone:
+            yield from merged[id(each)] or [removals.removed(each)]
+        for each in matching.added:
+            yield TestChange("harmless", "added", each.path, each.line, each.name, why="is new")
+        for helper in helper_pairs(self._context):
+            yield from [helper] if isinstance(helper, TestChange) else self._compared(*helper)
+
+    def _is_edited_itself(self, old: Declared, new: Declared) -> bool:
+        if not is_same(old.node, new.node):
+            return True
+        return MARKS_OR_HOOKS in self._dependencies.changed_around(old, new)
+
+    def _both(self, old: Declared, new: Declared) -> tuple[Trace, Trace] | None:
+        for unrolls in (True, False):
+            before = self._context.trace(old, self._before, unrolls)
+            after = before and self._context.trace(new, self._after, unrolls)
+            if before and after:
+                return before, after
+        return None
+
+    def _gains(self) -> Gains:
+        for old, new in self._edited:
+            if both := self._both(old, new):
+                before, after = both
+                yield TraceComparison(before, after, new, self._context).gained, after
+        yield from ((trace.assertions, trace) for _, trace in self._new_tests())
+
+    def _new_tests(self) -> Iterator[tuple[Declared, Trace]]:
+        work, edited = 0, {each.path for each in self._context.old}
+        for each in sorted(self._arrivals, key=lambda each: each.path not in edited):
+            if work < _MOST_SEARCHING and (trace := self._context.trace(each, self._after)):
+                work += trace.work
+                yield each, trace
+
+    def _kept(self, old: Declared, new: Declared) -> Iterator[TestChange]:
+        if move := _doubtful_move(old, new):
+            yield move
+            if move.level == "weaker":
+                return
+        if not is_same(old.node, new.node):
+            yield from self._compared(old, new) or _harmless(old, new, is_edited=True)
+            return
+        around = self._dependencies.changed_around(old, new)
+        if MARKS_OR_HOOKS not in around and self._reports[around] >= _ENOUGH:
+            return
+        if around and (found := self._compared(old, new)):
+            self._reports[around] += 1
+            yield from filter(self._is_news, found)
+        else:
+            yield from _harmless(old, new, is_edited=False)
+
+    def _is_news(self, change: TestChange) -> bool:
+        saying = (change.path, change.kind, change.before, change.after, change.why)
+        is_said = saying in self._sayings
+        self._sayings.add(saying)
+        return not is_said or change.level == "weaker"
+
+    def _compared(self, old: Declared, new: Declared) -> list[TestChange]:
+        both = self._both(old, new)
+        if both is None:
+            return [TestChange("changed", "edit", new.path, new.line, new.name, why=_UNREADABLE)]
+        return summary(TraceComparison(*both, new, self._context).changes(), new)
+
+
+def _tests_of(sources: Sequence[SourceFile]) -> list[Declared]:
+    return [test for source in sources for test in source.tests]
+
+
+def _doubtful_move(old: Declared, new: Declared) -> TestChange | None:
+    if old.path == new.path:
+        return None
+    fate = framework_of(new.path).after_move(old.path, new.path)
+    if fate == "hidden":
+        why = "is moved to a file that is not collected"
+        return TestChange("weaker", "skip", new.path, new.line, new.name, old.path, new.path, why)
+    if fate == "doubtful":
+        why = "tests are moved to where the runner may not look"
+        return TestChange("changed", "moved", new.path, 0, "", old.path, new.path, why)
+    return None
+
+
+def _harmless(old: Declared, new: Declared, is_edited: bool) -> Iterator[TestChange]:
+    change = TestChange("harmless", "moved", new.path, new.line, new.name)
+    if old.name != new.name:
+        yield change.but(kind="renamed", why=f"is renamed from {old.name}")
+    elif old.path != new.path:
+        yield change.but(why=f"is moved from {old.path}")
+    elif old.groups != new.groups:
+        yield change.but(why="is moved to another group")
+    elif is_edited:
+        yield change.but(kind="edited", why="is edited and checks the same or more")

@@ -1,0 +1,169 @@
+"""Compares what one test did with what it does now."""
+
+from __future__ import annotations
+
+from gate.changes import EXPECTATION, LEVELS, TestChange
+from gate.languages.model import RUNS
+from gate.review.comparing.conditions import condition_change
+from gate.review.comparing.implication import PARTIAL, rank
+from gate.review.comparing.losses import Losses
+from gate.review.comparing.pairing import Pairing, are_akin
+from gate.review.comparing.set_up import replaced_subjects, set_up_changes
+from gate.review.comparing.strictness import (
+    LOOSER,
+    OTHER_CHECK,
+    OTHER_FORM,
+    OTHER_INPUT,
+    about_one_subject,
+    about_two_subjects,
+    describe,
+)
+from gate.syntax.show import contrast, differences
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator, Sequence
+
+    from gate.languages.model import Assertion, Declared, Trace
+    from gate.review.comparing.context import ChangeContext
+    from gate.review.comparing.strictness import Judgement
+
+
+class TraceComparison:
+    def __init__(self, old: Trace, new: Trace, test: Declared, context: ChangeContext) -> None:
+        self._old, self._new, self._test, self._context = old, new, test, context
+        self._pairing = Pairing(old.assertions, new.assertions)
+        self._kept = [new for old, new in self._pairing.same if old.relation != RUNS]
+        self._has_assertions = any(e.relation != RUNS and e.is_reached for e in old.assertions)
+        self._fresh = list(self._pairing.gained)
+        self._homes: list[Trace] = []  # the other tests that its assertions have moved to
+
+    @property
+    def gained(self) -> list[Assertion]:
+        return self._pairing.gained
+
+    def changes(self) -> list[TestChange]:
+        """What is not harmless. The path and the test's name are left for the caller to fill in."""
+        if replaced := list(replaced_subjects(self._old, self._new, self._context)):
+            return replaced
+        found = [*self._moved(), *self._paired(), *self._unpaired()]
+        kept = self._kept
+        if not self._has_assertions and not self._test.is_test:
+            kept = [*kept, *(new for _, new in self._pairing.same)]
+        homes, context = self._homes, self._context
+        set_up = list(set_up_changes(self._old, self._new, kept, homes, context, self._test))
+        if any(each.kind == "set-up" for each in set_up):
+            found = list(map(_with_other_set_up, found))
+        return found + set_up
+
+    def _moved(self) -> Iterator[TestChange]:
+        checked = {each.subject.key for each in self._pairing.gained if not each.case}
+        claimed = {(e.relation, e.expected.key) for e in self._pairing.gained if e.is_sound}
+        for old in [each for each in self._pairing.lost if each.subject.key not in checked]:
+            if home := self._context.new_home(old, self._new):
+                new, trace = home
+                conditions = list(condition_change(old, new, trace))
+                # A skipped test may happen to say what this one still says in other words.
+                if conditions and (old.relation, old.expected.key) in claimed:
+                    continue
+                self._pairing.lost.remove(old)
+                self._homes.append(trace)
+                yield from conditions
+
+    def _paired(self) -> Iterator[TestChange]:
+        pairing = self._pairing
+        pairing.drop_implied()
+        for old, new in pairing.same:
+            if old.relation != RUNS or not self._has_assertions:
+                yield from condition_change(old, new, self._new)
+        for old, new in pairing.of_one_subject() + pairing.turned_round(self._test.path):
+            yield from self._judged(old, new, about_one_subject(old, new))
+        for old, new in pairing.written_alike():
+            yield from self._judged(old, new, _of_same_words(old, new))
+        for old, new in pairing.related():
+            yield from self._judged(old, new, self._of_related(old, new))
+
+    def _unpaired(self) -> Iterator[TestChange]:
+        losses = Losses(self._old, self._new, self._fresh, self._test, self._context)
+        spare = sorted((e for e in self._pairing.gained if e.is_sound), key=rank, reverse=True)
+        has_code = self._context.code.has_changes
+        for old in sorted(self._pairing.lost, key=rank, reverse=True):
+            is_replaced = spare and (has_code or rank(spare[0]) >= min(rank(old), PARTIAL))
+            if is_replaced and old.is_sound and not losses.is_case(old):
+                yield from self._judged(old, spare.pop(0), OTHER_CHECK)
+            else:
+                yield losses.judge(old, spare)
+        if not self._has_assertions:
+            yield from losses.of_calls(bool(self._pairing.unfinished))
+        elif self._test.is_test and not self._homes:
+            yield from losses.of_subject()
+
+    def _of_related(self, old: Assertion, new: Assertion) -> Judgement:
+        is_akin = are_akin(old, new)
+        found = about_two_subjects(old, new, is_akin)
+        if found is OTHER_CHECK and is_akin:
+            return OTHER_INPUT
+        is_vaguer = rank(new) < PARTIAL <= rank(old)
+        return LOOSER if is_vaguer and not self._context.code.has_changes else found
+
+    def _judged(self, old: Assertion, new: Assertion, found: Judgement) -> Iterator[TestChange]:
+        self._kept.append(new)
+        conditions = list(condition_change(old, new, self._new))
+        yield from conditions
+        if found.level == "harmless" or any(each.level == "weaker" for each in conditions):
+            return
+        if old.is_incidental or not old.can_fail:
+            found = found.but(level="changed", kind="set-up")
+        line = new.line
+        if found.kind == EXPECTATION and self._new.is_in_one_file:
+            line = new.expected.line or line
+        before, after = _words(old, new, found)
+        change = TestChange(found.level, found.kind, "", line, "", before, after, found.why)
+        yield change.but(may_be_expectation=found is OTHER_FORM)
+
+
+def _of_same_words(old: Assertion, new: Assertion) -> Judgement:
+    if old.expected.key != new.expected.key or old.tolerance.key != new.tolerance.key:
+        found = about_one_subject(old, new)
+        if found.level == "weaker":
+            return found
+    return OTHER_INPUT
+
+
+def _words(old: Assertion, new: Assertion, found: Judgement) -> tuple[str, str]:
+    """The few words that show the difference best."""
+    if old.subject.key != new.subject.key:
+        if old.written.key != new.written.key and not new.is_in_helper:
+            return differences(old.written, new.written)
+        if describe(old) == describe(new) or found.kind == "input":
+            return differences(old.subject, new.subject)
+    return contrast(describe(old), describe(new))
+
+
+def _with_other_set_up(change: TestChange) -> TestChange:
+    """Other set-up may well give another result, so the test has not merely been bent to fit."""
+    if change.kind == EXPECTATION:
+        return change.but(kind="input", why="has other set-up, and expects something else")
+    return change.but(may_be_expectation=False)
+
+
+def summary(found: Sequence[TestChange], test: Declared) -> list[TestChange]:
+    """The first change of each kind at the worst level, or one alone if none is `weaker`."""
+    worst = max((each.level for each in found), key=LEVELS.index, default="")
+    kinds: dict[str, TestChange] = {}
+    for each in sorted(found, key=lambda each: (not each.is_certain, each.before == each.after)):
+        if each.level == worst and each.kind not in kinds:
+            kinds[each.kind] = _placed(each, test)
+    if worst == "changed":
+        return [kinds.get(EXPECTATION) or next(iter(kinds.values()))]
+    return list(kinds.values())
+
+
+def _placed(change: TestChange, test: Declared) -> TestChange:
+    return change.but(
+        path=test.path,
+        line=change.line or test.line,
+        test=test.name,
+        group="::".join(test.groups),
+        after=change.after if change.after != change.before else "",
+    )

@@ -1,1 +1,0 @@
-"""Reads the commands of CI files, Makefiles, package scripts and shell scripts."""

@@ -1,1 +1,0 @@
-"""Says how a change to a settings file changes which tests run."""

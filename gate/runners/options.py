@@ -1,0 +1,88 @@
+"""The options of one run of a runner, from its command line and its settings files alike."""
+
+from __future__ import annotations
+
+import re
+import shlex
+from itertools import islice
+
+from gate.record import Record
+from gate.runners.vocabulary import PATH, Vocabulary, is_among, normal
+from gate.settings.values import COMPUTED, as_written
+from gate.shell.options import parse_options
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator, Mapping, Sequence
+
+    Option = tuple[str, str]  # a name as `normal` gives it, and one of its values
+
+# The name of whatever a file holds besides its settings.
+CODE = "(code)"
+# The name of a whole file's content. Only the strict modes count a change to it.
+SOURCE = "(files)"
+_MOST_SETTINGS = 5000
+
+
+class RunOptions(Record):
+    vocabulary: Vocabulary
+    folder: str
+    settings: dict[Option, str] = {}  # each with its words for a person
+    files: dict[str, str] = {}  # each file in force, with a name for its part
+
+    def values(self, names: str) -> list[str]:
+        return [value for name, value in self.settings if is_among(names, name, value)]
+
+    def from_file(self, path: str, title: str) -> RunOptions:
+        return self.but(files=self.files | {path: title})
+
+    def with_flags(self, args: Sequence[str]) -> RunOptions:
+        valued = self.vocabulary.flags_with_values()
+        parsed = parse_options(args, valued, bundles=self.vocabulary.bundles)
+        found = [(PATH, word, word) for word in parsed.operands]
+        for name, value in parsed.given:
+            found.append(
+                (name, "true" if value is None else value, f"{name} {value or ''}".strip())
+            )
+        return self._with(found)
+
+    def with_settings(self, settings: Mapping[str, object]) -> RunOptions:
+        pairs = islice(_flattened("", settings), _MOST_SETTINGS)
+        return self._with([(name, value, _shown(name, value)) for name, value in pairs])
+
+    def _with(self, found: list[tuple[str, str, str]]) -> RunOptions:
+        kept = {
+            (normal(name), value): words
+            for name, value, words in found
+            if not is_among(self.vocabulary.shown, name, value)
+        }
+        return self.but(settings=self.settings | kept)
+
+
+def is_computed(value: str) -> bool:
+    """Whether a value depends on code or on a shell's variable."""
+    return bool(re.search(rf"^{COMPUTED}|\$[\w{{(]", value))
+
+
+def split_words(text: str) -> list[str]:
+    try:
+        return shlex.split(text)
+    except ValueError:  # a quote is left open
+        return text.split()
+
+
+def _flattened(name: str, value: object) -> Iterator[tuple[str, str]]:
+    if isinstance(value, dict):
+        for key, inner in value.items():
+            yield from _flattened(f"{name}.{key}" if name else str(key), inner)
+    elif isinstance(value, list):
+        for inner in value:
+            yield from _flattened(name, inner)
+    else:
+        yield name, str(value).lower() if isinstance(value, bool) else str(value)
+
+
+def _shown(name: str, value: str) -> str:
+    if name in (CODE, SOURCE):
+        return ""
+    return f"{name} = {as_written(value)}"

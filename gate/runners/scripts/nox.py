@@ -1,0 +1,99 @@
+"""The commands that nox would run, as far as its file spells them out."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+import shlex
+
+from gate.languages.source_text import parse
+from gate.paths import joined
+from gate.runners.scripts.steps import Script
+from gate.shell.options import parse_options
+from gate.syntax.node import arguments, dotted, last_name, option, rewrite, strings, walk
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from gate.runners.scripts.steps import Step
+    from gate.settings.files import FileTree
+    from gate.syntax.node import Node
+
+
+def scripts_of(step: Step, files: FileTree) -> Iterator[Script]:
+    options = parse_options(step.args, "-f --noxfile -k -t --tags -p --python -db --envdir")
+    path = joined(step.folder, (options.values("-f --noxfile") or ["noxfile.py"])[0])
+    if options.has("-l --list --list-sessions --install-only --help -h --version"):
+        return
+    noxfile = _Noxfile(path, files.text(path))
+    named = options.operands[: options.before_dashes] + options.values("--session --sessions")
+    for function in noxfile.chosen(named):
+        for each in noxfile.scripts(function):
+            may_not_run = each.may_not_run or options.has("-k -t --tags")
+            yield each.but(folder=step.folder, may_not_run=may_not_run)
+
+
+def tasks_in(path: str, text: str) -> Iterator[Script]:
+    noxfile = _Noxfile(path, text)
+    for function, _ in noxfile.sessions():
+        yield from noxfile.scripts(function)
+
+
+class _Noxfile:
+    def __init__(self, path: str, text: str) -> None:
+        tree = parse(path, text.encode())
+        self._path, self._statements = path, tree.children if tree else ()
+        self._functions = {each.text: each for each in self._statements if each.kind == "function"}
+
+    def sessions(self) -> Iterator[tuple[Node, Node]]:
+        """Each session's function, with the mark that makes it one."""
+        for function in self._functions.values():
+            yield from ((function, mark) for mark in function.marks if "session" in dotted(mark))
+
+    def chosen(self, named: list[str]) -> Iterator[Node]:
+        """A name may go on with a version or with parameters, as in `tests-3.12(django)`."""
+        names = [re.split(r"-\d|\(", name)[0] for name in named or self._default_names()]
+        for function, mark in self.sessions():
+            is_default = (option(mark, "default") or mark).text != "False"
+            if (option(mark, "name") or function).text in names if names else is_default:
+                yield function
+
+    def _default_names(self) -> list[str]:
+        for each in reversed(self._statements):
+            if each.kind == "assign" and dotted(each.target).endswith("options.sessions"):
+                return strings(each.value)
+        return []
+
+    def scripts(self, function: Node) -> Iterator[Script]:
+        names = dict.fromkeys(each.text for each in walk(function) if each.kind == "name")
+        helpers = [self._functions[name] for name in names if name in self._functions]
+        bodies = [rewrite(each.body, _without_installs) for each in (function, *helpers)]
+        nodes = [node for body in bodies for node in walk(body)]
+        can_leave = any(node.kind == "return" or last_name(node) == "skip" for node in nodes)
+        name, folder = f"the nox session {function.text}", posixpath.dirname(self._path)
+        script = Script(self._path, name, "", folder, function.text, settings=repr(bodies))
+        for call in nodes:
+            if call.kind == "call" and (call.callee.kind, call.callee.text) == ("member", "run"):
+                given = (each for each in arguments(call) if each.kind != "spread")
+                yield script.but(
+                    text=shlex.join(each.text if each.kind == "string" else "_" for each in given),
+                    may_not_run=can_leave or call not in function.body.children,
+                    excuse="success_codes" if _accepts_failure(call) else "",
+                )
+
+
+def _accepts_failure(call: Node) -> bool:
+    """A runner gives the status 1 when a test fails."""
+    codes = option(call, "success_codes")
+    if codes is None:
+        return False
+    return codes.kind != "list" or any(each.text == "1" for each in codes.children)
+
+
+def _without_installs(node: Node) -> Node:
+    """Choosing its packages does not bear on what a session runs."""
+    if node.kind != "block":
+        return node
+    installs = ("install", "run_install")
+    return node.having(e for e in node.children if e.kind != "call" or last_name(e) not in installs)

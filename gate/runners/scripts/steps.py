@@ -1,0 +1,121 @@
+"""A script of the project's, and the programs that it starts."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+import shlex
+
+from gate.paths import joined
+from gate.record import Record
+from gate.runners.programs import real_program, runner_for
+from gate.shell.analyse import NO_DISK, analyse
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from gate.shell.analysis import Analysis, Run
+
+# The shell analysis needs an absolute folder. This one is deep enough for a command's `cd ..`.
+_TOP = "/-" * 20
+_MOST_LINES = 500
+
+
+class Step(Record):
+    """One program that a script may start."""
+
+    folder: str
+    program: str
+    args: tuple[str, ...]
+    runner: str = ""  # the runner that it is, if any
+    path: str = ""  # the program as it was written, if that is a path
+    env: tuple[str, ...] = ()
+    condition: str = ""  # as in `Run`
+    decides: bool = True  # if it fails, the whole surely fails
+    excuse: str = ""  # as in `Run`
+    words: tuple[str, ...] = ()  # with what starts the program, such as `python -m` or `c8`
+
+    @property
+    def text(self) -> str:
+        return " ".join([self.program, *self.args])
+
+
+class Script(Record):
+    """Commands that stand in a file of the project."""
+
+    path: str
+    name: str  # for a sentence, such as `the "test" script`
+    text: str  # as a shell would read it
+    folder: str
+    task: str = ""  # the name of the target, the script or the CI job
+    args: tuple[str, ...] = ()  # what `$@` stands for
+    env: tuple[str, ...] = ()
+    options: tuple[str, ...] = ()  # of the shell that runs it, such as "errexit"
+    may_not_run: bool = False
+    excuse: str = ""  # the setting that keeps it from running or from failing, as the file has it
+    settings: str = ""  # whatever else in the file bears on these commands
+
+    def with_line(self, line: str) -> Script:
+        """make, just, tox and hatch all ignore the failure of a line that begins with `-`."""
+        # A variable that stands for Python may be unknown, which leaves `-m pytest`.
+        is_ignored = re.match(r"[\s@+]*-(?!m )", line)
+        excuse = "a leading -" if is_ignored else self.excuse
+        return self.but(text=line.lstrip("\t @+-"), excuse=excuse)
+
+
+def steps_of(script: Script, caller: Step) -> Iterator[Step]:
+    return _steps(_analysed(script, caller), script, caller)
+
+
+def readable_steps_of(script: Script) -> Iterator[Step]:
+    """A script in another shell's language still shows which commands it runs, line by line."""
+    caller = Step(script.folder, "", ())
+    analysis = _analysed(script, caller)
+    if not analysis.refusal and not analysis.has_unparsed:
+        yield from _steps(analysis, script, caller)
+        return
+    for line in script.text.split("\n")[:_MOST_LINES]:
+        yield from steps_of(script.but(text=line), caller)
+
+
+def _analysed(script: Script, caller: Step) -> Analysis:
+    options = [word for option in script.options for word in ("-o", option)]
+    if re.match(r"#!.* -\w*e", script.text):
+        options.append("-e")
+    shell = ["sh", *options, "-c", script.text, script.path, *script.args]
+    command = shlex.join(["env", *caller.env, *script.env, *shell])
+    return analyse(command, f"{_TOP}/{script.folder}", NO_DISK)
+
+
+def _steps(analysis: Analysis, script: Script, caller: Step) -> Iterator[Step]:
+    for run in analysis.runs[1:]:  # The first is the shell.
+        program, args = real_program(run.program, run.args)
+        # A script that changes to a folder that cannot be known is usually finding the root.
+        is_known = run.cwd and run.cwd.startswith("/-/")
+        folder = joined(posixpath.relpath(run.cwd or "", _TOP)) if is_known else caller.folder
+        env = run.env
+        if run.program.startswith("python") and not {"-O", "-OO"}.isdisjoint(run.args):
+            env += ("PYTHONOPTIMIZE=1",)  # Both switch `assert` off.
+        yield Step(
+            folder,
+            program,
+            args,
+            runner_for(program, args),
+            run.path,
+            env,
+            _condition(run, script, caller),
+            decides=caller.decides and not script.excuse and run.decides_status,
+            excuse=run.excuse or script.excuse or caller.excuse,
+            words=(run.path or run.program, *run.args),
+        )
+
+
+def _condition(run: Run, script: Script, caller: Step) -> str:
+    conditions = {run.condition, caller.condition}
+    if script.may_not_run or "maybe" in conditions:
+        return "maybe"
+    if "fallback" not in conditions:
+        return ""
+    is_heard = caller.condition or (caller.decides and not script.excuse)
+    return "fallback" if is_heard and (run.condition or run.decides_status) else "maybe"

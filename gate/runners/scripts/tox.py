@@ -1,0 +1,133 @@
+"""The commands that tox would run, as far as its file spells them out."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+import shlex
+from contextlib import suppress
+
+from gate.paths import joined
+from gate.runners.scripts.steps import Script
+from gate.settings.formats import data_of
+from gate.settings.values import Unreadable, dig, table
+from gate.shell.options import parse_options
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Iterator
+    from typing import Any
+
+    from gate.runners.scripts.steps import Step
+    from gate.settings.files import FileTree
+
+    Sections = dict[str, dict[str, str]]
+
+
+FILES = ("tox.ini", "setup.cfg", "pyproject.toml", "tox.toml")
+_IDLE = ("l", "list", "c", "config", "d", "devenv", "e", "exec", "q", "quickstart")
+# The settings, other than its commands, that bear on what an environment's tests do.
+_KEYS = ("setenv", "changedir", "platform", "ignoreoutcome", "commandspre")
+
+
+def scripts_of(step: Step, files: FileTree) -> Iterator[Script]:
+    options = parse_options(step.args, "-e -c --conf -m -f -x --override --workdir")
+    dashes = options.before_dashes
+    posargs = shlex.join(options.operands[dashes:]) if dashes is not None else ""
+    if options.has("-l -a --notest --showconfig --help -h --version"):
+        return
+    if set(options.operands[:dashes]).intersection(_IDLE):
+        return
+    paths = (joined(step.folder, name) for name in options.values("-c --conf") or FILES)
+    path, sections = _first_with_settings(paths, files)
+    chosen = ",".join(options.values("-e")) or dig(sections, "tox", "envlist") or "py"
+    seen = []
+    for env in _environments(chosen):
+        settings = table(sections, "testenv") | table(sections, f"testenv:{env}")
+        if settings not in seen:
+            seen.append(settings)
+            script = Script(path, "tox's commands", "", step.folder, env)
+            script = script.but(may_not_run=options.has("-m -f"))
+            yield from _commands(script, settings, sections, posargs)
+
+
+def tasks_in(path: str, text: str) -> Iterator[Script]:
+    sections = _sections(path, text)
+    for title, own in sections.items():
+        if title.startswith("testenv") and not {"commands", "ignoreoutcome"}.isdisjoint(own):
+            env = title.rpartition(":")[2]
+            script = Script(path, env, "", posixpath.dirname(path), env)
+            yield from _commands(script, table(sections, "testenv") | own, sections, "")
+
+
+def _first_with_settings(paths: Iterable[str], files: FileTree) -> tuple[str, Sections]:
+    for path in paths:
+        with suppress(Unreadable):
+            if sections := _sections(path, files.text(path)):
+                return path, sections
+    return "", {}
+
+
+def _commands(
+    script: Script, settings: dict[str, str], sections: Sections, posargs: str
+) -> Iterator[Script]:
+    """One script for each line of an environment's commands."""
+    is_ignored = settings.get("ignoreoutcome", "").lower() == "true"
+    script = script.but(
+        folder=joined(script.folder, _filled(settings.get("changedir", ""), "")),
+        may_not_run=script.may_not_run or "platform" in settings,
+        excuse="ignore_outcome = true" if is_ignored else "",
+        settings="\n".join(f"{key} = {settings[key]}" for key in _KEYS if key in settings),
+    )
+    commands = re.sub(
+        r"\{\[([^\]]+)\]commands\}",
+        lambda use: dig(sections, use[1], "commands") or "",
+        settings.get("commands", "").replace("\\\n", " "),
+    )
+    for line in filter(None, map(str.strip, commands.split("\n"))):
+        # A line such as `py311: pytest` runs only in the environments with that factor.
+        command = re.sub(r"^[\w!,{}.-]+: +", "", line)
+        may_not_run = script.may_not_run or command != line
+        yield script.but(may_not_run=may_not_run).with_line(_filled(command, posargs))
+
+
+def _sections(path: str, text: str) -> Sections:
+    """Any of tox's formats, in the shape of a tox.ini whose keys have no underscores."""
+    settings = data_of(path, text)
+    if path.endswith(".toml"):
+        own = table(settings, "tool", "tox") if path.endswith("pyproject.toml") else settings
+        if legacy := dig(own, "legacy_tox_ini"):
+            return _sections("tox.ini", str(legacy))
+        named = {f"testenv:{env}": table(own, "env", env) for env in table(own, "env")}
+        settings = {"tox": own, "testenv": table(own, "env_run_base"), **named} if own else {}
+    elif path.endswith("setup.cfg"):
+        settings = settings | {"tox": settings["tox:tox"]} if "tox:tox" in settings else {}
+    return {
+        title: {key.replace("_", ""): _as_ini(value) for key, value in section.items()}
+        for title, section in settings.items()
+    }
+
+
+def _as_ini(value: Any, separator: str = "\n") -> str:
+    if isinstance(value, dict) and value.get("replace") == "posargs":
+        return f"{{posargs:{_as_ini(value.get('default', ''), ' ')}}}"
+    if isinstance(value, list):
+        return separator.join(_as_ini(each, " ") for each in value)
+    text = "" if value is None else str(value)
+    return shlex.quote(text) if separator == " " and " " in text and "{" not in text else text
+
+
+def _environments(names: str) -> list[str]:
+    """`py{311,312}, lint` holds three."""
+    found = re.findall(r"(?:[^\s,{]|\{[^}]*\})+", names)
+    for name in found:
+        if len(found) < 200 and (group := re.search(r"\{([^}]*)\}", name)):
+            found += [name.replace(group[0], each.strip(), 1) for each in group[1].split(",")]
+    return [name for name in found if "{" not in name]
+
+
+def _filled(line: str, posargs: str) -> str:
+    line = re.sub(r"\{env_?python\}", "python", line)
+    line = re.sub(r"\{(?:toxinidir|tox_root)\}", ".", line).replace("{/}", "/")
+    line = re.sub(r"\{(?!posargs)[^{}]*\}", "_", line)
+    return re.sub(r"\{posargs(?::([^{}]*))?\}", lambda use: posargs or use[1] or "", line)

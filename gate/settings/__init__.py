@@ -1,0 +1,1 @@
+"""Reads settings files as data, whatever their format."""

@@ -1,0 +1,1 @@
+"""The neutral tree: how a grammar is read into it, shown, and worked out without running it."""
