@@ -5,7 +5,7 @@ from __future__ import annotations
 from gate.runners.jobs import CHECKERS, FORMATTERS, LINTERS, SUBCOMMANDS
 from gate.runners.programs import PACKAGE_MANAGERS, real_program
 from gate.runners.table import BY_PROGRAM
-from gate.shell.programs import INERT, KEEPING, PROGRAMS, only_reports
+from gate.shell.programs.table import INERT, KEEPING, PROGRAMS, only_reports
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

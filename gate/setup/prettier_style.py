@@ -17,8 +17,8 @@ from gate.policy.glob_syntax import to_regex
 from gate.settings.exports import exports_of
 from gate.settings.formats import format_of, readable, text_of
 from gate.settings.values import COMPUTED, ELSEWHERE, Unreadable, array, table
+from gate.shell.following.patterns import expand_braces
 from gate.shell.limits import Budget, PastLimit
-from gate.shell.patterns import expand_braces
 from gate.workspace.files import read_bytes
 
 _SETTINGS_FILES = (

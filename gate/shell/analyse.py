@@ -5,9 +5,9 @@ from __future__ import annotations
 from gate.shell.analysis import Analysis
 from gate.shell.context import Context
 from gate.shell.files import Files, normal
+from gate.shell.following.walk import Walker
 from gate.shell.limits import MAX_LENGTH, Budget, PastLimit
 from gate.shell.scope import Scope
-from gate.shell.walk import Walker
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -44,7 +44,7 @@ def analyse(
     walk = Walker(Files(disk, cwd, home.replace("\\", "/"), Budget()))
     try:
         if dialect == "powershell":
-            from gate.shell.powershell import follow_powershell
+            from gate.shell.following.powershell import follow_powershell
 
             follow_powershell(command, Scope(cwd), Context(decides=True), walk)
         else:

@@ -45,7 +45,7 @@ if TYPE_CHECKING:
     from gate.shell.analysis import Run
     from gate.shell.files import Files
     from gate.shell.limits import Budget
-    from gate.shell.nodes import Redirect, Statement
+    from gate.shell.parsing.nodes import Redirect, Statement
     from gate.shell.scope import Scope
 
     class Walk(Protocol):

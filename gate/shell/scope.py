@@ -4,7 +4,7 @@ from __future__ import annotations
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from gate.shell.nodes import Statement
+    from gate.shell.parsing.nodes import Statement
 
 
 class Scope:

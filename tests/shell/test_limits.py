@@ -85,4 +85,6 @@ def test_an_analysis_loads_none_of_the_heavy_modules():
         "print(*set(sys.modules) - before)"
     )
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
-    assert {"typing", "pathlib", "tree_sitter", "gate.shell.powershell"}.isdisjoint(loaded)
+    assert {"typing", "pathlib", "tree_sitter", "gate.shell.following.powershell"}.isdisjoint(
+        loaded
+    )

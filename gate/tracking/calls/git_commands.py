@@ -11,8 +11,8 @@ from functools import cache
 from gate import paths
 from gate.engine.ledger import authors_of
 from gate.record import Record
-from gate.shell.arguments import Arguments
-from gate.shell.discards import brings_back_work, discarded_by
+from gate.shell.programs.arguments import Arguments
+from gate.shell.programs.discards import brings_back_work, discarded_by
 from gate.tracking.ownership.authors import survey
 from gate.tracking.turns.conversations import going_on
 from gate.workspace.repository import git
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
     from gate.engine.authorship import Authors
     from gate.shell.analysis import Run
-    from gate.shell.discards import Discard
+    from gate.shell.programs.discards import Discard
     from gate.tracking.tree import Trees
     from gate.workspace.repository.head_log import Span
 

@@ -3,19 +3,19 @@
 from __future__ import annotations
 
 from gate.record import Record
-from gate.shell.execution import launch
 from gate.shell.files import CHANGES
+from gate.shell.following.execution import launch
+from gate.shell.following.patterns import expand_glob
 from gate.shell.limits import MAX_CODE, PastLimit
-from gate.shell.patterns import expand_glob
-from gate.shell.powershell_syntax import Token, tokens_of, value_of
+from gate.shell.parsing.powershell import Token, tokens_of, value_of
 from gate.shell.scope import Scope
 from gate.shell.values import UNKNOWN, Unknown, all_known, piece_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from gate.shell.context import Context, Walk
-    from gate.shell.effects import Call
     from gate.shell.files import Change
+    from gate.shell.programs.effects import Call
 
 
 class Cmdlet(Record):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from gate.record import Record
 from gate.shell.files import join
-from gate.shell.git_options import parse_git
+from gate.shell.programs.git_options import parse_git
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -9,8 +9,8 @@ from gate.shell.values import UNKNOWN, all_known
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from gate.shell.effects import Call
     from gate.shell.options import Options
+    from gate.shell.programs.effects import Call
 
 _VALUED = "-t --target-directory -S --suffix"
 _RSYNC_FILTERS = "--exclude --include --exclude-from --include-from --files-from --filter -f"

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from gate.shell.files import KEEPS, normal
 from gate.shell.options import parse_options
+from gate.shell.programs.wrappers import WRAPPERS
 from gate.shell.values import UNKNOWN, Found, Unknown, all_known, piece_of
-from gate.shell.wrappers import WRAPPERS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from gate.shell.effects import Call
     from gate.shell.options import Options
+    from gate.shell.programs.effects import Call
 
 _IN_THIS_SHELL = ("builtin", "command", "time")
 _FETCHING = ("npx", "bunx", "uvx", "npm", "pnpm", "yarn", "bun")

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import re
 
-from gate.shell.nodes import Simple
+from gate.shell.parsing.nodes import Simple
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator, Sequence
 
-    from gate.shell.nodes import Statement
+    from gate.shell.parsing.nodes import Statement
 
 _ONLY_PRINTS = ("true", ":", "echo", "printf", "/bin/true", "cat", "tail")
 _ACCEPTS_FAILURE = r"\$\?\W* (?:-l[et] |(?:-eq|==?) 1\b)"

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from gate.shell.expansion import fields_of
-from gate.shell.nodes import Simple
+from gate.shell.following.expansion import fields_of
+from gate.shell.parsing.nodes import Simple
 from gate.shell.values import UNKNOWN, all_known
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from gate.shell.context import Context, Walk
-    from gate.shell.nodes import Compound, Statement
+    from gate.shell.parsing.nodes import Compound, Statement
     from gate.shell.scope import Scope
 
 _CHOOSING = ("break", "continue", "test", "grep", "rg", "cmp", "diff")

@@ -3,19 +3,19 @@
 from __future__ import annotations
 
 from gate.shell.analysis import Run
-from gate.shell.effects import Call, apply
-from gate.shell.expansion import fields_of, text_of
 from gate.shell.files import CHANGES, KEEPS, normal
-from gate.shell.nodes import Part
+from gate.shell.following.expansion import fields_of, text_of
 from gate.shell.options import parse_options
+from gate.shell.parsing.nodes import Part
+from gate.shell.programs.effects import Call, apply
+from gate.shell.programs.wrappers import WRAPPING, program_of
 from gate.shell.scope import Scope
 from gate.shell.values import UNKNOWN, Unknown, all_known
-from gate.shell.wrappers import WRAPPING, program_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from gate.shell.context import Context, Walk
-    from gate.shell.nodes import Simple
+    from gate.shell.parsing.nodes import Simple
 
 _SHELLS = ("sh", "bash", "zsh", "dash", "ksh", "ash")
 _DECLARING = ("export", "local", "declare", "typeset", "readonly")
@@ -65,7 +65,7 @@ def launch(args: list[str], env: dict[str, str], scope: Scope, context: Context,
         call.files.may(KEEPS)
     with walk.budget:
         if program in WRAPPING and is_standard:
-            from gate.shell.unwrap import unwrap
+            from gate.shell.programs.unwrap import unwrap
 
             if (output := unwrap(call)) is not None:
                 return output

@@ -7,9 +7,9 @@ import re
 from gate.record import Record
 from gate.shell.files import CHANGES, KEEPS
 from gate.shell.options import parse_options
-from gate.shell.programs import INERT, KEEPING, PROGRAMS, only_reports
+from gate.shell.parsing.words import unescape
+from gate.shell.programs.table import INERT, KEEPING, PROGRAMS, only_reports
 from gate.shell.values import UNKNOWN, Found, Unknown, all_known
-from gate.shell.words import unescape
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -18,16 +18,17 @@ if TYPE_CHECKING:
     from gate.shell.context import Context, Walk
     from gate.shell.files import Change, Files
     from gate.shell.options import Options
-    from gate.shell.programs import Program
+    from gate.shell.programs.table import Program
     from gate.shell.scope import Scope
 
-# A table row cannot describe these programs. Each has a function of its own name in this module.
+# A table row cannot describe these programs. Each has a function of its own name in the module
+# given here, which is imported only when a command runs the program.
 _MODULES = {
-    "git": "git",
-    "find": "finding",
-    **dict.fromkeys(("cp", "mv", "ln", "install", "rsync", "scp"), "copies"),
-    **dict.fromkeys(("dd", "touch", "patch", "tar", "gh", "at", "batch"), "irregular_programs"),
-    **dict.fromkeys(("pwsh", "powershell"), "powershell"),
+    "git": "programs.git",
+    "find": "programs.find",
+    **dict.fromkeys(("cp", "mv", "ln", "install", "rsync", "scp"), "programs.copies"),
+    **dict.fromkeys(("dd", "touch", "patch", "tar", "gh", "at", "batch"), "programs.irregular"),
+    **dict.fromkeys(("pwsh", "powershell"), "following.powershell"),
 }
 # A sed script that can only print: addresses, `p`, `d`, `q`, `=`, and `s` without `w` or `e`.
 _PRINTING_SED = (

@@ -8,7 +8,7 @@ from gate.shell.values import UNKNOWN, all_known, piece_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from gate.shell.effects import Call
+    from gate.shell.programs.effects import Call
 
 
 def dd(call: Call) -> None:

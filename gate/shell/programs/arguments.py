@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from gate.shell.options import parse_options
-from gate.shell.programs import PROGRAMS
+from gate.shell.programs.table import PROGRAMS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -53,7 +53,7 @@ class Arguments:
         if self.program in ("sh", "bash") and args and not args[0].startswith("-"):
             self.program, args = _plain_name(args[0]), args[1:]
         if self.program == "git":
-            from gate.shell.git_options import parse_git
+            from gate.shell.programs.git_options import parse_git
 
             leading, subcommand, options = parse_git(args)
             self.global_flags = leading.given

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from gate.shell import status
 from gate.shell.analysis import Analysis
 from gate.shell.context import Context
-from gate.shell.execution import execute, launch
-from gate.shell.expansion import fields_of, text_of
 from gate.shell.files import CHANGES, READS
-from gate.shell.nodes import Simple
-from gate.shell.syntax import parse
+from gate.shell.following import status
+from gate.shell.following.execution import execute, launch
+from gate.shell.following.expansion import fields_of, text_of
+from gate.shell.parsing.nodes import Simple
+from gate.shell.parsing.statements import parse
 from gate.shell.values import UNKNOWN, Found, Unknown
 
 TYPE_CHECKING = False
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
     from gate.shell.analysis import Run
     from gate.shell.files import Files
-    from gate.shell.nodes import Compound, Redirect, Statement
+    from gate.shell.parsing.nodes import Compound, Redirect, Statement
     from gate.shell.scope import Scope
 
 
@@ -193,13 +193,13 @@ class Walker:
         return UNKNOWN
 
     def _for(self, node: Compound, scope: Scope, context: Context) -> str:
-        from gate.shell.loops import follow_for
+        from gate.shell.following.loops import follow_for
 
         follow_for(node, scope, context.but(condition="maybe"), self)
         return UNKNOWN
 
     def _while(self, node: Compound, scope: Scope, context: Context) -> str:
-        from gate.shell.loops import follow_while
+        from gate.shell.following.loops import follow_while
 
         follow_while(node, scope, context.but(condition="maybe"), self)
         return UNKNOWN

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from gate.shell.heredocs import MARK
+from gate.shell.parsing.heredocs import MARK
 from gate.shell.values import UNKNOWN, Found, Unknown, all_known
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from gate.shell.context import Walk
-    from gate.shell.nodes import Part
+    from gate.shell.parsing.nodes import Part
     from gate.shell.scope import Scope
 
 # Expansion goes through a pattern, in which a backslash marks a literal character.
@@ -55,7 +55,7 @@ def _is_plain(text: str) -> bool:
 
 
 def _match(pattern: str, scope: Scope, walk: Walk) -> list[str]:
-    from gate.shell.patterns import expand_braces, expand_glob, is_glob, literal
+    from gate.shell.following.patterns import expand_braces, expand_glob, is_glob, literal
 
     has_braces = pattern.count("{") > pattern.count("\\{")
     fields: list[str] = []

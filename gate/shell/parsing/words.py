@@ -8,15 +8,15 @@ from __future__ import annotations
 
 import re
 
-from gate.shell.heredocs import end_of_quote
-from gate.shell.nodes import Part
+from gate.shell.parsing.heredocs import end_of_quote
+from gate.shell.parsing.nodes import Part
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Protocol
 
     from gate.shell.limits import Budget
-    from gate.shell.nodes import Statement
+    from gate.shell.parsing.nodes import Statement
 
     class Reader(Protocol):
         """The parser around a word, which reads the commands that the word holds."""

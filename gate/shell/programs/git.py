@@ -3,16 +3,16 @@
 from __future__ import annotations
 
 from gate.shell.analysis import Write
-from gate.shell.effects import searched_for
 from gate.shell.files import CHANGES, KEEPS, join, normal
-from gate.shell.git_options import parse_git
+from gate.shell.programs.effects import searched_for
+from gate.shell.programs.git_options import parse_git
 from gate.shell.values import UNKNOWN, all_known
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from gate.shell.effects import Call
     from gate.shell.files import Change
     from gate.shell.options import Options
+    from gate.shell.programs.effects import Call
 
 _READING = (
     "annotate blame cat-file check-attr check-ignore cherry count-objects describe diff diff-files "
@@ -91,11 +91,11 @@ def _change(call: Call, subcommand: str, options: Options) -> None:
         if folder := call.locate(operands[1]):
             call.walk.folders.append(normal(folder))
     elif subcommand == "mv":
-        from gate.shell.copies import mv
+        from gate.shell.programs.copies import mv
 
         mv(call.but(args=["--", *operands]))
     elif subcommand == "apply" and operands in ([], ["-"]):
-        from gate.shell.irregular_programs import apply_patch
+        from gate.shell.programs.irregular import apply_patch
 
         if not options.has("--stat --numstat --summary --directory --include --exclude"):
             apply_patch(call, [*options.values("-p"), "1"][0], call.scope.cwd)

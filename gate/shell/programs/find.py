@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from gate.shell.execution import launch
 from gate.shell.files import CHANGES, join
-from gate.shell.unwrap import fill
+from gate.shell.programs.unwrap import fill
 from gate.shell.values import UNKNOWN, Found, all_known
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from gate.shell.effects import Call
+    from gate.shell.programs.effects import Call
 
 _NO_TEST = ("-print", "-print0", "-depth", "-xdev", "-a", "-and", "(", ")", "-delete")
 
@@ -45,7 +44,7 @@ def find(call: Call) -> str:
             if action == "-delete":
                 call.write(match, "delete")
             elif command:
-                launch(fill(command, "{}", match), call.env, scope, context, call.walk)
+                call.walk.launch(fill(command, "{}", match), call.env, scope, context)
         if action == "-delete":
             call.files.may(CHANGES)
     matches = _matches(call, roots, tests[:100])

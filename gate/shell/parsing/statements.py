@@ -2,18 +2,18 @@
 
 from __future__ import annotations
 
-from gate.shell.grammar import tree_of
-from gate.shell.heredocs import MARK, cut_heredocs
 from gate.shell.limits import MAX_CODE, Budget, PastLimit
-from gate.shell.nodes import Compound, Part, Redirect, Simple
-from gate.shell.words import read_word
+from gate.shell.parsing.grammar import tree_of
+from gate.shell.parsing.heredocs import MARK, cut_heredocs
+from gate.shell.parsing.nodes import Compound, Part, Redirect, Simple
+from gate.shell.parsing.words import read_word
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from tree_sitter import Node
 
-    from gate.shell.heredocs import Bodies
-    from gate.shell.nodes import Statement
+    from gate.shell.parsing.heredocs import Bodies
+    from gate.shell.parsing.nodes import Statement
 
 _REDIRECTS = ("file_redirect", "herestring_redirect")
 _CHAINS = ("list", "pipeline", "redirected_statement", "negated_command")

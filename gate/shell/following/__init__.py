@@ -1,0 +1,1 @@
+"""Follows the statements in the order that the shell would run them."""

@@ -1,0 +1,1 @@
+"""Turns a command line's text into statements and words."""

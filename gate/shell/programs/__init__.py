@@ -1,0 +1,1 @@
+"""What each program does with its arguments, and to files."""
