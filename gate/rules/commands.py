@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from gate.rules.reasons import say
 from gate.shell.programs.arguments import Arguments
-from gate.shell.programs.wrappers import WRAPPERS
+from gate.shell.programs.table import WRAPPERS
 from gate.text import listing, one_line
 from gate.verdict import Finding
 

@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 from gate.shell.analysis import Analysis
-from gate.shell.context import Context
+from gate.shell.context import Context, Scope
 from gate.shell.files import Files, normal
 from gate.shell.following.walk import Walker
 from gate.shell.limits import MAX_LENGTH, Budget, PastLimit
-from gate.shell.scope import Scope
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

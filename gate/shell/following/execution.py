@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from gate.shell.analysis import Run
+from gate.shell.context import Scope
 from gate.shell.files import CHANGES, KEEPS, normal
 from gate.shell.following.expansion import fields_of, text_of
 from gate.shell.options import parse_options
 from gate.shell.parsing.nodes import Part
 from gate.shell.programs.effects import Call, apply
-from gate.shell.programs.wrappers import WRAPPING, program_of
-from gate.shell.scope import Scope
+from gate.shell.programs.table import WRAPPING, program_of
 from gate.shell.values import UNKNOWN, Unknown, all_known
 
 TYPE_CHECKING = False

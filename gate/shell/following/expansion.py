@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from gate.shell.parsing.heredocs import MARK
+from gate.shell.parsing.grammar import MARK
 from gate.shell.values import UNKNOWN, Found, Unknown, all_known
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from gate.shell.context import Walk
+    from gate.shell.context import Scope, Walk
     from gate.shell.parsing.nodes import Part
-    from gate.shell.scope import Scope
 
 # Expansion goes through a pattern, in which a backslash marks a literal character.
 _BREAK, _EMPTY = "\0", "\ud801"

@@ -8,9 +8,8 @@ from gate.shell.values import UNKNOWN, all_known
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from gate.shell.context import Context, Walk
+    from gate.shell.context import Context, Scope, Walk
     from gate.shell.parsing.nodes import Compound, Statement
-    from gate.shell.scope import Scope
 
 _CHOOSING = ("break", "continue", "test", "grep", "rg", "cmp", "diff")
 

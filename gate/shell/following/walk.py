@@ -17,9 +17,9 @@ if TYPE_CHECKING:
     from collections.abc import Sequence
 
     from gate.shell.analysis import Run
+    from gate.shell.context import Scope
     from gate.shell.files import Files
     from gate.shell.parsing.nodes import Compound, Redirect, Statement
-    from gate.shell.scope import Scope
 
 
 class Walker:

@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 from gate.shell.limits import MAX_CODE, Budget, PastLimit
-from gate.shell.parsing.grammar import tree_of
-from gate.shell.parsing.heredocs import MARK, cut_heredocs
+from gate.shell.parsing.grammar import MARK, cut_heredocs, tree_of
 from gate.shell.parsing.nodes import Compound, Part, Redirect, Simple
 from gate.shell.parsing.words import read_word
 
@@ -12,7 +11,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from tree_sitter import Node
 
-    from gate.shell.parsing.heredocs import Bodies
+    from gate.shell.parsing.grammar import Bodies
     from gate.shell.parsing.nodes import Statement
 
 _REDIRECTS = ("file_redirect", "herestring_redirect")

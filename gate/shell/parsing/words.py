@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import re
 
-from gate.shell.parsing.heredocs import end_of_quote
+from gate.shell.parsing.grammar import end_of_quote
 from gate.shell.parsing.nodes import Part
 
 TYPE_CHECKING = False

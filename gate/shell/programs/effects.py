@@ -15,11 +15,10 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from gate.shell.context import Context, Walk
+    from gate.shell.context import Context, Scope, Walk
     from gate.shell.files import Change, Files
     from gate.shell.options import Options
     from gate.shell.programs.table import Program
-    from gate.shell.scope import Scope
 
 # A table row cannot describe these programs. Each has a function of its own name in the module
 # given here, which is imported only when a command runs the program.

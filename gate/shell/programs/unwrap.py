@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from gate.shell.files import KEEPS, normal
 from gate.shell.options import parse_options
-from gate.shell.programs.wrappers import WRAPPERS
+from gate.shell.programs.table import WRAPPERS
 from gate.shell.values import UNKNOWN, Found, Unknown, all_known, piece_of
 
 TYPE_CHECKING = False
