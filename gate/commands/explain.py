@@ -23,7 +23,7 @@ from gate.paths import is_absolute
 from gate.policy.globs import covers, first_match
 from gate.policy.load import has_rules
 from gate.policy.schema import Rule
-from gate.rules.due import is_due
+from gate.rules.coverage import is_due
 from gate.rules.table import kinds_at
 from gate.text import one_line, plain
 from gate.tracking.calls.reach import Reach

@@ -11,7 +11,7 @@ from gate.engine import decide, stop
 from gate.engine.turn import BlockCount
 from gate.record import Record
 from gate.rules.coverage import review_rules
-from gate.rules.reasons import say
+from gate.rules.table import say
 from gate.text import listing
 from gate.verdict import Verdict
 

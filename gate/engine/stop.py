@@ -10,7 +10,7 @@ from gate.engine.results import Assessment
 from gate.engine.turn import BlockCount, is_skipped
 from gate.policy.globs import first_match
 from gate.record import Record
-from gate.rules.due import is_due
+from gate.rules.coverage import is_due
 from gate.text import one_line
 
 TYPE_CHECKING = False

@@ -9,7 +9,7 @@ from gate.engine.regressions import TestResults
 from gate.execution.own_code import environment_of
 from gate.policy import compiled
 from gate.record import Record
-from gate.rules.due import is_due
+from gate.rules.coverage import is_due
 from gate.tracking.turns.turn_store import read_record
 from gate.workspace import artifacts
 from gate.workspace.store import id_of

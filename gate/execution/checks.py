@@ -20,7 +20,7 @@ from gate.execution.project_copy import make_copy
 from gate.execution.switched_off import hold_switched_off
 from gate.execution.trusted_files import Overlay, overlay_for
 from gate.rules import checks, edited_file
-from gate.rules.due import concerns
+from gate.rules.coverage import concerns
 from gate.runners.results.digest import figures
 from gate.runners.table import RUNNERS, may_be_run
 from gate.text import listing

@@ -11,7 +11,7 @@ from gate.languages.roles import can_change_behaviour
 from gate.review.code import changes_code
 from gate.review.uses import Touched, Uses, words_in
 from gate.rules import checks
-from gate.rules.due import concerns
+from gate.rules.coverage import concerns
 from gate.runners.table import may_be_run
 from gate.text import listing
 from gate.tracking.ownership.authors import read_authors

@@ -11,7 +11,7 @@ from gate.lint.project import LintedProject, Written
 from gate.policy.diagnostic import Diagnostic, closest, quoted
 from gate.policy.globs import covers, first_match
 from gate.policy.schema import Check, Claim, ContentRule, Glob, Judge, ProtectRule, Rule, Shortcuts
-from gate.rules.due import concerns
+from gate.rules.coverage import concerns
 from gate.setup.protected_globs import USUAL_GLOBS
 
 _Guard = ProtectRule | ContentRule | Shortcuts

@@ -1,1 +1,1 @@
-"""Pure: one module a rule kind."""
+"""Pure: one module for each kind of rule, and a few that the kinds share."""

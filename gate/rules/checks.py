@@ -8,7 +8,7 @@ import zlib
 from collections import Counter
 
 from gate.record import Record
-from gate.rules.reasons import say
+from gate.rules.table import say
 from gate.runners.results import digest
 from gate.runners.results.missing_program import missing_program
 from gate.text import listing, one_line, redact

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from gate.policy.globs import first_match
-from gate.rules.reasons import say
+from gate.rules.table import say
 from gate.text import listing, one_line
 from gate.verdict import Finding
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from gate.rules.reasons import say
+from gate.rules.table import say
 from gate.shell.programs.arguments import Arguments
 from gate.shell.programs.table import WRAPPERS
 from gate.text import listing, one_line

@@ -6,8 +6,8 @@ import re
 from collections import Counter
 
 from gate.policy.globs import covers
-from gate.rules.coverage import secret_rule
-from gate.rules.reasons import say
+from gate.rules.coverage import secret_rule, why_not_covered
+from gate.rules.table import say
 from gate.text import one_line, redact
 from gate.verdict import Finding
 
@@ -89,8 +89,6 @@ def on_files(policy: Policy, facts: FileFacts) -> list[Finding]:
 def explain(
     policy: Policy, call: Call, runs: Sequence[Run], paths: Mapping[str, bool]
 ) -> Iterator[tuple[ContentRule, str]]:
-    from gate.rules.near_misses import why_not_covered
-
     for rule in policy.content.values():
         for path in (path for path, is_written in paths.items() if is_written):
             if covers(rule, path):

@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 from gate import paths
-from gate.policy.globs import covers
+from gate.policy.globs import covers, first_match
 from gate.rules.table import RULE_KINDS
 from gate.runners.table import is_named_by, may_steer
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Iterable, Sequence
 
-    from gate.policy.schema import Policy, ProtectRule
+    from gate.policy.schema import Check, ContentRule, Policy, ProtectRule, Shortcuts
 
 
 def protect_rules(policy: Policy, path: str, ignore_case: bool = False) -> list[ProtectRule]:
@@ -31,6 +31,32 @@ def may_be_harness(policy: Policy, path: str) -> bool:
     if not (policy.checks and policy.protect):
         return False
     return may_steer(path) or any(is_named_by(c.run, path) for c in policy.checks.values())
+
+
+def concerns(check: Check, path: str) -> bool:
+    is_matched = check.when == "always" or first_match(check.when, path)
+    return bool(is_matched) and not first_match(check.except_, path)
+
+
+def is_due(check: Check, changed: Iterable[str]) -> bool:
+    return check.when == "always" or any(concerns(check, path) for path in changed)
+
+
+def why_not_covered(rule: ProtectRule | ContentRule | Shortcuts, path: str) -> str:
+    """Say why the rule's globs came near the path and did not match it.
+
+    Return "" if the rule covers the path, or is nowhere near it.
+    """
+    if glob := first_match(rule.paths, path):
+        excepted = first_match(rule.except_, path)
+        return f"{path} matches `{glob.text}`, but `{excepted.text}` excepts it" if excepted else ""
+    if glob := first_match(rule.paths, path, ignore_case=True):
+        return f"{path} differs from `{glob.text}` in letter case"
+    parts = path.split("/")
+    for start in range(1, len(parts)):
+        if glob := first_match(rule.paths, "/".join(parts[start:])):
+            return f"`{glob.text}` counts from the project root, and {path} lies deeper"
+    return ""
 
 
 class Coverage:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from gate.rules.table import say
 from gate.text import one_line
 from gate.verdict import GUARD, Finding
 
@@ -14,8 +15,6 @@ USERS_COMMANDS = ("approve", "init", "uninstall")
 
 
 def finding(policy: Policy, rule: str, path: str, detail: str) -> Finding:
-    from gate.rules.reasons import say
-
     shown = one_line(path)
     reason = say(policy, "guard", rule=rule, path=shown, detail=one_line(detail, 300))
     return Finding(GUARD, rule, "deny", reason, f"{shown} changed ({detail})", path)

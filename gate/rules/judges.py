@@ -7,7 +7,7 @@ import json
 import re
 from collections.abc import Iterable
 
-from gate.rules.reasons import say
+from gate.rules.table import say
 from gate.text import clip, clip_together, one_line, plain, redact
 from gate.verdict import Finding
 

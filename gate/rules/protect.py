@@ -2,11 +2,19 @@
 
 from __future__ import annotations
 
+import re
+
 from gate.changes import REMOVED, FileChange, Harness
 from gate.policy.globs import covers, first_match
-from gate.rules.coverage import may_be_harness, protect_rules, review_rules, secret_rule
+from gate.rules.coverage import (
+    may_be_harness,
+    protect_rules,
+    review_rules,
+    secret_rule,
+    why_not_covered,
+)
 from gate.rules.facts import Change
-from gate.rules.reasons import say
+from gate.rules.table import say
 from gate.runners.table import is_test_file
 from gate.text import one_line
 from gate.verdict import Finding
@@ -35,6 +43,7 @@ _WHY_IT_PASSES = {
     "additions": "it takes additions, so only a change to what is there is denied",
     "report": "the change is allowed, and must be declared at Stop",
 }
+_TEMPLATE = r"(?i)(^|[._-])(example|sample|template|tmpl|dist|defaults?)([._-]|$)"
 
 
 def rules_over_tests(
@@ -47,6 +56,14 @@ def rules_over_tests(
         for rule in policy.protect.values()
         if not rule.secret and any(covers(rule, test, ignore_case) for test in tests)
     ]
+
+
+def is_template(path: str) -> bool:
+    """Whether the name is like `.env.example`, `env.sample` or `secrets.template.yaml`.
+
+    A secret file that is not there yet may be made as a copy of such a file.
+    """
+    return bool(re.search(_TEMPLATE, path.rpartition("/")[2]))
 
 
 def judge_read(policy: Policy, path: str, ignore_case: bool) -> Finding | None:
@@ -180,8 +197,6 @@ def _reviewed(policy: Policy, rule: ProtectRule, change: TestChange, action: Act
 def explain(
     policy: Policy, call: Call, runs: Sequence[Run], paths: Mapping[str, bool]
 ) -> Iterator[tuple[ProtectRule, str]]:
-    from gate.rules.near_misses import why_not_covered
-
     for path, is_written in paths.items():
         for rule in policy.protect.values():
             if why := why_not_covered(rule, path):

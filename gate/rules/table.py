@@ -17,7 +17,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any, Literal
 
-    from gate.policy.schema import Policy
+    from gate.policy.schema import Policy, Rule
 
     Stage = Literal["call", "files", "stop", "explain"]
 
@@ -50,3 +50,12 @@ RULE_KINDS = (
 def kinds_at(stage: Stage, policy: Policy) -> list[RuleKind]:
     """List the kinds that act at this stage, and of which the policy has a rule."""
     return [kind for kind in RULE_KINDS if stage in kind.stages and getattr(policy, kind.section)]
+
+
+def say(policy: Policy, name: str, rule: Rule | None = None, /, **values: object) -> str:
+    """Word a finding of any kind: the rule's own reason, else the policy's, else gate's."""
+    # Every hook call loads this module, and few have anything to say.
+    from gate.wording import REASONS, fill
+
+    template = (rule and rule.reason) or policy.reasons.get(name, REASONS[name][1])
+    return fill(template, {"rule": rule.name, **values} if rule else values).strip()

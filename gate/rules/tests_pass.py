@@ -1,4 +1,4 @@
-"""The built-in claim `tests-pass`: does a message say that tests pass? See docs/tests-pass.md.
+"""The built-in claim `tests-pass`: does a message say that tests pass? See docs/rules.md.
 
 Patterns see one sentence of bounded length at a time, which keeps the time linear.
 """

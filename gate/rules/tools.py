@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import re
 
-from gate.rules.reasons import say
+from gate.rules.table import say
 from gate.text import one_line
 from gate.verdict import Finding
 

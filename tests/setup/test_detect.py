@@ -9,7 +9,7 @@ from gate.lint.linter import lint
 from gate.policy.globs import covers, first_match
 from gate.policy.load import load
 from gate.policy.patterns import compile_globs
-from gate.rules.due import is_due
+from gate.rules.coverage import is_due
 from gate.setup.find_tests import MOST_PACKAGES, survey
 from gate.setup.first_policy import as_asked, for_project
 

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from gate.lint.linter import lint
 from gate.policy.globs import first_match
 from gate.policy.patterns import compile_globs
-from gate.rules.due import is_due
+from gate.rules.coverage import is_due
 from gate.setup.protected_globs import globs_for_tests
 from tests.setup.test_detect import NPM, PYTEST, policy_for
 

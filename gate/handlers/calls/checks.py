@@ -12,7 +12,7 @@ from gate.execution.checks import run_checks
 from gate.handlers.session import Session
 from gate.rules import checks
 from gate.rules.commands import invokes
-from gate.rules.due import concerns
+from gate.rules.coverage import concerns
 from gate.tracking.ownership.sync import Occasion, sync
 from gate.tracking.turns.work import work_since
 from gate.verdict import Finding

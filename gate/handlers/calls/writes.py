@@ -147,12 +147,12 @@ class _WriteJudge:
         """Whether it may be `cp .env.example .env`. What it wrote is checked afterwards."""
         if write.kind != "replace" or not analysis.reads or os.path.lexists(write.path):
             return False
-        from gate.rules.templates import is_template
-
         places = self.project.places(write.path)
         rules = [rule for _, path in places for rule in protect_rules(self.policy, path)]
         if not rules or not all(rule.secret for rule in rules):
             return False
+        from gate.rules.protect import is_template
+
         return any(is_template(read.path) and os.path.isfile(read.path) for read in analysis.reads)
 
     def write(self, write: Write, command: str) -> Iterator[Finding]:

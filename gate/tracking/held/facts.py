@@ -10,6 +10,7 @@ from gate.paths import anchored, below, is_absolute, normal
 from gate.rules import guard, protect
 from gate.rules.coverage import may_be_harness, protect_rules
 from gate.rules.facts import Change
+from gate.rules.protect import is_template
 from gate.tracking.settings_files import runs_gate
 from gate.tracking.tree import UNAVAILABLE
 from gate.workspace.store import LINK
@@ -261,8 +262,6 @@ class Facts:
         rules = protect_rules(self.policy, path, self.ignore_case)
         if not rules or not all(rule.secret for rule in rules):
             return False
-        from gate.rules.templates import is_template
-
         templates = (each for each in self.paths() if is_template(each) and self.may_show(each))
         return self.tree.own_content(path) in map(self.read, templates)
 

@@ -9,8 +9,7 @@ from functools import partial
 from gate.engine import ledger as ledgers
 from gate.errors import GateError
 from gate.policy.globs import covers
-from gate.rules.reasons import say
-from gate.rules.table import kinds_at
+from gate.rules.table import kinds_at, say
 from gate.text import listing
 from gate.tracking.turns import conversations
 from gate.verdict import GUARD
