@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 POLICY, SETTINGS = "policy", "settings"
 
 
-class Side(Protocol):
+class RepositorySide(Protocol):
     """The repository before or after the changes. `workspace.policy_files` explains each method."""
 
     roots: list[str]
@@ -36,7 +36,9 @@ class Side(Protocol):
     def is_linked(self, path: str) -> bool: ...
 
 
-def guard_changes(root: str, changed: list[str], old: Side, new: Side) -> list[TestChange]:
+def guard_changes(
+    root: str, changed: list[str], old: RepositorySide, new: RepositorySide
+) -> list[TestChange]:
     """The paths in `changed`, like those in the result, are relative to `root`."""
     locations = [f"{root}/{path}" for path in changed]
     found = list(_in_settings(root, locations, old, new))
@@ -45,21 +47,23 @@ def guard_changes(root: str, changed: list[str], old: Side, new: Side) -> list[T
     return [each.but(path=posixpath.relpath(f"/{each.path}", f"/{root}")) for each in found]
 
 
-def _may_differ(path: str, changed: list[str], new: Side) -> bool:
+def _may_differ(path: str, changed: list[str], new: RepositorySide) -> bool:
     return new.is_linked(path) or not set(paths.ancestors(path)).isdisjoint(changed)
 
 
-def _own_policy(side: Side, root: str) -> str | None:
+def _own_policy(side: RepositorySide, root: str) -> str | None:
     path = side.policy_in(root)
     return path if path and side.is_gates(path) else None
 
 
-def _policy_over(side: Side, folder: str) -> str | None:
+def _policy_over(side: RepositorySide, folder: str) -> str | None:
     roots = (each for each in paths.ancestors(folder) if paths.below(each, side.top) is not None)
     return next(filter(None, (_own_policy(side, root) for root in roots)), None)
 
 
-def _in_policy(root: str, changed: list[str], old: Side, new: Side) -> Iterator[TestChange]:
+def _in_policy(
+    root: str, changed: list[str], old: RepositorySide, new: RepositorySide
+) -> Iterator[TestChange]:
     was, now = _own_policy(old, root), new.policy_in(root)
     if was != now and not any(_may_differ(path, changed, new) for path in (was, now) if path):
         return  # This is someone's own policy, which git ignores.
@@ -86,7 +90,9 @@ def _in_policy(root: str, changed: list[str], old: Side, new: Side) -> Iterator[
         yield TestChange("changed", POLICY, mended[0], 0, why=why)
 
 
-def _in_new_policy(root: str, path: str, old: Side, new: Side) -> Iterator[TestChange]:
+def _in_new_policy(
+    root: str, path: str, old: RepositorySide, new: RepositorySide
+) -> Iterator[TestChange]:
     from gate.policy.load import load
 
     if _policy_over(old, root):
@@ -135,7 +141,9 @@ def _broken(level: Level, loaded: Loaded, edited: list[str]) -> TestChange:
     return TestChange(level, POLICY, edited[0], 0, why=why)
 
 
-def _in_settings(root: str, changed: list[str], old: Side, new: Side) -> Iterator[TestChange]:
+def _in_settings(
+    root: str, changed: list[str], old: RepositorySide, new: RepositorySide
+) -> Iterator[TestChange]:
     for client in table.WITH_SETTINGS:
         for name in client.files_in_project:
             folders = {
@@ -150,7 +158,7 @@ def _in_settings(root: str, changed: list[str], old: Side, new: Side) -> Iterato
                     yield TestChange("weaker", SETTINGS, path, 0, why=why)
 
 
-def _ran_gate(client: table.Client, folder: str, old: Side) -> bool:
+def _ran_gate(client: table.Client, folder: str, old: RepositorySide) -> bool:
     """A project that never gave gate to this client is free to change the client's settings."""
     loaded = (client.name, *client.also_loads)
     # The default client may have gate as a plugin or from settings that are not committed.

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from gate.shell.analysis import Analysis
-from gate.shell.context import Context, Scope
-from gate.shell.files import Files, normal
+from gate.shell.context import ShellScope, StatementContext
+from gate.shell.files import ForeseenFiles, normal
 from gate.shell.following.walk import Walker
 from gate.shell.limits import MAX_LENGTH, Budget, PastLimit
 
@@ -40,15 +40,15 @@ def analyse(
     # NUL and surrogates serve as marks inside the analysis. No shell can be given either.
     command = command.encode("utf-8", "replace").decode().replace("\0", "")
     cwd = normal(cwd.replace("\\", "/") if cwd[1:2] == ":" else cwd)
-    walk = Walker(Files(disk, cwd, home.replace("\\", "/"), Budget()))
+    walk = Walker(ForeseenFiles(disk, cwd, home.replace("\\", "/"), Budget()))
     try:
         if dialect == "powershell":
             from gate.shell.following.powershell import follow_powershell
 
-            follow_powershell(command, Scope(cwd), Context(decides=True), walk)
+            follow_powershell(command, ShellScope(cwd), StatementContext(decides=True), walk)
         else:
             # Claude Code runs the command within an `&&` list, where `set -e` has no effect.
-            walk.script(command, Scope(cwd), Context(decides=True, tested=True))
+            walk.script(command, ShellScope(cwd), StatementContext(decides=True, tested=True))
     except PastLimit as limit:
         return Analysis(refusal=str(limit))
     return walk.result()

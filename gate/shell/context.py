@@ -11,12 +11,12 @@ if TYPE_CHECKING:
     from typing import Protocol
 
     from gate.shell.analysis import Run
-    from gate.shell.files import Files
+    from gate.shell.files import ForeseenFiles
     from gate.shell.limits import Budget
     from gate.shell.parsing.nodes import Redirect, Statement
 
 
-class Scope:
+class ShellScope:
     """What one shell process knows: its folder, variables, functions and options."""
 
     def __init__(self, cwd: str | None) -> None:
@@ -31,12 +31,12 @@ class Scope:
         self.may_have_left = False  # It may have exited with status 0, skipping what follows.
         self.ending = ""  # The command after which nothing can fail the script.
 
-    def copy(self) -> Scope:
-        twin = Scope(None)
+    def copy(self) -> ShellScope:
+        twin = ShellScope(None)
         vars(twin).update(vars(self), variables={**self.variables}, functions={**self.functions})
         return twin
 
-    def merge(self, other: Scope) -> None:
+    def merge(self, other: ShellScope) -> None:
         """Keeps what holds whether or not the branch that led to `other` was taken."""
         if self.cwd != other.cwd:
             self.cwd = self.previous = None
@@ -59,7 +59,7 @@ class Scope:
         }
 
 
-class Context(Record):
+class StatementContext(Record):
     """What a statement inherits from those around it."""
 
     decides: bool = False  # The whole line fails if this statement fails.
@@ -73,19 +73,19 @@ class Context(Record):
     is_heard: bool = True  # Its status becomes that of its script, or is looked at.
     is_kept: bool = False  # A later statement may pass its status on.
 
-    def excused(self, words: str) -> Context:
+    def excused(self, words: str) -> StatementContext:
         """Only `|| true` throws away a status that the script could still pass on."""
         if self.excuse or (self.is_kept and words not in ("|| true", "|| :")):
             return self
         return self.but(excuse=words)
 
-    def excuse_in(self, scope: Scope) -> str:
+    def excuse_in(self, scope: ShellScope) -> str:
         if scope.ending or self.excuse:
             return scope.ending or self.excuse
         is_lost = not (self.is_heard or self.is_kept or "errexit" in scope.options)
         return "a later command sets the exit status" if is_lost else ""
 
-    def aside(self) -> Context:
+    def aside(self) -> StatementContext:
         """Return the context for a statement whose status has no effect on the line's."""
         return self.but(decides=False, tested=True)
 
@@ -95,20 +95,22 @@ if TYPE_CHECKING:
     class Walk(Protocol):
         """Commands can hold commands, so each module calls back into the walk through this."""
 
-        files: Files
+        files: ForeseenFiles
         budget: Budget
         runs: list[tuple[Run, int]]
         folders: list[str]
         detaches: bool
         hides_status: bool
 
-        def script(self, source: str, scope: Scope, context: Context) -> str: ...
-        def follow(self, statement: Statement, scope: Scope, context: Context) -> str: ...
-        def substitute(self, script: Statement, scope: Scope) -> str: ...
-        def fork(self, scope: Scope) -> Scope: ...
+        def script(self, source: str, scope: ShellScope, context: StatementContext) -> str: ...
+        def follow(
+            self, statement: Statement, scope: ShellScope, context: StatementContext
+        ) -> str: ...
+        def substitute(self, script: Statement, scope: ShellScope) -> str: ...
+        def fork(self, scope: ShellScope) -> ShellScope: ...
         def launch(
-            self, args: list[str], env: dict[str, str], scope: Scope, context: Context
+            self, args: list[str], env: dict[str, str], scope: ShellScope, context: StatementContext
         ) -> str: ...
         def redirect(
-            self, redirects: Sequence[Redirect], scope: Scope, context: Context
-        ) -> tuple[Context, bool]: ...
+            self, redirects: Sequence[Redirect], scope: ShellScope, context: StatementContext
+        ) -> tuple[StatementContext, bool]: ...

@@ -35,7 +35,7 @@ def normal(path: str) -> str:
     return drive + posixpath.normpath(path[len(drive) :])
 
 
-class Files:
+class ForeseenFiles:
     def __init__(self, disk: Disk, start: str, home: str, budget: Budget) -> None:
         self.disk, self.start, self.home, self.budget = disk, start, home, budget
         self.writes: list[Write] = []

@@ -17,7 +17,7 @@ _OUTCOMES: dict[str, Outcome] = {"failure": "failed", "error": "failed", "skippe
 
 
 def read_junit(name: str, xml: bytes, tally: Tally) -> None:
-    reader = _Reader(tally)
+    reader = _JunitReader(tally)
     parser = expat.ParserCreate()
     parser.buffer_text = True
     parser.StartElementHandler = reader.start
@@ -34,7 +34,7 @@ def read_junit(name: str, xml: bytes, tally: Tally) -> None:
         tally.finished = False
 
 
-class _Reader:
+class _JunitReader:
     def __init__(self, tally: Tally) -> None:
         self.tally = tally
         self.suites: list[str] = []

@@ -28,7 +28,7 @@ _DEEPEST = 50
 
 def read_node(lines: Iterable[str], tally: Tally, exited: bytes) -> None:
     """`exited` lists the test files whose process called `process.exit`."""
-    reader = _Reader(tally, set(exited.decode(errors="replace").splitlines()))
+    reader = _NodeOutputReader(tally, set(exited.decode(errors="replace").splitlines()))
     telling = re.compile(_TELLING)
     for line in lines:
         reader.take(line, None if reader.in_yaml else telling.match(line))
@@ -36,7 +36,7 @@ def read_node(lines: Iterable[str], tally: Tally, exited: bytes) -> None:
     tally.finished &= reader.summarised
 
 
-class _Reader:
+class _NodeOutputReader:
     def __init__(self, tally: Tally, exited: set[str]) -> None:
         self.tally = tally
         self.exited = exited

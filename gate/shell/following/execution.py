@@ -3,18 +3,18 @@
 from __future__ import annotations
 
 from gate.shell.analysis import Run
-from gate.shell.context import Scope
+from gate.shell.context import ShellScope
 from gate.shell.files import CHANGES, KEEPS, normal
 from gate.shell.following.expansion import fields_of, text_of
 from gate.shell.options import parse_options
-from gate.shell.parsing.nodes import Part
-from gate.shell.programs.effects import Call, apply
+from gate.shell.parsing.nodes import WordPart
+from gate.shell.programs.effects import Invocation, apply
 from gate.shell.programs.table import WRAPPING, program_of
 from gate.shell.values import UNKNOWN, Unknown, all_known
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from gate.shell.context import Context, Walk
+    from gate.shell.context import StatementContext, Walk
     from gate.shell.parsing.nodes import Simple
 
 _SHELLS = ("sh", "bash", "zsh", "dash", "ksh", "ash")
@@ -24,7 +24,7 @@ _FORGETTING = ("read", "unset", "let", "mapfile", "readarray", "getopts")
 _HARMLESS_VARIABLES = ("LC_", "LANG", "TZ", "NO_COLOR", "COLUMNS", "TERM", "IFS")
 
 
-def execute(command: Simple, scope: Scope, context: Context, walk: Walk) -> str:
+def execute(command: Simple, scope: ShellScope, context: StatementContext, walk: Walk) -> str:
     count = next((at for at, word in enumerate(command.words) if not _name_assigned(word)), None)
     words = command.words[count:] if count is not None else []
     assigned = {} if words else scope.variables
@@ -51,14 +51,16 @@ def execute(command: Simple, scope: Scope, context: Context, walk: Walk) -> str:
     return output if prints else UNKNOWN
 
 
-def launch(args: list[str], env: dict[str, str], scope: Scope, context: Context, walk: Walk) -> str:
+def launch(
+    args: list[str], env: dict[str, str], scope: ShellScope, context: StatementContext, walk: Walk
+) -> str:
     """Follow a command whose words are already expanded, and return what it prints."""
     walk.budget.step()
     walk.budget.expand(10 * (len(args) + len(env)))
     if args[0] in scope.functions and not context.wrappers:
         return _call_function(args, scope, context, walk)
     program, is_standard = program_of(args[0])
-    call = Call(program, args[1:], env, scope, context, walk)
+    call = Invocation(program, args[1:], env, scope, context, walk)
     if not is_standard:
         call.files.may(CHANGES)
     if not all(name.startswith(_HARMLESS_VARIABLES) for name in env):
@@ -87,41 +89,43 @@ def launch(args: list[str], env: dict[str, str], scope: Scope, context: Context,
     return output
 
 
-def _name_assigned(word: list[Part]) -> str:
+def _name_assigned(word: list[WordPart]) -> str:
     if not word or word[0].kind != "text" or word[0].quoted:
         return ""
     name, equals, _ = word[0].text.partition("=")
     return name if equals and name.partition("[")[0].removesuffix("+").isidentifier() else ""
 
 
-def _assignment(word: list[Part], scope: Scope, walk: Walk) -> tuple[str, tuple[str, ...]]:
+def _assignment(word: list[WordPart], scope: ShellScope, walk: Walk) -> tuple[str, tuple[str, ...]]:
     name = _name_assigned(word)
     first = word[0].text[len(name) + 1 :]
-    parts = [Part("text", first), *word[1:]] if first else word[1:]
+    parts = [WordPart("text", first), *word[1:]] if first else word[1:]
     value = _array(parts, scope, walk) if first.startswith("(") else (text_of(parts, scope, walk),)
     if name.isidentifier():
         return name, value
     return name.partition("[")[0].removesuffix("+"), (UNKNOWN,)
 
 
-def _array(parts: list[Part], scope: Scope, walk: Walk) -> tuple[str, ...]:
-    words: list[list[Part]] = [[]]
+def _array(parts: list[WordPart], scope: ShellScope, walk: Walk) -> tuple[str, ...]:
+    words: list[list[WordPart]] = [[]]
     for part in parts:
         if part.kind != "text" or part.quoted:
             words[-1].append(part)
             continue
         if "#" in part.text or "]=" in part.text:
-            words[-1].append(Part("opaque", "?"))
+            words[-1].append(WordPart("opaque", "?"))
             continue
         text = part.text.translate(dict.fromkeys(b"()\n\t", " "))
         for index, piece in enumerate(text.split(" ")):
             if index:
                 words.append([])
-            words[-1] += [Part("text", piece)] if piece else []
+            words[-1] += [WordPart("text", piece)] if piece else []
     return tuple(field for word in words if word for field in fields_of(word, scope, walk))
 
 
-def _call_function(args: list[str], scope: Scope, context: Context, walk: Walk) -> str:
+def _call_function(
+    args: list[str], scope: ShellScope, context: StatementContext, walk: Walk
+) -> str:
     body = scope.functions.pop(args[0])  # so that recursion ends
     outer = scope.variables.copy()
     scope.variables["@"] = tuple(args[1:])
@@ -132,7 +136,7 @@ def _call_function(args: list[str], scope: Scope, context: Context, walk: Walk) 
     return output
 
 
-def _builtin(call: Call) -> str:
+def _builtin(call: Invocation) -> str:
     program, args, scope, walk = call.program, call.args, call.scope, call.walk
     if program in _SHELLS:
         return _shell(call)
@@ -165,7 +169,7 @@ def _builtin(call: Call) -> str:
     return UNKNOWN
 
 
-def _change_folder(call: Call) -> None:
+def _change_folder(call: Invocation) -> None:
     scope, files = call.scope, call.files
     operands = parse_options(call.args).operands
     before = target = scope.cwd
@@ -184,7 +188,7 @@ def _change_folder(call: Call) -> None:
             scope.stranded = before
 
 
-def _set_options(args: list[str], scope: Scope) -> None:
+def _set_options(args: list[str], scope: ShellScope) -> None:
     for arg, after in zip(args, [*args[1:], ""], strict=False):
         if arg == "--":
             scope.variables["@"] = tuple(args[args.index("--") + 1 :])
@@ -196,10 +200,10 @@ def _set_options(args: list[str], scope: Scope) -> None:
             scope.options = scope.options | names if arg[0] == "-" else scope.options - names
 
 
-def _shell(call: Call) -> str:
+def _shell(call: Invocation) -> str:
     options = parse_options(call.args, "-o -O --rcfile --init-file", stops=True)
     operands, context = options.operands, call.context
-    inner = Scope(call.scope.cwd)
+    inner = ShellScope(call.scope.cwd)
     inner.variables = {name: (value,) for name, value in call.env.items()}
     inner.exported = frozenset(call.env)
     inner.may_have_left = call.scope.may_have_left

@@ -7,8 +7,8 @@ from gate.shell.values import UNKNOWN, Found, Unknown, all_known
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from gate.shell.context import Scope, Walk
-    from gate.shell.parsing.nodes import Part
+    from gate.shell.context import ShellScope, Walk
+    from gate.shell.parsing.nodes import WordPart
 
 # Expansion goes through a pattern, in which a backslash marks a literal character.
 _BREAK, _EMPTY = "\0", "\ud801"
@@ -16,7 +16,7 @@ _QUOTED = {ord(char): f"\\{char}" for char in "\\*?[{},"}
 _SPLIT = {ord(char): f"\\{char}" for char in "\\{},"} | dict.fromkeys(b" \t\n", _BREAK)
 
 
-def text_of(word: list[Part], scope: Scope, walk: Walk) -> str:
+def text_of(word: list[WordPart], scope: ShellScope, walk: Walk) -> str:
     """The word as one string, as in an assignment or a heredoc."""
     values = _values(word, scope, walk)
     pieces = [piece for value in values for piece in value]
@@ -26,7 +26,7 @@ def text_of(word: list[Part], scope: Scope, walk: Walk) -> str:
     return text if all_known(pieces) else Unknown(text)
 
 
-def fields_of(word: list[Part], scope: Scope, walk: Walk) -> list[str]:
+def fields_of(word: list[WordPart], scope: ShellScope, walk: Walk) -> list[str]:
     """The arguments that the word becomes."""
     values = _values(word, scope, walk)
     if len(values) == 1 and values[0] and isinstance(values[0][0], Found):
@@ -53,7 +53,7 @@ def _is_plain(text: str) -> bool:
     return not ("*" in text or "?" in text or "[" in text or "{" in text or "\\" in text)
 
 
-def _match(pattern: str, scope: Scope, walk: Walk) -> list[str]:
+def _match(pattern: str, scope: ShellScope, walk: Walk) -> list[str]:
     from gate.shell.following.patterns import expand_braces, expand_glob, is_glob, literal
 
     has_braces = pattern.count("{") > pattern.count("\\{")
@@ -66,7 +66,7 @@ def _match(pattern: str, scope: Scope, walk: Walk) -> list[str]:
     return fields
 
 
-def _values(word: list[Part], scope: Scope, walk: Walk) -> list[tuple[str, ...]]:
+def _values(word: list[WordPart], scope: ShellScope, walk: Walk) -> list[tuple[str, ...]]:
     values: list[tuple[str, ...]] = []
     for part in word:
         # A heredoc's mark means nothing outside its own parse, and `eval` starts another.
@@ -90,7 +90,7 @@ def _values(word: list[Part], scope: Scope, walk: Walk) -> list[tuple[str, ...]]
     return values
 
 
-def _variable(text: str, scope: Scope, walk: Walk) -> tuple[str, ...]:
+def _variable(text: str, scope: ShellScope, walk: Walk) -> tuple[str, ...]:
     name = text[1:].strip("{}")
     if name.isdecimal() and len(name) < 4 and int(name) and "@" in scope.variables:
         return scope.variables["@"][int(name) - 1 : int(name)] or ("",)

@@ -8,18 +8,18 @@ from gate.shell.values import UNKNOWN, all_known
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from gate.shell.context import Context, Scope, Walk
+    from gate.shell.context import ShellScope, StatementContext, Walk
     from gate.shell.parsing.nodes import Compound, Statement
 
 _CHOOSING = ("break", "continue", "test", "grep", "rg", "cmp", "diff")
 
 
-def follow_for(node: Compound, scope: Scope, context: Context, walk: Walk) -> None:
+def follow_for(node: Compound, scope: ShellScope, context: StatementContext, walk: Walk) -> None:
     values = [field for word in node.words for field in fields_of(word, scope, walk)]
     _repeat(node.members[0], node.labels[0], values, scope, context, walk)
 
 
-def follow_while(node: Compound, scope: Scope, context: Context, walk: Walk) -> None:
+def follow_while(node: Compound, scope: ShellScope, context: StatementContext, walk: Walk) -> None:
     condition, body = node.members
     start = len(walk.runs)
     walk.follow(condition, scope, context.aside())
@@ -33,7 +33,12 @@ def follow_while(node: Compound, scope: Scope, context: Context, walk: Walk) -> 
 
 
 def _repeat(
-    body: Statement, name: str, values: list[str], scope: Scope, context: Context, walk: Walk
+    body: Statement,
+    name: str,
+    values: list[str],
+    scope: ShellScope,
+    context: StatementContext,
+    walk: Walk,
 ) -> None:
     rounds, writes = walk.fork(scope), walk.files.writes
     is_choosy, is_certain = _chooses(body, walk), bool(values) and all_known(values)

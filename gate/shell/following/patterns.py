@@ -9,7 +9,7 @@ from gate.shell.limits import MAX_LISTED
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from gate.shell.files import Files
+    from gate.shell.files import ForeseenFiles
     from gate.shell.limits import Budget
 
 _MOST_IN_RANGE = 1000
@@ -75,7 +75,7 @@ def is_glob(pattern: str) -> bool:
     return "*" in bare or "?" in bare or "]" in bare.partition("[")[2]
 
 
-def expand_glob(pattern: str, cwd: str | None, files: Files) -> list[str] | None:
+def expand_glob(pattern: str, cwd: str | None, files: ForeseenFiles) -> list[str] | None:
     """The matches, spelled as bash would. None if they cannot be known."""
     from fnmatch import fnmatchcase
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from gate.record import Record
-from gate.shell.context import Scope
+from gate.shell.context import ShellScope
 from gate.shell.files import CHANGES
 from gate.shell.following.execution import launch
 from gate.shell.following.patterns import expand_glob
@@ -13,9 +13,9 @@ from gate.shell.values import UNKNOWN, Unknown, all_known, piece_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from gate.shell.context import Context, Walk
+    from gate.shell.context import StatementContext, Walk
     from gate.shell.files import Change
-    from gate.shell.programs.effects import Call
+    from gate.shell.programs.effects import Invocation
 
 
 class Cmdlet(Record):
@@ -49,19 +49,21 @@ _VALUED = "path literalpath filepath destination newname name value itemtype typ
 _NARROWING = "include exclude filter"
 
 
-def pwsh(call: Call) -> None:
+def pwsh(call: Invocation) -> None:
     flags = [arg.lower() for arg in call.args]
     at = next((at for at, flag in enumerate(flags) if flag in ("-c", "-command")), None)
     call.files.may(CHANGES)
     if at is not None:
         source = " ".join(call.args[at + 1 :])
-        follow_powershell(source, Scope(call.scope.cwd), call.context, call.walk)
+        follow_powershell(source, ShellScope(call.scope.cwd), call.context, call.walk)
 
 
 powershell = pwsh
 
 
-def follow_powershell(source: str, scope: Scope, context: Context, walk: Walk) -> None:
+def follow_powershell(
+    source: str, scope: ShellScope, context: StatementContext, walk: Walk
+) -> None:
     variables: dict[str, str] = {}
     outer: list[list[Token]] = []  # the commands that open brackets have interrupted
     command: list[Token] = []
@@ -87,7 +89,11 @@ def follow_powershell(source: str, scope: Scope, context: Context, walk: Walk) -
 
 
 def _command(
-    tokens: list[Token], variables: dict[str, str], scope: Scope, context: Context, walk: Walk
+    tokens: list[Token],
+    variables: dict[str, str],
+    scope: ShellScope,
+    context: StatementContext,
+    walk: Walk,
 ) -> None:
     variables |= {"pwd": scope.cwd or UNKNOWN, "home": walk.files.home or UNKNOWN}
     words: list[list[str]] = []  # each a list, as `a, b` is
@@ -124,7 +130,9 @@ def _command(
         _launch(words, scope, context, walk)
 
 
-def _launch(words: list[list[str]], scope: Scope, context: Context, walk: Walk) -> None:
+def _launch(
+    words: list[list[str]], scope: ShellScope, context: StatementContext, walk: Walk
+) -> None:
     name = words[0][0].lower()
     cmdlet = next((row for names, row in _CMDLETS.items() if name in names.split()), None)
     args = [value for word in words for value in word]
@@ -160,7 +168,9 @@ def _bind(cmdlet: Cmdlet, words: list[list[str]]) -> dict[str, list[str]]:
     return bound | dict(zip(free, loose, strict=False))
 
 
-def _translate(cmdlet: Cmdlet, bound: dict[str, list[str]], scope: Scope, walk: Walk) -> list[str]:
+def _translate(
+    cmdlet: Cmdlet, bound: dict[str, list[str]], scope: ShellScope, walk: Walk
+) -> list[str]:
     args = cmdlet.program.split()
     if "whatif" in bound or "quiet" in bound:
         return ["true"]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from gate.shell.analysis import Analysis
-from gate.shell.context import Context
+from gate.shell.context import StatementContext
 from gate.shell.files import CHANGES, READS
 from gate.shell.following import status
 from gate.shell.following.execution import execute, launch
@@ -17,15 +17,15 @@ if TYPE_CHECKING:
     from collections.abc import Sequence
 
     from gate.shell.analysis import Run
-    from gate.shell.context import Scope
-    from gate.shell.files import Files
+    from gate.shell.context import ShellScope
+    from gate.shell.files import ForeseenFiles
     from gate.shell.parsing.nodes import Compound, Redirect, Statement
 
 
 class Walker:
     """Implements `Walk`. A method that follows a statement returns what the statement prints."""
 
-    def __init__(self, files: Files) -> None:
+    def __init__(self, files: ForeseenFiles) -> None:
         self.files, self.budget = files, files.budget
         # Each run is kept with the value that `files.changes` had when the run ended.
         self.runs: list[tuple[Run, int]] = []
@@ -54,10 +54,12 @@ class Walker:
             has_unparsed=self.has_unparsed,
         )
 
-    def launch(self, args: list[str], env: dict[str, str], scope: Scope, context: Context) -> str:
+    def launch(
+        self, args: list[str], env: dict[str, str], scope: ShellScope, context: StatementContext
+    ) -> str:
         return launch(args, env, scope, context, self)
 
-    def script(self, source: str, scope: Scope, context: Context) -> str:
+    def script(self, source: str, scope: ShellScope, context: StatementContext) -> str:
         if isinstance(source, Unknown):
             # The unknown parts are still written as expansions, so they stay unknown.
             self.files.may(CHANGES)
@@ -66,14 +68,14 @@ class Walker:
                 return UNKNOWN
         return self.follow(parse(str(source), self.budget), scope, context)
 
-    def substitute(self, script: Statement, scope: Scope) -> str:
-        return self.follow(script, self.fork(scope), Context(tested=True))
+    def substitute(self, script: Statement, scope: ShellScope) -> str:
+        return self.follow(script, self.fork(scope), StatementContext(tested=True))
 
-    def fork(self, scope: Scope) -> Scope:
+    def fork(self, scope: ShellScope) -> ShellScope:
         self.budget.expand(len(scope.variables) + len(scope.functions))
         return scope.copy()
 
-    def follow(self, statement: Statement, scope: Scope, context: Context) -> str:
+    def follow(self, statement: Statement, scope: ShellScope, context: StatementContext) -> str:
         self.budget.step()
         with self.budget:
             if isinstance(statement, Simple):
@@ -83,8 +85,8 @@ class Walker:
             return output if prints else UNKNOWN
 
     def redirect(
-        self, redirects: Sequence[Redirect], scope: Scope, context: Context
-    ) -> tuple[Context, bool]:
+        self, redirects: Sequence[Redirect], scope: ShellScope, context: StatementContext
+    ) -> tuple[StatementContext, bool]:
         """Apply the redirects. Return the new context, and whether the output is left as it was."""
         prints = True
         for redirect in redirects:
@@ -105,7 +107,7 @@ class Walker:
                     self.files.write(target, scope.cwd, "append" if ">>" in operator else "replace")
         return context, prints
 
-    def _sequence(self, node: Compound, scope: Scope, context: Context) -> str:
+    def _sequence(self, node: Compound, scope: ShellScope, context: StatementContext) -> str:
         output = UNKNOWN
         # A later `exit $status` may pass on the failure of anything before it.
         passing_on = (at for at, each in enumerate(node.members) if status.passes_on_status(each))
@@ -128,7 +130,9 @@ class Walker:
                 scope.ending = "exit 0"
         return output if len(node.members) == 1 else UNKNOWN
 
-    def _list(self, node: Compound, scope: Scope, context: Context, is_last: bool = True) -> str:
+    def _list(
+        self, node: Compound, scope: ShellScope, context: StatementContext, is_last: bool = True
+    ) -> str:
         members, operators = node.members, ("&&", *node.labels)
         # In `a || exit 1`, a failure of `a` fails the whole line, even if more commands follow.
         if bails_out := operators[-1] == "||" and status.exits_with_failure(members[-1]):
@@ -155,7 +159,7 @@ class Walker:
             scope.stranded = None
         return UNKNOWN
 
-    def _pipeline(self, node: Compound, scope: Scope, context: Context) -> str:
+    def _pipeline(self, node: Compound, scope: ShellScope, context: StatementContext) -> str:
         output = context.stdin
         for member in node.members:
             counts = member is node.members[-1] or "pipefail" in scope.options
@@ -166,17 +170,17 @@ class Walker:
             context = context.but(stdin_file="", piped=True)
         return output
 
-    def _subshell(self, node: Compound, scope: Scope, context: Context) -> str:
+    def _subshell(self, node: Compound, scope: ShellScope, context: StatementContext) -> str:
         return self.follow(node.members[0], self.fork(scope), context)
 
-    def _background(self, node: Compound, scope: Scope, context: Context) -> str:
+    def _background(self, node: Compound, scope: ShellScope, context: StatementContext) -> str:
         self.detaches = True
         return self._subshell(node, scope, context.aside().excused("&"))
 
-    def _negated(self, node: Compound, scope: Scope, context: Context) -> str:
+    def _negated(self, node: Compound, scope: ShellScope, context: StatementContext) -> str:
         return self.follow(node.members[0], scope, context.aside())
 
-    def _branches(self, node: Compound, scope: Scope, context: Context) -> str:
+    def _branches(self, node: Compound, scope: ShellScope, context: StatementContext) -> str:
         for word in node.words:
             text_of(word, scope, self)
         always = len(node.labels)
@@ -192,35 +196,35 @@ class Walker:
             scope.merge(branch)
         return UNKNOWN
 
-    def _for(self, node: Compound, scope: Scope, context: Context) -> str:
+    def _for(self, node: Compound, scope: ShellScope, context: StatementContext) -> str:
         from gate.shell.following.loops import follow_for
 
         follow_for(node, scope, context.but(condition="maybe"), self)
         return UNKNOWN
 
-    def _while(self, node: Compound, scope: Scope, context: Context) -> str:
+    def _while(self, node: Compound, scope: ShellScope, context: StatementContext) -> str:
         from gate.shell.following.loops import follow_while
 
         follow_while(node, scope, context.but(condition="maybe"), self)
         return UNKNOWN
 
-    def _maybe(self, statement: Statement, scope: Scope, context: Context) -> None:
+    def _maybe(self, statement: Statement, scope: ShellScope, context: StatementContext) -> None:
         branch = self.fork(scope)
         self.follow(statement, branch, context)
         scope.merge(branch)
 
-    def _function(self, node: Compound, scope: Scope, context: Context) -> str:
+    def _function(self, node: Compound, scope: ShellScope, context: StatementContext) -> str:
         scope.functions[node.labels[0]] = node.members[0]
         return ""
 
-    def _test(self, node: Compound, scope: Scope, context: Context) -> str:
+    def _test(self, node: Compound, scope: ShellScope, context: StatementContext) -> str:
         text_of(node.words[0], scope, self)
         if not (text := node.labels[0]).startswith("["):  # arithmetic may assign
             self.budget.expand(len(scope.variables) * 10)
             scope.variables = {k: v for k, v in scope.variables.items() if k not in text[:200]}
         return ""
 
-    def _unparsed(self, node: Compound, scope: Scope, context: Context) -> str:
+    def _unparsed(self, node: Compound, scope: ShellScope, context: StatementContext) -> str:
         self.files.may(CHANGES)
         self.hides_status = self.has_unparsed = True
         return UNKNOWN
@@ -231,6 +235,6 @@ def _rescue(last: Statement) -> str:
     return "" if status.may_fail([last]) else " ".join(["||", *status.words_of(last)])
 
 
-def _stay_after_failed_cd(scope: Scope) -> None:
+def _stay_after_failed_cd(scope: ShellScope) -> None:
     if scope.stranded:
         scope.cwd, scope.stranded = scope.stranded, None

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     Statement: TypeAlias = "Simple | Compound"
 
 
-class Part(Record):
+class WordPart(Record):
     """A piece of a word. "opaque" is an expansion whose value is never worked out."""
 
     kind: Literal["text", "variable", "output", "opaque"]
@@ -23,11 +23,11 @@ class Part(Record):
 class Redirect(Record):
     descriptor: str
     operator: str
-    target: list[Part]
+    target: list[WordPart]
 
 
 class Simple(Record):
-    words: list[list[Part]]
+    words: list[list[WordPart]]
     redirects: list[Redirect]
 
 
@@ -48,5 +48,5 @@ class Compound(Record):
     ]
     members: list[Statement]
     labels: tuple[str, ...] = ()
-    words: tuple[list[Part], ...] = ()
+    words: tuple[list[WordPart], ...] = ()
     redirects: tuple[Redirect, ...] = ()

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from gate.shell.limits import MAX_CODE, Budget, PastLimit
 from gate.shell.parsing.grammar import MARK, cut_heredocs, tree_of
-from gate.shell.parsing.nodes import Compound, Part, Redirect, Simple
+from gate.shell.parsing.nodes import Compound, Redirect, Simple, WordPart
 from gate.shell.parsing.words import read_word
 
 TYPE_CHECKING = False
@@ -30,10 +30,10 @@ def parse(source: str, budget: Budget, bodies: Bodies | None = None) -> Compound
     if len(source) > MAX_CODE:
         raise PastLimit(f"the command has more than {MAX_CODE:,} characters outside heredocs")
     root = tree_of(source, budget)
-    return Reader(source, budget, bodies, root).sequence(root.children, outermost=True)
+    return _StatementReader(source, budget, bodies, root).sequence(root.children, outermost=True)
 
 
-class Reader:
+class _StatementReader:
     def __init__(self, source: str, budget: Budget, bodies: Bodies, root: Node | None) -> None:
         self.source, self.budget, self.bodies, self.root = source, budget, bodies, root
 
@@ -51,7 +51,7 @@ class Reader:
             raise _Unparsed
         inside = node.children[1:-1]
         if inside and inside[0].type == "file_redirect":  # `$(<file)`
-            return self._simple(inside, [[Part("text", "cat")]]), node.end_byte
+            return self._simple(inside, [[WordPart("text", "cat")]]), node.end_byte
         return self.sequence(inside), node.end_byte
 
     def sequence(self, nodes: list[Node], *, outermost: bool = False) -> Compound:
@@ -150,7 +150,7 @@ class Reader:
         if kind == "for_statement":
             values = self._simple(node.children_by_field_name("value"), []).words
             if children[2].type != "in":
-                values = [[Part("variable", "$@", True)]]
+                values = [[WordPart("variable", "$@", True)]]
             return Compound("for", members, (self._text(children[1]),), tuple(values))
         header = read_word(self, node.start_byte, body.start_byte)
         counter = Compound("test", [], (self.source[node.start_byte : body.start_byte],), (header,))
@@ -175,7 +175,7 @@ class Reader:
                 raise _Unparsed
         return Compound("branches", members, (), (self._word(node.children[1]),))
 
-    def _simple(self, nodes: list[Node], words: list[list[Part]]) -> Simple:
+    def _simple(self, nodes: list[Node], words: list[list[WordPart]]) -> Simple:
         redirects = []
         descriptor = operator = ""
         for kind, start, end in self._tokens(nodes):
@@ -219,15 +219,17 @@ class Reader:
     def _touch(self, end: int, start: int) -> bool:
         return not self.source[end:start].replace("\\\n", "")
 
-    def _heredoc(self, mark: str) -> list[Part]:
+    def _heredoc(self, mark: str) -> list[WordPart]:
         if not mark[1:].isdecimal():  # in `<<END(x` the grammar joins what follows to the mark
             raise _Unparsed
         body, quoted = self.bodies[int(mark[1:])]
         if quoted:
-            return [Part("text", body, True)]
-        return read_word(Reader(body, self.budget, self.bodies, None), 0, len(body), "heredoc")
+            return [WordPart("text", body, True)]
+        return read_word(
+            _StatementReader(body, self.budget, self.bodies, None), 0, len(body), "heredoc"
+        )
 
-    def _word(self, node: Node) -> list[Part]:
+    def _word(self, node: Node) -> list[WordPart]:
         return read_word(self, node.start_byte, min(node.end_byte, len(self.source)))
 
     def _text(self, node: Node) -> str:

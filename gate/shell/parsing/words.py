@@ -9,7 +9,7 @@ from __future__ import annotations
 import re
 
 from gate.shell.parsing.grammar import end_of_quote
-from gate.shell.parsing.nodes import Part
+from gate.shell.parsing.nodes import WordPart
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from gate.shell.limits import Budget
     from gate.shell.parsing.nodes import Statement
 
-    class Reader(Protocol):
+    class EnclosingParser(Protocol):
         """The parser around a word, which reads the commands that the word holds."""
 
         source: str
@@ -33,11 +33,11 @@ _ESCAPABLE = {"string": '$`"\\\n', "heredoc": "$`\\\n"}
 _CLOSERS = {"(": ")", "{": "}", "[": "]"}
 
 
-def read_word(reader: Reader, at: int, end: int, context: str = "word") -> list[Part]:
+def read_word(reader: EnclosingParser, at: int, end: int, context: str = "word") -> list[WordPart]:
     """The parts of `reader.source[at:end]`, which is a "word" or the body of a "heredoc"."""
     source = reader.source
     if _SPECIAL.isdisjoint(source[at:end]):
-        return [Part("text", source[at:end], context != "word")]
+        return [WordPart("text", source[at:end], context != "word")]
     parts = []
     while at < end:
         char, after = source[at], source[at + 1 : min(at + 2, end)]
@@ -46,15 +46,15 @@ def read_word(reader: Reader, at: int, end: int, context: str = "word") -> list[
         if char == "\\" and after and after in _ESCAPABLE.get(context, after):
             stop = at + 2
             if after != "\n":
-                parts.append(Part("text", after, True))
+                parts.append(WordPart("text", after, True))
         elif char == '"' and context != "heredoc":
             context = "word" if quoted else "string"
             if after == '"' and not quoted:
-                parts.append(Part("text", "", True))
+                parts.append(WordPart("text", "", True))
         elif not quoted and (char == "'" or char + after == "$'"):
             stop = end_of_quote(source, at)
             text = source[at + 1 : stop - 1]
-            parts.append(Part("text", text if char == "'" else unescape(text[1:]), True))
+            parts.append(WordPart("text", text if char == "'" else unescape(text[1:]), True))
         elif not quoted and char + after == '$"':
             pass
         elif char in "$`" or (not quoted and char + after in ("<(", ">(")):
@@ -65,7 +65,7 @@ def read_word(reader: Reader, at: int, end: int, context: str = "word") -> list[
             special = "\\$`" if context == "heredoc" else _SPECIAL
             while stop < end and source[stop] not in special:
                 stop += 1
-            parts.append(Part("text", source[at:stop], quoted))
+            parts.append(WordPart("text", source[at:stop], quoted))
         reader.budget.expand(30)
         at = stop
     return parts
@@ -87,38 +87,40 @@ def unescape(text: str) -> str:
     return re.sub(r"\\([0-7]{1,3}|x[0-9a-fA-F]{1,2}|u[0-9a-cA-C][0-9a-fA-F]{3}|.)", character, text)
 
 
-def _expansion(reader: Reader, at: int, end: int, quoted: bool) -> Part:
+def _expansion(reader: EnclosingParser, at: int, end: int, quoted: bool) -> WordPart:
     source = reader.source
     char, after = source[at], source[at + 1 : min(at + 2, end)]
     if char == "`":
         stop = _closing(reader, at + 1, end, "", "`")
         inner = source[at + 1 : stop - 1].replace("\\`", "`").replace("\\$", "$")
-        return Part("output", source[at:stop], quoted, (reader.nested(inner),))
+        return WordPart("output", source[at:stop], quoted, (reader.nested(inner),))
     if after == "(" and not source.startswith("$((", at):
         if found := reader.substitution(at):
             script, stop = found
         else:
             stop = _closing(reader, at + 2, end, "(", ")")
             script = reader.nested(source[at + 2 : stop - 1])
-        return Part("output" if char == "$" else "opaque", source[at:stop], quoted, (script,))
+        return WordPart("output" if char == "$" else "opaque", source[at:stop], quoted, (script,))
     if after in _CLOSERS:
         stop = _closing(reader, at + 2, end, after, _CLOSERS[after])
         name = source[at + 2 : stop - 1].removesuffix("[@]")
         if after == "{" and (name.isidentifier() or name.isdigit() or name == "@"):
-            return Part("variable", source[at:stop], quoted)
+            return WordPart("variable", source[at:stop], quoted)
         with reader.budget:
             inside = read_word(reader, at + 2, stop, "heredoc" if quoted else "word")
-        return Part("opaque", source[at:stop], quoted, tuple(s for p in inside for s in p.scripts))
+        return WordPart(
+            "opaque", source[at:stop], quoted, tuple(s for p in inside for s in p.scripts)
+        )
     stop = at + 1
     if after and after in "0123456789@*#?$!-":
         stop += 1
     else:
         while stop < end and source[stop].isascii() and f"_{source[stop]}".isidentifier():
             stop += 1
-    return Part("variable" if stop > at + 1 else "text", source[at:stop], quoted)
+    return WordPart("variable" if stop > at + 1 else "text", source[at:stop], quoted)
 
 
-def _closing(reader: Reader, at: int, end: int, opener: str, closer: str) -> int:
+def _closing(reader: EnclosingParser, at: int, end: int, opener: str, closer: str) -> int:
     """The index after the bracket that closes the one before `at`."""
     source, start, depth = reader.source, at, 1
     while at < end and depth:

@@ -10,13 +10,13 @@ from gate.shell.values import UNKNOWN, all_known
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from gate.shell.options import Options
-    from gate.shell.programs.effects import Call
+    from gate.shell.programs.effects import Invocation
 
 _VALUED = "-t --target-directory -S --suffix"
 _RSYNC_FILTERS = "--exclude --include --exclude-from --include-from --files-from --filter -f"
 
 
-def cp(call: Call) -> None:
+def cp(call: Invocation) -> None:
     options = parse_options(call.args, _VALUED)
     deep = options.has("-r -R -a --recursive --archive")
     for source, target in _pairs(call, options):
@@ -24,7 +24,7 @@ def cp(call: Call) -> None:
         _put(call, source, target, deep=deep, spares=options.has("-n --no-clobber"))
 
 
-def mv(call: Call) -> None:
+def mv(call: Invocation) -> None:
     options = parse_options(call.args, _VALUED)
     spares = options.has("-n --no-clobber")
     for source, target in _pairs(call, options):
@@ -34,7 +34,7 @@ def mv(call: Call) -> None:
             call.write(source, "delete", deep=True)
 
 
-def ln(call: Call) -> None:
+def ln(call: Invocation) -> None:
     options = parse_options(call.args, _VALUED)
     if len(options.operands) == 1 and not options.has("-t --target-directory"):
         options.operands.append(".")
@@ -42,7 +42,7 @@ def ln(call: Call) -> None:
         _put(call, UNKNOWN, target, spares=not options.has("-f --force"))
 
 
-def install(call: Call) -> None:
+def install(call: Invocation) -> None:
     options = parse_options(call.args, f"{_VALUED} -m --mode -o --owner -g --group")
     for source, target in _pairs(call, options):
         if not options.has("-d --directory"):
@@ -50,7 +50,7 @@ def install(call: Call) -> None:
             _put(call, source, target)
 
 
-def scp(call: Call) -> None:
+def scp(call: Invocation) -> None:
     options = parse_options(call.args, "-c -F -i -J -l -o -P -S")
     options.operands = _local(options.operands)
     for source, target in _pairs(call, options):
@@ -58,7 +58,7 @@ def scp(call: Call) -> None:
         _put(call, source, target, deep=options.has("-r"))
 
 
-def rsync(call: Call) -> None:
+def rsync(call: Invocation) -> None:
     options = parse_options(call.args, f"{_RSYNC_FILTERS} -e --rsh -B -T --chmod --port")
     call.files.may(CHANGES)
     if options.has(f"-n --dry-run --list-only {_RSYNC_FILTERS}"):
@@ -86,11 +86,13 @@ def _local(words: list[str]) -> list[str]:
     ]
 
 
-def _any_folder(call: Call, words: list[str]) -> bool:
+def _any_folder(call: Invocation, words: list[str]) -> bool:
     return any(call.files.kind(path) == "folder" for path in map(call.locate, words) if path)
 
 
-def _pairs(call: Call, options: Options, *, always_into: bool = False) -> list[tuple[str, str]]:
+def _pairs(
+    call: Invocation, options: Options, *, always_into: bool = False
+) -> list[tuple[str, str]]:
     """Each source, with the absolute path that it would get."""
     call.files.may(CHANGES)
     folders = options.values("-t --target-directory")
@@ -114,7 +116,9 @@ def _pairs(call: Call, options: Options, *, always_into: bool = False) -> list[t
     return pairs
 
 
-def _put(call: Call, source: str, target: str, *, deep: bool = False, spares: bool = False) -> None:
+def _put(
+    call: Invocation, source: str, target: str, *, deep: bool = False, spares: bool = False
+) -> None:
     """Writes the target, or each path below it that a folder's files would get."""
     files = call.files
     if not all_known([target]):
@@ -132,7 +136,7 @@ def _put(call: Call, source: str, target: str, *, deep: bool = False, spares: bo
             call.write(path, "replace")
 
 
-def _prune(call: Call, source: str, target: str) -> None:
+def _prune(call: Invocation, source: str, target: str) -> None:
     """What `rsync --delete` removes: whatever the source lacks."""
     files, origin = call.files, call.locate(source)
     pending = [(origin, target)] if origin and files.kind(origin) and all_known([target]) else []

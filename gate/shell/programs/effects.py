@@ -15,8 +15,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from gate.shell.context import Context, Scope, Walk
-    from gate.shell.files import Change, Files
+    from gate.shell.context import ShellScope, StatementContext, Walk
+    from gate.shell.files import Change, ForeseenFiles
     from gate.shell.options import Options
     from gate.shell.programs.table import Program
 
@@ -35,16 +35,16 @@ _PRINTING_SED = (
 )
 
 
-class Call(Record):
+class Invocation(Record):
     program: str
     args: list[str]
     env: dict[str, str]
-    scope: Scope
-    context: Context
+    scope: ShellScope
+    context: StatementContext
     walk: Walk
 
     @property
-    def files(self) -> Files:
+    def files(self) -> ForeseenFiles:
         return self.walk.files
 
     def locate(self, word: str) -> str | None:
@@ -57,7 +57,7 @@ class Call(Record):
         self.files.read(word, self.scope.cwd, deep=deep, **filters)
 
 
-def apply(call: Call) -> str:
+def apply(call: Invocation) -> str:
     """Records the call's effects, and returns what it prints."""
     program, args = call.program, call.args
     if program in INERT.split():
@@ -82,7 +82,7 @@ def apply(call: Call) -> str:
     return UNKNOWN
 
 
-def _printed(call: Call) -> str:
+def _printed(call: Invocation) -> str:
     program, args = call.program, call.args
     if program == "tr":
         call.read(call.context.stdin_file)
@@ -105,7 +105,7 @@ def _printed(call: Call) -> str:
     return UNKNOWN
 
 
-def _by_row(call: Call, row: Program) -> str:
+def _by_row(call: Invocation, row: Program) -> str:
     program = call.program
     valued = f"{row.valued} {row.script or ''} {row.output}"
     args = call.args
@@ -152,7 +152,9 @@ def _by_row(call: Call, row: Program) -> str:
     return UNKNOWN
 
 
-def _may_change_anything(call: Call, row: Program, options: Options, scripts: list[str]) -> bool:
+def _may_change_anything(
+    call: Invocation, row: Program, options: Options, scripts: list[str]
+) -> bool:
     if row.risky == "*" or options.has(row.risky):
         return True
     unknown = [arg for arg in call.args if type(arg) is Unknown and arg.startswith(("$", "`"))]
@@ -176,7 +178,7 @@ def _only_prints(script: str) -> bool:
 
 
 def _show(
-    call: Call, row: Program, options: Options, operands: list[str], scripts: list[str]
+    call: Invocation, row: Program, options: Options, operands: list[str], scripts: list[str]
 ) -> str:
     if options.has(row.quiet):
         return UNKNOWN

@@ -8,12 +8,12 @@ from gate.shell.values import UNKNOWN, Found, all_known
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from gate.shell.programs.effects import Call
+    from gate.shell.programs.effects import Invocation
 
 _NO_TEST = ("-print", "-print0", "-depth", "-xdev", "-a", "-and", "(", ")", "-delete")
 
 
-def find(call: Call) -> str:
+def find(call: Invocation) -> str:
     args = [arg for arg in call.args if arg not in ("-H", "-L", "-P")]
     count = next((at for at, arg in enumerate(args) if arg.startswith(("-", "(", "!"))), len(args))
     tests: list[str] = []
@@ -53,7 +53,7 @@ def find(call: Call) -> str:
     return ("\0" if "-print0" in tests else "\n").join(matches)
 
 
-def _matches(call: Call, roots: list[str], tests: list[str]) -> list[str]:
+def _matches(call: Invocation, roots: list[str], tests: list[str]) -> list[str]:
     call.walk.budget.expand(50 * len(roots))
     paths = [path for path in map(call.locate, roots) if path]
     given: dict[str, list[str]] = {"-name": [], "-type": [], "-maxdepth": [], "-mindepth": []}

@@ -12,7 +12,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from gate.shell.files import Change
     from gate.shell.options import Options
-    from gate.shell.programs.effects import Call
+    from gate.shell.programs.effects import Invocation
 
 _READING = (
     "annotate blame cat-file check-attr check-ignore cherry count-objects describe diff diff-files "
@@ -34,7 +34,7 @@ _KEEPING = "add branch commit config fetch notes push reflog remote tag update-r
 _NO_CONTENT = "--stat --name-only --name-status --numstat --shortstat --quiet --no-patch -s --check"
 
 
-def git(call: Call) -> str:
+def git(call: Invocation) -> str:
     leading, subcommand, options = parse_git(call.args)
     call = call.but(scope=call.walk.fork(call.scope))
     scope, files, operands = call.scope, call.files, options.operands
@@ -71,7 +71,7 @@ def _only_unstages(subcommand: str, options: Options) -> bool:
     return subcommand in ("rm", "apply") and options.has("--cached")
 
 
-def _change(call: Call, subcommand: str, options: Options) -> None:
+def _change(call: Invocation, subcommand: str, options: Options) -> None:
     operands = options.operands
     if subcommand == "rm":
         _write(call, operands, "delete", deep=options.has("-r"))
@@ -101,7 +101,7 @@ def _change(call: Call, subcommand: str, options: Options) -> None:
             apply_patch(call, [*options.values("-p"), "1"][0], call.scope.cwd)
 
 
-def _write(call: Call, pathspecs: list[str], change: Change, *, deep: bool) -> None:
+def _write(call: Invocation, pathspecs: list[str], change: Change, *, deep: bool) -> None:
     if any(spec.startswith((":!", ":^", ":(")) for spec in pathspecs):
         return
     for spec in pathspecs:
@@ -115,7 +115,7 @@ def _write(call: Call, pathspecs: list[str], change: Change, *, deep: bool) -> N
             call.files.writes.append(Write(path, change, True, (name,)))  # git's `*` spans folders
 
 
-def _show(call: Call, subcommand: str, options: Options) -> None:
+def _show(call: Invocation, subcommand: str, options: Options) -> None:
     for target in options.values("--output"):
         call.write(target, "replace")
     operands = options.operands

@@ -8,10 +8,10 @@ from gate.shell.values import UNKNOWN, all_known, piece_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from gate.shell.programs.effects import Call
+    from gate.shell.programs.effects import Invocation
 
 
-def dd(call: Call) -> None:
+def dd(call: Invocation) -> None:
     for arg in call.args:
         name, _, value = arg.partition("=")
         if name == "of":
@@ -22,7 +22,7 @@ def dd(call: Call) -> None:
         call.files.may(CHANGES)
 
 
-def touch(call: Call) -> None:
+def touch(call: Invocation) -> None:
     options = parse_options(call.args, "-d --date -r --reference -t")
     call.files.may(KEEPS)
     for word in [] if options.has("-c --no-create") else options.operands:
@@ -31,7 +31,7 @@ def touch(call: Call) -> None:
             call.write(path or UNKNOWN, "replace")
 
 
-def patch(call: Call) -> None:
+def patch(call: Invocation) -> None:
     valued = "-p --strip -i --input -d --directory -o --output -r -F -B -z"
     options = parse_options(call.args, valued)
     call.files.may(CHANGES)
@@ -44,7 +44,7 @@ def patch(call: Call) -> None:
             apply_patch(call, strip, call.scope.cwd)
 
 
-def apply_patch(call: Call, strip: str, folder: str | None) -> None:
+def apply_patch(call: Invocation, strip: str, folder: str | None) -> None:
     """The files that a unified diff on standard input names."""
     text = call.context.stdin
     if not all_known([text]) or strip not in tuple("0123456789") or folder is None:
@@ -61,7 +61,7 @@ def apply_patch(call: Call, strip: str, folder: str | None) -> None:
                 call.write(join(folder, name), "replace" if before == "/dev/null" else "edit")
 
 
-def tar(call: Call) -> None:
+def tar(call: Invocation) -> None:
     args = call.args
     if args and not args[0].startswith("-"):
         args = [piece_of(args[0], f"-{args[0]}"), *args[1:]]
@@ -77,7 +77,7 @@ def tar(call: Call) -> None:
             call.read(word, deep=True, skips=skips)
 
 
-def gh(call: Call) -> None:
+def gh(call: Invocation) -> None:
     first, second = [*call.args, "", ""][:2]
     if first in ("api", "search", "status") or second in (
         "view",
@@ -90,7 +90,7 @@ def gh(call: Call) -> None:
     call.files.may(KEEPS if second in ("create", "comment", "edit", "review", "watch") else CHANGES)
 
 
-def at(call: Call) -> None:
+def at(call: Invocation) -> None:
     call.walk.detaches = True
     call.walk.script(call.context.stdin, call.walk.fork(call.scope), call.context.aside())
 

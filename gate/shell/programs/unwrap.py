@@ -10,7 +10,7 @@ from gate.shell.values import UNKNOWN, Found, Unknown, all_known, piece_of
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from gate.shell.options import Options
-    from gate.shell.programs.effects import Call
+    from gate.shell.programs.effects import Invocation
 
 _IN_THIS_SHELL = ("builtin", "command", "time")
 _FETCHING = ("npx", "bunx", "uvx", "npm", "pnpm", "yarn", "bun")
@@ -19,7 +19,7 @@ _TAKE_AN_OPERAND = ("timeout", "gtimeout", "flock")
 _INERT = (*_IN_THIS_SHELL, "env", "exec", "nice", "stdbuf", "timeout", "gtimeout", "xargs", "sudo")
 
 
-def unwrap(call: Call) -> str | None:
+def unwrap(call: Invocation) -> str | None:
     """Follow the wrapped command and return what it prints, or None if nothing is wrapped."""
     program, args = call.program, call.args
     moves = []
