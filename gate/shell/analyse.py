@@ -39,7 +39,9 @@ def analyse(
         return Analysis(refusal=f"the command is longer than {MAX_LENGTH:,} characters")
     # NUL and surrogates serve as marks inside the analysis. No shell can be given either.
     command = command.encode("utf-8", "replace").decode().replace("\0", "")
-    cwd = normal(cwd.replace("\\", "/") if cwd[1:2] == ":" else cwd)
+    if cwd[1:2] == ":":
+        cwd = cwd.replace("\\", "/")
+    cwd = normal(cwd)
     walk = Walker(ForeseenFiles(disk, cwd, home.replace("\\", "/"), Budget()))
     try:
         if dialect == "powershell":

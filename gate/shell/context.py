@@ -33,7 +33,9 @@ class ShellScope:
 
     def copy(self) -> ShellScope:
         twin = ShellScope(None)
-        vars(twin).update(vars(self), variables={**self.variables}, functions={**self.functions})
+        vars(twin).update(vars(self))
+        twin.variables = self.variables.copy()
+        twin.functions = self.functions.copy()
         return twin
 
     def merge(self, other: ShellScope) -> None:

@@ -74,12 +74,14 @@ class ForeseenFiles:
 
     def may(self, reach: int) -> None:
         """Records a step whose effects are not all known."""
-        self.is_foreseen = self.is_foreseen and reach != CHANGES
+        if reach == CHANGES:
+            self.is_foreseen = False
         self._reached(reach)
 
     def _reached(self, reach: int) -> None:
         self.reach = max(self.reach, reach)
-        self.changes += reach == CHANGES
+        if reach == CHANGES:
+            self.changes += 1
 
     def write(self, word: str, cwd: str | None, change: Change, *, deep: bool = False) -> None:
         """`deep` says that the program goes into folders. Without it, it fails on them."""
@@ -89,13 +91,14 @@ class ForeseenFiles:
             return
         self._reached(KEEPS if path and self._is_scratch(path) else CHANGES)
         if isinstance(word, Found):
-            self.writes += [Write(root, change, True, word.names) for root in word.roots]
+            for root in word.roots:
+                self.writes.append(Write(root, change, below=True, names=word.names))
         elif path:
             kind = self.kind(path)
             if kind != "folder":
                 self.writes.append(Write(path, change))
             if kind != "file" and deep:
-                self.writes.append(Write(path, change, True))
+                self.writes.append(Write(path, change, below=True))
             if change == "delete" and (deep or kind == "file"):
                 self.note(path, None)
             elif change in ("replace", "append") and not kind and not deep:
@@ -104,12 +107,12 @@ class ForeseenFiles:
     def read(self, word: str, cwd: str | None, *, deep: bool = False, **filters: Any) -> None:
         self.budget.expand(50)
         if isinstance(word, Found):
-            self.reads += [Read(root, True, word.names) for root in word.roots]
+            self.reads += [Read(root, below=True, names=word.names) for root in word.roots]
         elif word != "-" and (path := self.locate(word, cwd)) and not path.startswith(_STREAMS):
             if self.kind(path) != "folder":
                 self.reads.append(Read(path))
             elif deep:
-                self.reads.append(Read(path, True, **filters))
+                self.reads.append(Read(path, below=True, **filters))
 
     def top_of_repository(self, cwd: str | None) -> str | None:
         while cwd and not self.kind(join(cwd, ".git")):

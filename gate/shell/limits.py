@@ -18,7 +18,12 @@ class PastLimit(Exception):
 
 class Budget:
     def __init__(self) -> None:
-        self.depth = self.steps = self.parsed = self.pieces = self.expanded = self.listed = 0
+        self.depth = 0
+        self.steps = 0
+        self.parsed = 0
+        self.pieces = 0
+        self.expanded = 0
+        self.listed = 0
 
     def step(self) -> None:
         self.steps += 1

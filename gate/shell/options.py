@@ -43,7 +43,8 @@ def parse_options(
     options = Options()
     at, follows_flag = 0, False
     while at < len(args):
-        word, at = args[at], at + 1
+        word = args[at]
+        at += 1
         if word == "--":
             options.before_dashes = len(options.operands)
             options.operands += args[at:]
@@ -51,29 +52,43 @@ def parse_options(
         if word == "-" or not word.startswith("-"):
             if follows_flag:
                 options.maybe_values.add(len(options.operands))
-            options.operands += args[at - 1 :] if stops else [word]
+            options.operands.append(word)
             if stops:
+                options.operands += args[at:]
                 break
             follows_flag = False
             continue
         name, equals, attached = word.partition("=")
         if word.startswith("--") or not bundles or (len(name) > 2 and name in takes):
             value = piece_of(word, attached) if equals else None
-            if name not in longs:
-                spelled = [long for long in longs if long.startswith(name)]
-                name = spelled[0] if len(spelled) == 1 else name
+            name = _spelled_out(name, longs)
         else:
             name, value = _unbundle(word, takes, options)
-        if value is None and (count := (name in takes) + 2 * (f"{name}:2" in takes)):
-            value, at = (args[at] if at < len(args) else None), at + count
+        if value is None and (count := _count_of_values(name, takes)):
+            value = args[at] if at < len(args) else None
+            at += count
         options.given.append((name, value))
         follows_flag = value is None
     return options
 
 
+def _spelled_out(name: str, longs: Sequence[str]) -> str:
+    if name in longs:
+        return name
+    candidates = [long for long in longs if long.startswith(name)]
+    return candidates[0] if len(candidates) == 1 else name
+
+
+def _count_of_values(name: str, takes: list[str]) -> int:
+    if f"{name}:2" in takes:
+        return 2
+    return 1 if name in takes else 0
+
+
 def _unbundle(word: str, takes: list[str], options: Options) -> tuple[str, str | None]:
     """Records all but the last option of a word such as `-rfo`, and returns that one."""
-    for at, letter in enumerate(word[1:-1][:50], 2):
+    letters = word[1:-1]
+    for at, letter in enumerate(letters[:50], 2):
         if f"-{letter}" in takes or f"-{letter}?" in takes:
             return f"-{letter}", piece_of(word, word[at:])
         options.given.append((f"-{letter}", None))

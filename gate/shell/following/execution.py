@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from itertools import takewhile
+
 from gate.shell.analysis import Run
 from gate.shell.context import ShellScope
 from gate.shell.files import CHANGES, KEEPS, normal
@@ -25,10 +27,11 @@ _HARMLESS_VARIABLES = ("LC_", "LANG", "TZ", "NO_COLOR", "COLUMNS", "TERM", "IFS"
 
 
 def execute(command: Simple, scope: ShellScope, context: StatementContext, walk: Walk) -> str:
-    count = next((at for at, word in enumerate(command.words) if not _name_assigned(word)), None)
-    words = command.words[count:] if count is not None else []
+    assignments = list(takewhile(_name_assigned, command.words))
+    words = command.words[len(assignments) :]
+    # Assignments before a command last only for that command.
     assigned = {} if words else scope.variables
-    for word in command.words[:count]:
+    for word in assignments:
         name, value = _assignment(word, scope, walk)
         assigned[name] = value
     args: list[str] = []
@@ -93,17 +96,23 @@ def _name_assigned(word: list[WordPart]) -> str:
     if not word or word[0].kind != "text" or word[0].quoted:
         return ""
     name, equals, _ = word[0].text.partition("=")
-    return name if equals and name.partition("[")[0].removesuffix("+").isidentifier() else ""
+    return name if equals and _variable_in(name).isidentifier() else ""
+
+
+def _variable_in(name: str) -> str:
+    """The `a` of `a[1]=x` or `a+=x`."""
+    return name.partition("[")[0].removesuffix("+")
 
 
 def _assignment(word: list[WordPart], scope: ShellScope, walk: Walk) -> tuple[str, tuple[str, ...]]:
     name = _name_assigned(word)
     first = word[0].text[len(name) + 1 :]
     parts = [WordPart("text", first), *word[1:]] if first else word[1:]
-    value = _array(parts, scope, walk) if first.startswith("(") else (text_of(parts, scope, walk),)
+    is_array = first.startswith("(")
+    value = _array(parts, scope, walk) if is_array else (text_of(parts, scope, walk),)
     if name.isidentifier():
         return name, value
-    return name.partition("[")[0].removesuffix("+"), (UNKNOWN,)
+    return _variable_in(name), (UNKNOWN,)
 
 
 def _array(parts: list[WordPart], scope: ShellScope, walk: Walk) -> tuple[str, ...]:
@@ -119,7 +128,8 @@ def _array(parts: list[WordPart], scope: ShellScope, walk: Walk) -> tuple[str, .
         for index, piece in enumerate(text.split(" ")):
             if index:
                 words.append([])
-            words[-1] += [WordPart("text", piece)] if piece else []
+            if piece:
+                words[-1].append(WordPart("text", piece))
     return tuple(field for word in words if word for field in fields_of(word, scope, walk))
 
 
@@ -131,7 +141,11 @@ def _call_function(
     scope.variables["@"] = tuple(args[1:])
     output = walk.follow(body, scope, context)
     # What it assigned may have been local.
-    scope.variables = {k: v for k, v in outer.items() if k == "@" or scope.variables.get(k) == v}
+    scope.variables = {
+        name: value
+        for name, value in outer.items()
+        if name == "@" or scope.variables.get(name) == value
+    }
     scope.functions[args[0]] = body
     return output
 
@@ -148,7 +162,10 @@ def _builtin(call: Invocation) -> str:
     elif program in _DECLARING:
         if program == "export" or "-x" in args:
             names = {arg.partition("=")[0] for arg in args}
-            scope.exported = scope.exported - names if "-n" in args else scope.exported | names
+            if "-n" in args:
+                scope.exported -= names
+            else:
+                scope.exported |= names
     elif program in _FORGETTING or (program == "printf" and "-v" in args[:1]):
         for arg in args:
             scope.variables.pop(arg.partition("=")[0].rstrip("+-"), None)
@@ -157,16 +174,25 @@ def _builtin(call: Invocation) -> str:
     elif program == "shift":
         scope.variables.pop("@", None)
     elif program in ("exit", "return"):
-        scope.may_have_left |= not "".join(args).strip("0").isdigit()
+        is_failure = "".join(args).strip("0").isdigit()
+        scope.may_have_left |= not is_failure
     elif program == "trap":
-        walk.hides_status |= "exit" in "".join(args[:1])
-        if "exit 0" in "".join(args[:1]) and not {"EXIT", "ERR", "0"}.isdisjoint(args[1:]):
-            scope.ending = "trap 'exit 0'"
-        if args[1:] and not args[0].startswith("-"):
-            walk.script(args[0], walk.fork(scope), call.context.aside())
+        _set_trap(call)
     else:
         return apply(call)
     return UNKNOWN
+
+
+def _set_trap(call: Invocation) -> None:
+    if not call.args:
+        return
+    action, *signals = call.args
+    if "exit" in action:
+        call.walk.hides_status = True
+    if "exit 0" in action and not {"EXIT", "ERR", "0"}.isdisjoint(signals):
+        call.scope.ending = "trap 'exit 0'"
+    if signals and not action.startswith("-"):
+        call.walk.script(action, call.walk.fork(call.scope), call.context.aside())
 
 
 def _change_folder(call: Invocation) -> None:
@@ -174,14 +200,17 @@ def _change_folder(call: Invocation) -> None:
     operands = parse_options(call.args).operands
     before = target = scope.cwd
     if call.program == "popd":
-        target, scope.pushed = (scope.pushed or (before,))[-1], scope.pushed[:-1]
+        if scope.pushed:
+            target = scope.pushed[-1]
+            scope.pushed = scope.pushed[:-1]
     elif operands == ["-"]:
         target = scope.previous
     elif operands != [""]:
         target = files.locate(operands[0] if operands else files.home, before)
     if call.program == "pushd":
         scope.pushed += (before,)
-    scope.previous, scope.cwd = before, target and normal(target)
+    scope.previous = before
+    scope.cwd = target and normal(target)
     if scope.cwd:
         call.walk.folders.append(scope.cwd)
         if before and files.is_foreseen and files.kind(before) and not files.kind(scope.cwd):
@@ -196,8 +225,10 @@ def _set_options(args: list[str], scope: ShellScope) -> None:
         names = {"errexit"} if "e" in arg else set()
         if arg.endswith("o"):
             names.add(after)
-        if arg.startswith(("-", "+")):
-            scope.options = scope.options | names if arg[0] == "-" else scope.options - names
+        if arg.startswith("-"):
+            scope.options |= names
+        elif arg.startswith("+"):
+            scope.options -= names
 
 
 def _shell(call: Invocation) -> str:
@@ -213,9 +244,11 @@ def _shell(call: Invocation) -> str:
     if options.has("-n --version --help"):
         return UNKNOWN
     if options.has("-c") and operands:
-        source, inner.variables["@"] = operands[0], tuple(operands[2:])
+        source = operands[0]
+        inner.variables["@"] = tuple(operands[2:])  # The word between them becomes `$0`.
     elif options.has("-s") or operands in ([], ["-"]):
-        source, context = context.stdin, context.but(stdin=UNKNOWN)
+        source = context.stdin
+        context = context.but(stdin=UNKNOWN)
     else:
         source = UNKNOWN
     context = context.but(excuse=context.excuse_in(call.scope), is_heard=True)

@@ -29,13 +29,14 @@ def text_of(word: list[WordPart], scope: ShellScope, walk: Walk) -> str:
 def fields_of(word: list[WordPart], scope: ShellScope, walk: Walk) -> list[str]:
     """The arguments that the word becomes."""
     values = _values(word, scope, walk)
-    if len(values) == 1 and values[0] and isinstance(values[0][0], Found):
-        return [values[0][0]]
+    sole = values[0] if len(values) == 1 else ()  # the value of a word that has only one part
+    if sole and isinstance(sole[0], Found):
+        return [sole[0]]
     splits = any(part.kind != "text" and not part.quoted for part in word)
     if not all(map(all_known, values)) or (splits and "IFS" in scope.variables):
         return [Unknown("".join(" ".join(value) for value in values))]
-    if len(word) == 1 and not splits and (word[0].quoted or _is_plain(values[0][0])):
-        return list(values[0])
+    if len(word) == 1 and not splits and (word[0].quoted or _is_plain(sole[0])):
+        return list(sole)
     pattern = ""
     for part, value in zip(word, values, strict=True):
         if part.quoted:
@@ -57,12 +58,16 @@ def _match(pattern: str, scope: ShellScope, walk: Walk) -> list[str]:
     from gate.shell.following.patterns import expand_braces, expand_glob, is_glob, literal
 
     has_braces = pattern.count("{") > pattern.count("\\{")
+    choices = expand_braces(pattern, walk.budget) if has_braces else [pattern]
     fields: list[str] = []
-    for choice in expand_braces(pattern, walk.budget) if has_braces else [pattern]:
+    for choice in choices:
         for field in filter(None, choice.split(_BREAK)):
             field = field.replace(_EMPTY, "")
             matches = expand_glob(field, scope.cwd, walk.files) if is_glob(field) else []
-            fields += [Unknown(literal(field))] if matches is None else matches or [literal(field)]
+            if matches is None:
+                fields.append(Unknown(literal(field)))
+            else:
+                fields += matches or [literal(field)]
     return fields
 
 
@@ -93,8 +98,11 @@ def _values(word: list[WordPart], scope: ShellScope, walk: Walk) -> list[tuple[s
 def _variable(text: str, scope: ShellScope, walk: Walk) -> tuple[str, ...]:
     name = text[1:].strip("{}")
     if name.isdecimal() and len(name) < 4 and int(name) and "@" in scope.variables:
-        return scope.variables["@"][int(name) - 1 : int(name)] or ("",)
+        arguments, position = scope.variables["@"], int(name)
+        return arguments[position - 1 : position] or ("",)
     if name == "@" or name.endswith("[@]"):
         return scope.variables.get(name.removesuffix("[@]"), (UNKNOWN,))
-    given = {"PWD": scope.cwd, "OLDPWD": scope.previous, "HOME": walk.files.home}.get(name)
-    return scope.variables.get(name, (given or UNKNOWN,))[:1] or ("",)
+    if name in scope.variables:
+        return scope.variables[name][:1] or ("",)
+    set_by_shell = {"PWD": scope.cwd, "OLDPWD": scope.previous, "HOME": walk.files.home}
+    return (set_by_shell.get(name) or UNKNOWN,)

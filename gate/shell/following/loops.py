@@ -25,7 +25,10 @@ def follow_while(node: Compound, scope: ShellScope, context: StatementContext, w
     walk.follow(condition, scope, context.aside())
     readers = [run for run, _ in walk.runs[start:] if run.program == "read"]
     names = [arg for run in readers for arg in run.args if arg != "-r"]
-    name, fed = (names[0], context.stdin) if len(names) == 1 else ("", UNKNOWN)
+    if len(names) == 1:
+        name, fed = names[0], context.stdin
+    else:
+        name, fed = "", UNKNOWN
     values = fed.splitlines() if all_known([fed]) else [fed]
     _repeat(body, name, values, scope, context.but(stdin=UNKNOWN, stdin_file=""), walk)
     if readers and any(run.program in ("echo", "printf") for run, _ in walk.runs[start:]):
@@ -41,7 +44,8 @@ def _repeat(
     walk: Walk,
 ) -> None:
     rounds, writes = walk.fork(scope), walk.files.writes
-    is_choosy, is_certain = _chooses(body, walk), bool(values) and all_known(values)
+    is_choosy = _chooses(body, walk)
+    is_certain = bool(values) and all_known(values)
     start = len(writes)
     for value in values or [UNKNOWN]:
         is_affordable = walk.budget.is_ample()
@@ -50,7 +54,7 @@ def _repeat(
         if not is_affordable:
             is_certain = False
             break
-    if is_choosy and (values[1:] or not is_certain):
+    if is_choosy and (len(values) > 1 or not is_certain):
         # A condition in the body may skip any value. The only certain writes are then those that
         # happen whatever the value is.
         del writes[start:]
@@ -66,8 +70,10 @@ def _chooses(statement: Statement, walk: Walk) -> bool:
     """Whether the statement has a condition, not counting a test that a file exists."""
     walk.budget.expand(10)
     if isinstance(statement, Simple):
-        return any(part.text in _CHOOSING for word in statement.words[:1] for part in word)
+        program = statement.words[0] if statement.words else []
+        return any(part.text in _CHOOSING for part in program)
     if statement.kind == "test":
-        return statement.labels[0].split()[1:2] not in (["-f"], ["-e"])
+        words = statement.labels[0].split()
+        return len(words) < 2 or words[1] not in ("-f", "-e")
     is_case = statement.kind == "branches" and bool(statement.words)
     return is_case or any(_chooses(member, walk) for member in statement.members)

@@ -46,13 +46,14 @@ def _first_group(pattern: str) -> tuple[int, int, list[str]] | None:
             opened[-1].append(at)
         elif char == "}" and opened:
             marks = opened.pop()
-            if marks[1:]:
-                ends = [*marks[1:], at]
+            start, *commas = marks
+            if commas:
+                ends = [*commas, at]
                 choices = [pattern[mark + 1 : end] for mark, end in zip(marks, ends, strict=True)]
             else:
-                choices = _range(pattern[marks[0] + 1 : min(at, marks[0] + 30)])
-            if choices and (first is None or marks[0] < first[0]):
-                first = marks[0], at + 1, choices
+                choices = _range(pattern[start + 1 : min(at, start + 30)])
+            if choices and (first is None or start < first[0]):
+                first = start, at + 1, choices
     return first
 
 
@@ -60,10 +61,12 @@ def _range(text: str) -> list[str]:
     first, _, last = text.partition("..")
     if first.isdecimal() and last.isdecimal():
         low, high = int(first), int(last)
-        width = max(len(first), len(last)) if f"{low}..{high}" != text else 0
+        is_padded = f"{low}..{high}" != text
+        width = max(len(first), len(last)) if is_padded else 0
         spell = f"{{:0{width}}}".format
     elif len(first) == len(last) == 1 and text.isascii() and (first + last).isalpha():
-        low, high, spell = ord(first), ord(last), "{:c}".format
+        low, high = ord(first), ord(last)
+        spell = "{:c}".format
     else:
         return []
     step = 1 if low <= high else -1

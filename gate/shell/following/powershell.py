@@ -47,6 +47,7 @@ _CMDLETS = {
 _SWITCHES = "recurse force append whatif confirm nonewline noclobber passthru raw quiet verbose"
 _VALUED = "path literalpath filepath destination newname name value itemtype type pattern"
 _NARROWING = "include exclude filter"
+_SYNONYMS = {"literalpath": "path", "filepath": "path", "type": "itemtype"}
 
 
 def pwsh(call: Invocation) -> None:
@@ -70,7 +71,8 @@ def follow_powershell(
     code = 0
     for token in tokens_of(source):
         walk.budget.step()
-        code += len(token.text) * (token.kind != "here")
+        if token.kind != "here":
+            code += len(token.text)
         if code > MAX_CODE:
             raise PastLimit(f"the command has more than {MAX_CODE:,} characters of code")
         if token.kind != "mark" or token.text in ",&":
@@ -82,9 +84,12 @@ def follow_powershell(
             # Only a lone command's status is known to be the line's.
             context = context.aside()
             _command(command, variables, scope, context, walk)
-            closes = token.text in ")}" and outer
-            command = outer.pop() if closes else []
-            command += [Token("here", "(...)")] if closes else []
+            if token.text in ")}" and outer:
+                command = outer.pop()
+                if outer:
+                    command.append(Token("here", "(...)"))
+            else:
+                command = []
     _command(command, variables, scope, context, walk)
 
 
@@ -111,38 +116,55 @@ def _command(
         before = token
     if not words:
         return
-    if tokens[0].text.startswith("$") and (words[1:2] == [["="]] or "=" in tokens[0].text):
-        name, _, attached = tokens[0].text[1:].partition("=")
-        rest = ([Token("word", attached)] if attached else []) + tokens[
-            1 if "=" in tokens[0].text else 2 :
-        ]
-        is_text = len(rest) == 1 and rest[0].text[0] in "'\"$0123456789"
-        variables[name.lower()] = value = value_of(rest[0].text, variables) if is_text else UNKNOWN
-        if name.lower().startswith("env:"):
-            scope.variables[name[4:]] = (value,)
-            scope.exported |= {name[4:]}
-        if not is_text:
-            with walk.budget:
-                _command(rest, variables, scope, context.aside(), walk)
-    elif tokens[0].text[0] in "'\"" or (tokens[0].kind == "here" and len(words) == 1):
-        walk.files.may(CHANGES if "$(" in tokens[0].text else 0)
+    first = tokens[0]
+    if first.text.startswith("$") and (words[1:2] == [["="]] or "=" in first.text):
+        _assign(tokens, variables, scope, context, walk)
+    elif first.text.startswith(("'", '"')) or (first.kind == "here" and len(words) == 1):
+        # A string is only printed, unless it holds a command.
+        if "$(" in first.text:
+            walk.files.may(CHANGES)
     else:
         _launch(words, scope, context, walk)
+
+
+def _assign(
+    tokens: list[Token],
+    variables: dict[str, str],
+    scope: ShellScope,
+    context: StatementContext,
+    walk: Walk,
+) -> None:
+    name, equals, attached = tokens[0].text.removeprefix("$").partition("=")
+    rest = tokens[1:] if equals else tokens[2:]
+    if attached:
+        rest.insert(0, Token("word", attached))
+    is_text = len(rest) == 1 and rest[0].text[0] in "'\"$0123456789"
+    value = value_of(rest[0].text, variables) if is_text else UNKNOWN
+    variables[name.lower()] = value
+    if name.lower().startswith("env:"):
+        exported = name[len("env:") :]
+        scope.variables[exported] = (value,)
+        scope.exported |= {exported}
+    if not is_text:
+        with walk.budget:
+            _command(rest, variables, scope, context.aside(), walk)
 
 
 def _launch(
     words: list[list[str]], scope: ShellScope, context: StatementContext, walk: Walk
 ) -> None:
-    name = words[0][0].lower()
-    cmdlet = next((row for names, row in _CMDLETS.items() if name in names.split()), None)
     args = [value for word in words for value in word]
+    name = args[0].lower()
+    cmdlet = next((row for names, row in _CMDLETS.items() if name in names.split()), None)
     if any("$(" in arg for arg in args):
         walk.files.may(CHANGES)
     if cmdlet is None:
         launch(args, scope.environment(), scope, context, walk)
         return
     count = len(walk.runs)
-    launch(_translate(cmdlet, _bind(cmdlet, words[1:]), scope, walk), {}, scope, context, walk)
+    equivalent = _translate(cmdlet, _bind(cmdlet, words[1:]), scope, walk)
+    launch(equivalent, {}, scope, context, walk)
+    # Rules match the cmdlet as it was written.
     run, changes = walk.runs[count]
     walk.runs[count] = run.but(program=args[0], args=tuple(map(str, args[1:]))), changes
 
@@ -159,11 +181,14 @@ def _bind(cmdlet: Cmdlet, words: list[list[str]]) -> dict[str, list[str]]:
         given, colon, attached = word[0][1:].partition(":")
         names = f"{_VALUED} {_SWITCHES} {_NARROWING}".split()
         name = next((name for name in names if name.startswith(given.lower())), given)
-        name = {"literalpath": "path", "filepath": "path", "type": "itemtype"}.get(name, name)
+        name = _SYNONYMS.get(name, name)
         if name in _SWITCHES.split():
-            bound |= {} if attached.lower() == "$false" else {name: []}
+            if attached.lower() != "$false":
+                bound[name] = []
+        elif colon:
+            bound[name] = [piece_of(word[0], attached)]
         else:
-            bound[name] = [piece_of(word[0], attached)] if colon else next(pending, [UNKNOWN])
+            bound[name] = next(pending, [UNKNOWN])
     free = [name for name in cmdlet.positional.split() if name not in bound]
     return bound | dict(zip(free, loose, strict=False))
 
@@ -188,9 +213,14 @@ def _translate(
         old, new = _path(bound["path"][0], walk), bound["newname"][0]
         is_known = all_known([old, new])
         bound["newname"] = [old[: old.rfind("/") + 1] + new if is_known else UNKNOWN]
-    args += ["-r"] * ("recurse" in bound) + ["-a"] * ("append" in bound) + ["--"]
+    if "recurse" in bound:
+        args.append("-r")
+    if "append" in bound:
+        args.append("-a")
+    args.append("--")
+    bound.setdefault("destination", ["."])
     for name in cmdlet.passed.split():
-        for value in bound.get(name, ["."] if name == "destination" else []):
+        for value in bound.get(name, []):
             path = _path(value, walk)
             # The `?` in Windows's prefix for a long path is no wildcard.
             if all_known([path]) and ("*" in path or "?" in path.removeprefix("//?/")):
@@ -202,8 +232,9 @@ def _translate(
 
 def _path(value: str, walk: Walk) -> str:
     path = value.replace("\\", "/")
-    if ":" in path.partition("/")[0][2:]:  # a drive such as `Env:` holds no files
+    top = path.partition("/")[0]
+    if ":" in top[2:]:  # a drive such as `Env:` holds no files
         return UNKNOWN
-    if path.partition("/")[0] == "~":
+    if top == "~":
         return piece_of(value, walk.files.home + path[1:]) if walk.files.home else UNKNOWN
     return piece_of(value, path)

@@ -42,8 +42,9 @@ def exits_with_failure(statement: Statement) -> bool:
     if isinstance(statement, Simple):
         status = _exit_status(statement)
         return status in ("", "$?") or status.strip("0").isdigit()
-    last = statement.members[-1:] if statement.kind == "sequence" else []
-    return any(_exit_status(each).strip("0").isdigit() for each in last)
+    if statement.kind != "sequence" or not statement.members:
+        return False
+    return _exit_status(statement.members[-1]).strip("0").isdigit()
 
 
 def _exit_status(statement: Statement) -> str:

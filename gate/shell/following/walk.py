@@ -31,7 +31,8 @@ class Walker:
         self.runs: list[tuple[Run, int]] = []
         self.folders: list[str] = []
         self.detaches = False
-        self.hides_status = self.has_unparsed = False
+        self.hides_status = False
+        self.has_unparsed = False
 
     def result(self) -> Analysis:
         files = self.files
@@ -42,6 +43,7 @@ class Walker:
             )
             for run, changes in self.runs
         )
+        # A record has no hash, so repeats are dropped by its values.
         writes = {tuple(vars(write).values()): write for write in files.writes}
         reads = {tuple(vars(read).values()): read for read in files.reads}
         return Analysis(
@@ -93,9 +95,8 @@ class Walker:
             operator, is_input = redirect.operator, redirect.descriptor in ("", "0")
             if operator in ("<<", "<<<"):
                 text = text_of(redirect.target, scope, self)
-                context = (
-                    context.but(stdin=text, stdin_file="", piped=True) if is_input else context
-                )
+                if is_input:
+                    context = context.but(stdin=text, stdin_file="", piped=True)
                 continue
             fields = fields_of(redirect.target, scope, self)
             target = fields[0] if len(fields) == 1 else UNKNOWN
@@ -113,9 +114,8 @@ class Walker:
         passing_on = (at for at, each in enumerate(node.members) if status.passes_on_status(each))
         last_exit = max(passing_on, default=-1)
         for at, member in enumerate(node.members):
-            stops = ("errexit" in scope.options and not context.tested) and (
-                isinstance(member, Simple) or member.kind in ("pipeline", "subshell")
-            )
+            is_plain = isinstance(member, Simple) or member.kind in ("pipeline", "subshell")
+            stops = is_plain and "errexit" in scope.options and not context.tested
             is_last = member is node.members[-1]
             inner = context.but(
                 is_heard=context.is_heard and is_last, is_kept=context.is_kept or at < last_exit
@@ -135,7 +135,8 @@ class Walker:
     ) -> str:
         members, operators = node.members, ("&&", *node.labels)
         # In `a || exit 1`, a failure of `a` fails the whole line, even if more commands follow.
-        if bails_out := operators[-1] == "||" and status.exits_with_failure(members[-1]):
+        bails_out = operators[-1] == "||" and status.exits_with_failure(members[-1])
+        if bails_out:
             members, operators = members[:-1], operators[:-1]
         last_or = max((at for at, operator in enumerate(operators) if operator == "||"), default=-1)
         for at, (operator, member) in enumerate(zip(operators, members, strict=True)):
@@ -219,9 +220,12 @@ class Walker:
 
     def _test(self, node: Compound, scope: ShellScope, context: StatementContext) -> str:
         text_of(node.words[0], scope, self)
-        if not (text := node.labels[0]).startswith("["):  # arithmetic may assign
+        text = node.labels[0]
+        if not text.startswith("["):  # arithmetic may assign
             self.budget.expand(len(scope.variables) * 10)
-            scope.variables = {k: v for k, v in scope.variables.items() if k not in text[:200]}
+            scope.variables = {
+                name: value for name, value in scope.variables.items() if name not in text[:200]
+            }
         return ""
 
     def _unparsed(self, node: Compound, scope: ShellScope, context: StatementContext) -> str:
@@ -237,4 +241,5 @@ def _rescue(last: Statement) -> str:
 
 def _stay_after_failed_cd(scope: ShellScope) -> None:
     if scope.stranded:
-        scope.cwd, scope.stranded = scope.stranded, None
+        scope.cwd = scope.stranded
+        scope.stranded = None

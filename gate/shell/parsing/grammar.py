@@ -69,7 +69,8 @@ def _parse(text: bytes, budget: Budget) -> Node:
     may read the rest of the text again for each token. To bound both, pipes are counted, and the
     text is handed over in counted pieces.
     """
-    budget.parse(len(text) + (text.count(b"|") - 2 * text.count(b"||")) ** 2 // 10)
+    pipes = text.count(b"|") - 2 * text.count(b"||")
+    budget.parse(len(text) + pipes**2 // 10)
 
     def read(at: int, _: object) -> bytes:
         budget.pieces += 1
@@ -112,7 +113,8 @@ def cut_heredocs(source: str, bodies: Bodies, budget: Budget) -> str:
     closers = [""]
     waiting: list[tuple[str, bool, bool]] = []
     at = start = looked = 0
-    while at < len(source) and (looked := looked + 1) <= MAX_CODE:
+    while at < len(source) and looked < MAX_CODE:
+        looked += 1
         char, closer = source[at], closers[-1]
         in_command = closer in ("", ")", "`")
         if char not in "\\'\"`$()}]#<\n":
@@ -131,7 +133,8 @@ def cut_heredocs(source: str, bodies: Bodies, budget: Budget) -> str:
             budget.step()
             kept.append(f"{source[start:at]}< {MARK}{len(bodies) + len(waiting)} ")
             strips_tabs = source.startswith("<<-", at)
-            delimiter, quoted, at = _delimiter(source, at + 2 + strips_tabs)
+            at += len("<<-" if strips_tabs else "<<")
+            delimiter, quoted, at = _delimiter(source, at)
             waiting.append((delimiter, quoted, strips_tabs))
             start = at
         elif in_command and char == "\n" and waiting:
@@ -145,11 +148,13 @@ def cut_heredocs(source: str, bodies: Bodies, budget: Budget) -> str:
             closers.append(")")
             at += 1
         else:
-            pairs = _IN_STRINGS if closer == '"' else _IN_COMMANDS
-            opener, closer = next((p for p in pairs if source.startswith(p[0], at)), (char, ""))
-            if closer:
-                closers.append(closer)
-            at += len(opener)
+            for opener, its_closer in _IN_STRINGS if closer == '"' else _IN_COMMANDS:
+                if source.startswith(opener, at):
+                    closers.append(its_closer)
+                    at += len(opener)
+                    break
+            else:
+                at += 1
     bodies += [("", True)] * len(waiting)
     return "".join(kept) + source[start:]
 
@@ -178,7 +183,7 @@ def _delimiter(source: str, at: int) -> tuple[str, bool, int]:
             end = source.find(source[at], at + 1) + 1 or len(source)
             pieces.append(source[at + 1 : end - 1])
         else:
-            end = at + 1 + (source[at] == "\\")
+            end = at + 2 if source[at] == "\\" else at + 1
             pieces.append(source[end - 1 : end])
         at = end
     delimiter = "".join(pieces)

@@ -20,7 +20,7 @@ _TOKEN = r"""(?sx)
                 | [^\s;|&,(){}>'"`] )++ )
 """
 _PIECE = r"""(?s)'((?:[^']|'')*+)'?|"((?:[^"`]|`.|"")*+)"?|((?:[^'"`]|`.?)++)"""
-_EXPANSION = r"(?s)`(.)|\$\{([^}$]*+)\}|\$((?:env:)?\w+)|\$\("
+_EXPANSION = r"(?s)`(?P<escaped>.)|\$\{(?P<braced>[^}$]*+)\}|\$(?P<bare>(?:env:)?\w+)|\$\("
 
 
 class Token(Record):
@@ -40,9 +40,10 @@ def value_of(word: str, variables: dict[str, str]) -> str:
 
     def expand(match: re.Match[str]) -> str:
         nonlocal is_known
-        if match[1]:
-            return match[1]
-        value = variables.get((match[2] or match[3] or "").lower())
+        if match["escaped"]:
+            return match["escaped"]
+        name = match["braced"] or match["bare"] or ""
+        value = variables.get(name.lower())
         if value is None or isinstance(value, Unknown) or len(value) > 300:
             is_known = False
             return match[0]

@@ -73,7 +73,8 @@ class _StatementReader:
                     members.pop()
                 members.append(Compound("unparsed", []))
                 break
-            is_open, end = node.is_named and node.type != "comment", node.end_byte
+            is_open = node.is_named and node.type != "comment"
+            end = node.end_byte
         return Compound("sequence", members)
 
     def _statement(self, node: Node) -> Statement:
@@ -108,7 +109,7 @@ class _StatementReader:
                 raise _Unparsed
             pipeline.append(self._command(stage[0], stage[1:]))
             if operator not in ("|", "|&"):
-                member = Compound("pipeline", pipeline) if pipeline[1:] else pipeline[0]
+                member = Compound("pipeline", pipeline) if len(pipeline) > 1 else pipeline[0]
                 is_negated = index + 1 - len(pipeline) in negated
                 members.append(Compound("negated", [member]) if is_negated else member)
                 pipeline = []
@@ -121,7 +122,8 @@ class _StatementReader:
         if node.type in (*_REDIRECTS, "variable_assignment"):
             return self._simple([node, *redirects], [])
         compound = self._compound(node)
-        if redirects := redirects + [child for child in node.children if child.type in _REDIRECTS]:
+        redirects = redirects + [child for child in node.children if child.type in _REDIRECTS]
+        if redirects:
             return compound.but(redirects=tuple(self._simple(redirects, []).redirects))
         return compound
 
@@ -130,7 +132,7 @@ class _StatementReader:
         if node.is_error or not children or children[-1].is_missing:
             raise _Unparsed
         if kind == "test_command" or children[0].type == "((":
-            return Compound("test", [], (self._text(node),), (self._word(node),))
+            return Compound("test", [], labels=(self._text(node),), words=(self._word(node),))
         if kind in ("compound_statement", "do_group"):
             return self.sequence(children)
         if kind == "subshell":
@@ -144,26 +146,31 @@ class _StatementReader:
             raise _Unparsed
         members = [self._statement(body)]
         if kind == "function_definition":
-            return Compound("function", members, (self._text(node.named_children[0]),))
+            name = self._text(node.named_children[0])
+            return Compound("function", members, labels=(name,))
         if kind == "while_statement":
             return Compound("while", [self.sequence(children[1:-1]), *members])
         if kind == "for_statement":
             values = self._simple(node.children_by_field_name("value"), []).words
             if children[2].type != "in":
-                values = [[WordPart("variable", "$@", True)]]
-            return Compound("for", members, (self._text(children[1]),), tuple(values))
-        header = read_word(self, node.start_byte, body.start_byte)
-        counter = Compound("test", [], (self.source[node.start_byte : body.start_byte],), (header,))
+                values = [[WordPart("variable", "$@", quoted=True)]]
+            variable = self._text(children[1])
+            return Compound("for", members, labels=(variable,), words=tuple(values))
+        # What is left is `for ((...))`, which runs as a `while` does.
+        header = self.source[node.start_byte : body.start_byte]
+        word = read_word(self, node.start_byte, body.start_byte)
+        counter = Compound("test", [], labels=(header,), words=(word,))
         return Compound("while", [counter, *members])
 
     def _if(self, children: list[Node]) -> Compound:
         groups: list[list[Node]] = []
         for child in children:
-            for node in child.children if child.type.endswith("_clause") else [child]:
+            nodes = child.children if child.type.endswith("_clause") else [child]
+            for node in nodes:
                 if node.type in ("if", "then", "elif", "else"):
                     groups.append([])
                 groups[-1].append(node)
-        return Compound("branches", [self.sequence(group) for group in groups], ("always",))
+        return Compound("branches", [self.sequence(group) for group in groups], labels=("always",))
 
     def _case(self, node: Node) -> Compound:
         members: list[Statement] = []
@@ -173,7 +180,8 @@ class _StatementReader:
                 members.append(self.sequence(item.children[kinds.index(")") + 1 :]))
             elif item.is_error:
                 raise _Unparsed
-        return Compound("branches", members, (), (self._word(node.children[1]),))
+        subject = self._word(node.children[1])
+        return Compound("branches", members, words=(subject,))
 
     def _simple(self, nodes: list[Node], words: list[list[WordPart]]) -> Simple:
         redirects = []
@@ -201,7 +209,8 @@ class _StatementReader:
         tokens: list[tuple[str, int, int]] = []
         for outer in nodes:
             is_redirect = outer.type in _REDIRECTS
-            for node in outer.children if is_redirect else [outer]:
+            inner = outer.children if is_redirect else [outer]
+            for node in inner:
                 kind, start, end = node.type, node.start_byte, node.end_byte
                 if node.is_error or node.is_missing or kind in ("heredoc_redirect", "subshell"):
                     raise _Unparsed
@@ -211,8 +220,11 @@ class _StatementReader:
                     kind = "operator"
                 elif kind != "file_descriptor":
                     kind = "word"
-                    if tokens and tokens[-1][0] == kind and self._touch(tokens[-1][2], start):
-                        start = tokens.pop()[1]
+                    if tokens:
+                        last_kind, last_start, last_end = tokens[-1]
+                        if last_kind == "word" and self._touch(last_end, start):
+                            tokens.pop()
+                            start = last_start
                 tokens.append((kind, start, min(end, len(self.source))))
         return tokens
 
@@ -224,10 +236,9 @@ class _StatementReader:
             raise _Unparsed
         body, quoted = self.bodies[int(mark[1:])]
         if quoted:
-            return [WordPart("text", body, True)]
-        return read_word(
-            _StatementReader(body, self.budget, self.bodies, None), 0, len(body), "heredoc"
-        )
+            return [WordPart("text", body, quoted=True)]
+        reader = _StatementReader(body, self.budget, self.bodies, root=None)
+        return read_word(reader, 0, len(body), "heredoc")
 
     def _word(self, node: Node) -> list[WordPart]:
         return read_word(self, node.start_byte, min(node.end_byte, len(self.source)))

@@ -30,6 +30,7 @@ if TYPE_CHECKING:
 
 _SPECIAL = frozenset("\\'\"$`<>")
 _ESCAPABLE = {"string": '$`"\\\n', "heredoc": "$`\\\n"}
+_ESCAPES = {"n": "\n", "t": "\t", "r": "\r", "\\": "\\", "'": "'", '"': '"'}
 _CLOSERS = {"(": ")", "{": "}", "[": "]"}
 
 
@@ -46,15 +47,15 @@ def read_word(reader: EnclosingParser, at: int, end: int, context: str = "word")
         if char == "\\" and after and after in _ESCAPABLE.get(context, after):
             stop = at + 2
             if after != "\n":
-                parts.append(WordPart("text", after, True))
+                parts.append(WordPart("text", after, quoted=True))
         elif char == '"' and context != "heredoc":
             context = "word" if quoted else "string"
             if after == '"' and not quoted:
-                parts.append(WordPart("text", "", True))
+                parts.append(WordPart("text", "", quoted=True))
         elif not quoted and (char == "'" or char + after == "$'"):
             stop = end_of_quote(source, at)
             text = source[at + 1 : stop - 1]
-            parts.append(WordPart("text", text if char == "'" else unescape(text[1:]), True))
+            parts.append(WordPart("text", text if char == "'" else unescape(text[1:]), quoted=True))
         elif not quoted and char + after == '$"':
             pass
         elif char in "$`" or (not quoted and char + after in ("<(", ">(")):
@@ -82,7 +83,7 @@ def unescape(text: str) -> str:
             return chr(int(code, 8))
         if len(code) > 1:
             return chr(int(code[1:], 16))
-        return {"n": "\n", "t": "\t", "r": "\r"}.get(code, code if code in "\\'\"" else match[0])
+        return _ESCAPES.get(code, match[0])
 
     return re.sub(r"\\([0-7]{1,3}|x[0-9a-fA-F]{1,2}|u[0-9a-cA-C][0-9a-fA-F]{3}|.)", character, text)
 
@@ -108,9 +109,8 @@ def _expansion(reader: EnclosingParser, at: int, end: int, quoted: bool) -> Word
             return WordPart("variable", source[at:stop], quoted)
         with reader.budget:
             inside = read_word(reader, at + 2, stop, "heredoc" if quoted else "word")
-        return WordPart(
-            "opaque", source[at:stop], quoted, tuple(s for p in inside for s in p.scripts)
-        )
+        scripts = tuple(script for part in inside for script in part.scripts)
+        return WordPart("opaque", source[at:stop], quoted, scripts)
     stop = at + 1
     if after and after in "0123456789@*#?$!-":
         stop += 1
@@ -128,7 +128,10 @@ def _closing(reader: EnclosingParser, at: int, end: int, opener: str, closer: st
         if char == "'" and opener == "(":
             at = end_of_quote(source, at)
             continue
-        depth += (char == opener) - (char == closer)
+        if char == opener:
+            depth += 1
+        elif char == closer:
+            depth -= 1
         at += 2 if char == "\\" else 1
     reader.budget.expand(2 * (at - start))
     return min(at, end)

@@ -28,9 +28,13 @@ _ONE_DASH = ("find", "go", "java", "terraform", "tofu", "xcodebuild")  # `-name`
 _SCRIPT_RUNNERS = ("npm", "pnpm", "yarn", "bun")
 
 
+def _is_cmdlet(name: str) -> bool:
+    return name[:1].isupper() and "-" in name
+
+
 def _plain_name(program: str) -> str:
     name = program.rpartition("/")[2]
-    if name[:1].isupper() and "-" in name:  # a cmdlet
+    if _is_cmdlet(name):
         return name.lower()
     bare = name.rstrip("0123456789.")
     return bare if bare in ("python", "pip") else name
@@ -57,30 +61,28 @@ class Arguments:
 
             leading, subcommand, options = parse_git(args)
             self.global_flags = leading.given
-            options.operands[:0] = [subcommand] if subcommand else []
+            if subcommand:
+                options.operands.insert(0, subcommand)
             options.maybe_values = set()
         else:
             row = PROGRAMS.get(self.program)
-            valued = f"{row.valued} {row.script or ''} {row.output}" if row else ""
-            is_cmdlet = program[:1].isupper() and "-" in program
-            bundles = self.program not in _ONE_DASH and not is_cmdlet
+            valued = row.all_valued if row else ""
+            bundles = self.program not in _ONE_DASH and not _is_cmdlet(program)
             options = parse_options(args, _VALUED.get(self.program, valued), bundles=bundles)
         self.flags = options.given
-        is_described = self.program in ("git", *PROGRAMS, *_VALUED)
-        self.possible_flags = self.flags + ([] if is_described else _other_readings(args))
+        self.possible_flags = self.flags.copy()
+        if self.program not in ("git", *PROGRAMS, *_VALUED):
+            self.possible_flags += _other_readings(args)
         self.words, self._maybe_values = options.operands, options.maybe_values
-        if (
-            self.program in _SCRIPT_RUNNERS
-            and self.words[1:]
-            and self.words[0] in ("run", "run-script")
-        ):
+        names_script = len(self.words) > 1 and self.words[0] in ("run", "run-script")
+        if names_script and self.program in _SCRIPT_RUNNERS:
             self.words, self._maybe_values = self.words[1:], set()
 
     @staticmethod
     def may_be(program: str, other: str) -> bool:
         """Whether two programs could be the same. It is cheap, as it parses no arguments."""
-        names = _plain_name(program), _plain_name(other)
-        return names[0] == names[1] or not {"python", "sh", "bash"}.isdisjoint(names)
+        names = {_plain_name(program), _plain_name(other)}
+        return len(names) == 1 or not names.isdisjoint(("python", "sh", "bash"))
 
     def after(self, subcommands: Sequence[str]) -> list[str] | None:
         """The positional arguments after these, or None if it does not begin with them."""
@@ -104,9 +106,15 @@ def _other_readings(args: Sequence[str]) -> list[tuple[str, str | None]]:
     for word, after in zip(args, [*args[1:], "-"], strict=False):
         if word == "--":
             break
-        if word.startswith("-"):
-            name, equals, value = word.partition("=")
-            flags.append((name, value if equals else None if after.startswith("-") else after))
+        if not word.startswith("-"):
+            continue
+        name, equals, value = word.partition("=")
+        if equals:
+            flags.append((name, value))
+        elif after.startswith("-"):
+            flags.append((name, None))
+        else:
+            flags.append((name, after))
     return flags
 
 

@@ -66,9 +66,8 @@ def rsync(call: Invocation) -> None:
     deep = options.has("-r -a --recursive --archive")
     # A source that ends in `/` stands for its content.
     words = _local(options.operands)
-    options.operands = [f"{word}." if word.endswith("/") else word for word in words[:-1]] + words[
-        -1:
-    ]
+    sources = [f"{word}." if word.endswith("/") else word for word in words[:-1]]
+    options.operands = sources + words[-1:]
     pairs = _pairs(call, options, always_into=deep and _any_folder(call, words[:-1]))
     for source, target in pairs:
         call.read(source, deep=deep)
@@ -80,10 +79,13 @@ def rsync(call: Invocation) -> None:
 
 
 def _local(words: list[str]) -> list[str]:
-    return [
-        UNKNOWN if ":" in word.partition("/")[0][2:] or not all_known([word]) else word
-        for word in words
-    ]
+    return [word if all_known([word]) and not _is_remote(word) else UNKNOWN for word in words]
+
+
+def _is_remote(word: str) -> bool:
+    """Whether it is like `host:path`. A colon after one letter marks a drive."""
+    top = word.partition("/")[0]
+    return ":" in top[2:]
 
 
 def _any_folder(call: Invocation, words: list[str]) -> bool:
@@ -139,7 +141,9 @@ def _put(
 def _prune(call: Invocation, source: str, target: str) -> None:
     """What `rsync --delete` removes: whatever the source lacks."""
     files, origin = call.files, call.locate(source)
-    pending = [(origin, target)] if origin and files.kind(origin) and all_known([target]) else []
+    if not (origin and files.kind(origin) and all_known([target])):
+        return
+    pending = [(origin, target)]
     while pending and files.budget.listed < MAX_LISTED and files.budget.is_ample():
         origin, folder = pending.pop()
         for name in files.names(folder):

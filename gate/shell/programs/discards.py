@@ -38,7 +38,7 @@ def discarded_by(run: Run) -> Discard | None:
     folder = run.cwd
     for move in leading.values("-C"):
         folder = join(folder, move) if folder and _is_known([move]) else None
-    if leading.has("--git-dir --work-tree") or any(e.startswith("GIT_") for e in run.env):
+    if leading.has("--git-dir --work-tree") or any(pair.startswith("GIT_") for pair in run.env):
         folder = None
     if options.has("-p --patch --dry-run --help"):
         return None
@@ -46,16 +46,17 @@ def discarded_by(run: Run) -> Discard | None:
 
 
 def _by_subcommand(subcommand: str, options: Options, whole: Discard) -> Discard | None:
-    operands, is_forced = options.operands, options.has("-f --force --discard-changes")
+    operands = options.operands
+    is_forced = options.has("-f --force --discard-changes")
     is_listed = _is_known(operands) and not options.has("--pathspec-from-file")
     named = whole.but(pathspecs=tuple(operands)) if operands and is_listed else whole
     if subcommand == "reset" and options.has("--hard"):
-        return whole.but(moves_to=(operands or [""])[0])
+        return whole.but(moves_to=operands[0] if operands else "")
     if subcommand == "restore":
         is_staged = options.has("-S --staged")
-        return (
-            named.but(staged=is_staged) if options.has("-W --worktree") or not is_staged else None
-        )
+        if is_staged and not options.has("-W --worktree"):
+            return None
+        return named.but(staged=is_staged)
     if subcommand == "checkout" and options.before_dashes is not None and operands:
         count = options.before_dashes
         paths = tuple(operands[count:]) if is_listed else _WHOLE_TREE
@@ -83,7 +84,9 @@ def _by_subcommand(subcommand: str, options: Options, whole: Discard) -> Discard
 
 def brings_back_work(run: Run) -> bool:
     """Whether the command puts work in the tree that `git status` cannot show beforehand."""
-    _, subcommand, options = parse_git(run.args if run.program == "git" else ())
+    if run.program != "git":
+        return False
+    _, subcommand, options = parse_git(run.args)
     if subcommand == "stash":
         return options.operands[:1] in (["pop"], ["apply"], ["branch"])
     return subcommand == "reset" and not options.has("--hard") and bool(options.operands)

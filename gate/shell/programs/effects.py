@@ -72,14 +72,19 @@ def apply(call: Invocation) -> str:
         return getattr(module, program)(call) or UNKNOWN
     call.files.may(KEEPS if program in KEEPING.split() else CHANGES)
     if program == "mkdir":
-        paths = [call.locate(word) for word in parse_options(args, "-m --mode").operands]
-        call.files.is_foreseen &= all(paths)
-        for path in filter(None, paths):
-            while "/" in path and not call.files.kind(path):
-                call.files.note(path, "folder")
-                call.walk.budget.expand(len(path) + 50)
-                path = path.rpartition("/")[0]
+        _make_folders(call)
     return UNKNOWN
+
+
+def _make_folders(call: Invocation) -> None:
+    paths = [call.locate(word) for word in parse_options(call.args, "-m --mode").operands]
+    if not all(paths):
+        call.files.is_foreseen = False
+    for path in filter(None, paths):
+        while "/" in path and not call.files.kind(path):
+            call.files.note(path, "folder")
+            call.walk.budget.expand(len(path) + 50)
+            path = path.rpartition("/")[0]
 
 
 def _printed(call: Invocation) -> str:
@@ -91,9 +96,7 @@ def _printed(call: Invocation) -> str:
     if not all_known(args):
         return UNKNOWN
     if program == "echo":
-        flags = args[0] if args and args[0] in ("-n", "-e", "-ne", "-en") else ""
-        text = " ".join(args[bool(flags) :])
-        return (unescape(text) if "e" in flags else text) + "\n" * ("n" not in flags)
+        return _echoed(args)
     if program == "printf" and args and args[0].count("%") == args[0].count("%s") <= 1:
         call.walk.budget.expand(len(args[0]) * len(args))
         template = unescape(args[0])
@@ -105,18 +108,23 @@ def _printed(call: Invocation) -> str:
     return UNKNOWN
 
 
+def _echoed(args: list[str]) -> str:
+    flags = ""
+    if args and args[0] in ("-n", "-e", "-ne", "-en"):
+        flags, *args = args
+    text = " ".join(args)
+    if "e" in flags:
+        text = unescape(text)
+    return text if "n" in flags else f"{text}\n"
+
+
 def _by_row(call: Invocation, row: Program) -> str:
-    program = call.program
-    valued = f"{row.valued} {row.script or ''} {row.output}"
-    args = call.args
-    if (
-        program in ("sed", "gsed")
-        and "-i" in args[:-1]
-        and args[args.index("-i") + 1] in ("", ".bak")
-    ):
-        at = args.index("-i") + 1  # BSD sed takes the suffix as a word of its own
-        args = args[:at] + args[at + 1 :]
-    options = parse_options(args, valued, stops=program in ("perl", "ruby"))
+    program, args = call.program, call.args
+    if program in ("sed", "gsed") and "-i" in args[:-1]:
+        at = args.index("-i") + 1
+        if args[at] in ("", ".bak"):  # BSD sed takes the suffix as a word of its own
+            args = args[:at] + args[at + 1 :]
+    options = parse_options(args, row.all_valued, stops=program in ("perl", "ruby"))
     operands, scripts = options.operands, options.values(row.script or "")
     if program == "yq" and operands[:1] in (["e"], ["eval"]):
         operands = operands[1:]
@@ -172,9 +180,9 @@ def _may_change_anything(
 
 
 def _only_prints(script: str) -> bool:
-    return set(script).isdisjoint("wWe") or bool(
-        re.fullmatch(_PRINTING_SED, script[:2000]) and len(script) <= 2000
-    )
+    if set(script).isdisjoint("wWe"):
+        return True
+    return len(script) <= 2000 and bool(re.fullmatch(_PRINTING_SED, script))
 
 
 def _show(
@@ -189,10 +197,13 @@ def _show(
         "skips": tuple(options.values("--exclude --exclude-dir")),
     }
     if call.program in ("rg", "ag"):
-        deep, filters = bool(operands) or not call.context.piped, _ripgrep_filters(options)
+        deep = bool(operands) or not call.context.piped
+        filters = _ripgrep_filters(options)
     if row.searches:
         filters["patterns"] = searched_for(options, scripts)
-    for operand in operands or (["."] if deep else []):
+    if deep and not operands:
+        call.read(".", deep=True, **filters)
+    for operand in operands:
         call.read(operand, deep=deep, **filters)
     if not operands or "-" in operands:
         call.read(call.context.stdin_file)
@@ -214,14 +225,14 @@ def searched_for(options: Options, patterns: list[str]) -> tuple[str, ...]:
 
 
 def _ripgrep_filters(options: Options) -> dict[str, Any]:
-    globs = options.values("-g --glob --iglob")
-    names = [glob.rpartition("/")[2] for glob in globs if not glob.startswith("!")]
+    names, skips = [], []
+    for glob in options.values("-g --glob --iglob"):
+        if glob.startswith("!"):
+            skipped = glob[1:].removesuffix("/**").strip("/")
+            skips.append(skipped.rpartition("/")[2])
+        else:
+            names.append(glob.rpartition("/")[2])
     names += [f"*.{kind}" for kind in options.values("-t --type")]
-    skips = [
-        glob[1:].removesuffix("/**").strip("/").rpartition("/")[2]
-        for glob in globs
-        if glob.startswith("!")
-    ]
     unrestricted = [name for name, _ in options.given].count("-u")
     if not names and unrestricted < 2 and not options.has("--hidden -."):
         skips.append(".*")

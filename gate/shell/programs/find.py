@@ -38,7 +38,8 @@ def find(call: Invocation) -> str:
     for action, command, before in commands:
         call.walk.budget.step()
         scope = call.walk.fork(call.scope)
-        scope.cwd = None if action.endswith("dir") else scope.cwd
+        if action.endswith("dir"):
+            scope.cwd = None
         context = call.context.aside().but(wrappers=(*call.context.wrappers, "find"))
         for match in _matches(call, roots, before)[:200]:
             if action == "-delete":
@@ -48,9 +49,12 @@ def find(call: Invocation) -> str:
         if action == "-delete":
             call.files.may(CHANGES)
     matches = _matches(call, roots, tests[:100])
-    if commands or not matches or not all_known(matches):
-        return matches[0] if len(matches) == 1 and not commands else UNKNOWN
-    return ("\0" if "-print0" in tests else "\n").join(matches)
+    if commands or not matches:
+        return UNKNOWN
+    if not all_known(matches):
+        return matches[0] if len(matches) == 1 else UNKNOWN
+    separator = "\0" if "-print0" in tests else "\n"
+    return separator.join(matches)
 
 
 def _matches(call: Invocation, roots: list[str], tests: list[str]) -> list[str]:
@@ -75,20 +79,27 @@ def _matches(call: Invocation, roots: list[str], tests: list[str]) -> list[str]:
         or depth not in ([], ["1"])
     ):
         return [UNKNOWN]
-    files = call.files
-    if depth or any(files.kind(path) == "file" for path in paths):
-        from fnmatch import fnmatchcase
-
-        listed = [path for path in paths if files.kind(path) == "file"]
-        if depth:
-            listed += [join(path, name) for path in paths for name in files.names(path)]
-        call.walk.budget.expand(10 * len(listed) * len(names) + 50 * sum(map(len, names)))
-        return [
-            path
-            for path in listed
-            if files.kind(path) == "file"
-            and any(fnmatchcase(path.rpartition("/")[2], name) for name in names or ["*"])
-        ] or [UNKNOWN]
+    if depth or any(call.files.kind(path) == "file" for path in paths):
+        return _listed(call, paths, names, looks_inside=bool(depth)) or [UNKNOWN]
     found = Found("{}")
     found.roots, found.names = tuple(paths), tuple(names)
     return [found]
+
+
+def _listed(
+    call: Invocation, paths: list[str], globs: list[str], *, looks_inside: bool
+) -> list[str]:
+    """The matches of a search that is shallow enough to name each."""
+    from fnmatch import fnmatchcase
+
+    files = call.files
+    candidates = [path for path in paths if files.kind(path) == "file"]
+    if looks_inside:
+        candidates += [join(path, name) for path in paths for name in files.names(path)]
+    call.walk.budget.expand(10 * len(candidates) * len(globs) + 50 * sum(map(len, globs)))
+    matches = []
+    for path in candidates:
+        name = path.rpartition("/")[2]
+        if files.kind(path) == "file" and any(fnmatchcase(name, glob) for glob in globs or ["*"]):
+            matches.append(path)
+    return matches

@@ -31,6 +31,7 @@ _LISTING = {
     "worktree": "list",
 }
 _KEEPING = "add branch commit config fetch notes push reflog remote tag update-ref"
+_SHOWING = ("show", "diff", "blame", "annotate", "cat-file")
 _NO_CONTENT = "--stat --name-only --name-status --numstat --shortstat --quiet --no-patch -s --check"
 
 
@@ -48,17 +49,18 @@ def git(call: Invocation) -> str:
     if subcommand == "rev-parse" and call.args[-2:] == ["rev-parse", "--show-toplevel"]:
         return files.top_of_repository(scope.cwd) or UNKNOWN
     listing = _LISTING.get(subcommand, "")
+    first = operands[0] if operands else "-"
     if not subcommand or subcommand in _READING.split() or options.has("--help"):
         _show(call, subcommand, options)
-    elif (operands or ["-"])[0] in listing.split() or options.has(listing):
+    elif first in listing.split() or options.has(listing):
         pass
     elif subcommand in _KEEPING.split() or _only_unstages(subcommand, options):
         files.may(KEEPS)
     else:
         files.may(CHANGES)
-        if not options.has("-n --dry-run --patch --check") and not (
-            options.has("-p") and subcommand != "apply"
-        ):
+        # The `-p` of `git apply` strips folders. Elsewhere it asks which hunks to take.
+        picks_hunks = options.has("--patch") or (options.has("-p") and subcommand != "apply")
+        if not picks_hunks and not options.has("-n --dry-run --check"):
             _change(call, subcommand, options)
     return UNKNOWN
 
@@ -80,12 +82,7 @@ def _change(call: Invocation, subcommand: str, options: Options) -> None:
     elif subcommand == "checkout" and not options.has("-b -B --orphan"):
         count = options.before_dashes
         if count is None:
-            # A lone name that is also a folder's, such as `docs`, is more likely a branch.
-            first = call.locate(operands[0]) if operands else None
-            is_path = first and (
-                call.files.kind(first) == "file" or operands[0].endswith((".", "/"))
-            )
-            count = 0 if is_path else 1
+            count = 0 if operands and _is_path(call, operands[0]) else 1
         _write(call, operands[count:], "revert", deep=True)
     elif subcommand == "worktree" and operands[:1] == ["add"] and operands[1:]:
         if folder := call.locate(operands[1]):
@@ -98,7 +95,16 @@ def _change(call: Invocation, subcommand: str, options: Options) -> None:
         from gate.shell.programs.irregular import apply_patch
 
         if not options.has("--stat --numstat --summary --directory --include --exclude"):
-            apply_patch(call, [*options.values("-p"), "1"][0], call.scope.cwd)
+            strips = options.values("-p")
+            apply_patch(call, strips[0] if strips else "1")
+
+
+def _is_path(call: Invocation, word: str) -> bool:
+    """A lone name that is also a folder's, such as `docs`, is more likely a branch."""
+    path = call.locate(word)
+    if not path:
+        return False
+    return call.files.kind(path) == "file" or word.endswith((".", "/"))
 
 
 def _write(call: Invocation, pathspecs: list[str], change: Change, *, deep: bool) -> None:
@@ -112,33 +118,38 @@ def _write(call: Invocation, pathspecs: list[str], change: Change, *, deep: bool
         if "*" not in spec or not all_known([spec]):
             call.write(spec, change, deep=deep)
         elif "*" not in folder and name.startswith("*") and (path := call.locate(folder or ".")):
-            call.files.writes.append(Write(path, change, True, (name,)))  # git's `*` spans folders
+            # git's `*` spans folders.
+            call.files.writes.append(Write(path, change, below=True, names=(name,)))
 
 
 def _show(call: Invocation, subcommand: str, options: Options) -> None:
     for target in options.values("--output"):
         call.write(target, "replace")
-    operands = options.operands
-    if subcommand == "grep" and not options.has("-l -L -c -q --name-only --count --quiet"):
-        for word in operands[not options.has("-e -f") :] or ["."]:
-            patterns = searched_for(options, options.values("-e") or operands[:1])
-            skips_ignored = not options.has("--no-index")
-            call.read(word, deep=True, skips_ignored=skips_ignored, patterns=patterns)
+    if subcommand == "grep":
+        _grep(call, options)
         return
-    shows = subcommand in ("show", "diff", "blame", "annotate", "cat-file")
-    if (shows or (subcommand == "log" and options.has("-p --patch"))) and not options.has(
-        _NO_CONTENT
-    ):
-        for word in operands:
-            _, colon, stored = word.partition(":")
-            if colon and all_known([word]):
-                top = (
-                    None
-                    if stored.startswith("./")
-                    else call.files.top_of_repository(call.scope.cwd)
-                )
-                call.files.read(stored, top or call.scope.cwd)
-            elif (path := call.locate(word)) and (
-                options.before_dashes is not None or call.files.kind(path)
-            ):
-                call.read(word)
+    shows_patches = subcommand == "log" and options.has("-p --patch")
+    if not (subcommand in _SHOWING or shows_patches) or options.has(_NO_CONTENT):
+        return
+    has_dashes = options.before_dashes is not None
+    for word in options.operands:
+        _, colon, stored = word.partition(":")
+        if colon and all_known([word]):
+            # In `HEAD:path`, the path counts from the top unless it starts with `./`.
+            folder = call.scope.cwd
+            if not stored.startswith("./"):
+                folder = call.files.top_of_repository(folder) or folder
+            call.files.read(stored, folder)
+        elif (path := call.locate(word)) and (has_dashes or call.files.kind(path)):
+            call.read(word)
+
+
+def _grep(call: Invocation, options: Options) -> None:
+    if options.has("-l -L -c -q --name-only --count --quiet"):
+        return
+    operands = options.operands
+    paths = operands if options.has("-e -f") else operands[1:]
+    patterns = searched_for(options, options.values("-e") or operands[:1])
+    skips_ignored = not options.has("--no-index")
+    for word in paths or ["."]:
+        call.read(word, deep=True, skips_ignored=skips_ignored, patterns=patterns)

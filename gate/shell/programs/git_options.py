@@ -90,8 +90,5 @@ def parse_git(args: Sequence[str]) -> tuple[Options, str, Options]:
     shorts, row = _SUBCOMMANDS.get(subcommand, ("", ""))
     longs = [f"--{name}" for name in row.split()]
     valued = " ".join([shorts, *(name[:-1] for name in longs if name.endswith("="))])
-    return (
-        leading,
-        subcommand,
-        parse_options(rest, valued, longs=[name.rstrip("=") for name in longs]),
-    )
+    options = parse_options(rest, valued, longs=[name.rstrip("=") for name in longs])
+    return leading, subcommand, options

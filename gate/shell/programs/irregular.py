@@ -25,7 +25,9 @@ def dd(call: Invocation) -> None:
 def touch(call: Invocation) -> None:
     options = parse_options(call.args, "-d --date -r --reference -t")
     call.files.may(KEEPS)
-    for word in [] if options.has("-c --no-create") else options.operands:
+    if options.has("-c --no-create"):
+        return
+    for word in options.operands:
         path = call.locate(word)
         if not path or not call.files.kind(path):
             call.write(path or UNKNOWN, "replace")
@@ -39,14 +41,13 @@ def patch(call: Invocation) -> None:
         return
     if named := options.values("-o --output") or options.operands[:1]:
         call.write(named[0], "replace" if options.has("-o --output") else "edit")
-    elif not options.has("-i --input"):
-        for strip in options.values("-p --strip")[-1:]:
-            apply_patch(call, strip, call.scope.cwd)
+    elif not options.has("-i --input") and (strips := options.values("-p --strip")):
+        apply_patch(call, strips[-1])
 
 
-def apply_patch(call: Invocation, strip: str, folder: str | None) -> None:
+def apply_patch(call: Invocation, strip: str) -> None:
     """The files that a unified diff on standard input names."""
-    text = call.context.stdin
+    text, folder = call.context.stdin, call.scope.cwd
     if not all_known([text]) or strip not in tuple("0123456789") or folder is None:
         return
     call.walk.budget.expand(len(text))
@@ -54,7 +55,8 @@ def apply_patch(call: Invocation, strip: str, folder: str | None) -> None:
     for old, new, hunk in zip(lines, lines[1:], lines[2:], strict=False):
         if old.startswith("--- ") and new.startswith("+++ ") and hunk.startswith("@@"):
             before, after = (line[4:].partition("\t")[0] for line in (old, new))
-            name = (before if after == "/dev/null" else after).split("/", int(strip))[-1]
+            written = before if after == "/dev/null" else after
+            name = written.split("/", int(strip))[-1]
             if after == "/dev/null":
                 call.write(join(folder, name), "delete")
             else:
@@ -72,22 +74,21 @@ def tar(call: Invocation) -> None:
         for archive in options.values("-f --file"):
             if archive != "-":
                 call.write(archive, "replace")
+        if options.has("-C --directory -X"):
+            return
         skips = tuple(glob.rstrip("/").rpartition("/")[2] for glob in options.values("--exclude"))
-        for word in [] if options.has("-C --directory -X") else options.operands:
+        for word in options.operands:
             call.read(word, deep=True, skips=skips)
 
 
 def gh(call: Invocation) -> None:
-    first, second = [*call.args, "", ""][:2]
-    if first in ("api", "search", "status") or second in (
-        "view",
-        "list",
-        "diff",
-        "checks",
-        "status",
-    ):
+    command, action, *_ = [*call.args, "", ""]
+    if command in ("api", "search", "status"):
         return
-    call.files.may(KEEPS if second in ("create", "comment", "edit", "review", "watch") else CHANGES)
+    if action in ("create", "comment", "edit", "review", "watch"):
+        call.files.may(KEEPS)
+    elif action not in ("view", "list", "diff", "checks", "status"):
+        call.files.may(CHANGES)
 
 
 def at(call: Invocation) -> None:

@@ -26,6 +26,10 @@ class Program(Record):
     searches: bool = False  # its scripts are patterns, and it shows only files that match one
     risky: str = ""  # options with which it may change anything; "*" if it always may
 
+    @property
+    def all_valued(self) -> str:
+        return f"{self.valued} {self.script or ''} {self.output}"
+
 
 _GREP = Program(
     "show",

@@ -30,9 +30,12 @@ def unwrap(call: Invocation) -> str | None:
         leading = parse_options(args, valued, stops=True)
         if not leading.operands or f"{program} {leading.operands[0]}" not in WRAPPERS:
             return None
-        args, moves = leading.operands[1:], _moves(leading, program)
+        args = leading.operands[1:]
+        moves = _moves(leading, program)
     options = parse_options(args, valued, stops=True)
-    words = options.operands[program in _TAKE_AN_OPERAND :]
+    words = options.operands
+    if program in _TAKE_AN_OPERAND:
+        words = words[1:]
     if program == "mise" and "--" in words:
         words = words[words.index("--") + 1 :]
     env = dict(call.env)
@@ -45,44 +48,45 @@ def unwrap(call: Invocation) -> str | None:
     for folder in moves + _moves(options, program):
         path = call.files.locate(folder, scope.cwd)
         scope.cwd = path and normal(path)
-        call.walk.folders += [scope.cwd] if scope.cwd else []
+        if scope.cwd:
+            call.walk.folders.append(scope.cwd)
     context = call.context.but(wrappers=(*call.context.wrappers, program))
     if program not in _INERT or options.has("-o --output"):
         call.files.may(KEEPS)
-    call.walk.detaches |= program in ("nohup", "setsid")
+    if program in ("nohup", "setsid"):
+        call.walk.detaches = True
     if program in ("setsid", "watch", "xargs"):
         context = context.aside()
     if program == "uv" and options.has("-m --module"):
         words = ["python", "-m", *words]
-    if program in _FETCHING and "@" in words[0][1:]:  # `npx prettier@3`
-        words = [words[0].rpartition("@")[0], *words[1:]]
+    if program in _FETCHING and (package := words[0].rpartition("@")[0]):  # `npx prettier@3`
+        words = [package, *words[1:]]
     commands = [words]
     if program == "xargs":
-        commands, context = _fed(words, options, context.stdin), context.but(stdin=UNKNOWN)
+        commands = _fed(words, options, context.stdin)
+        context = context.but(stdin=UNKNOWN)
     output = UNKNOWN
     for command in commands:
         output = call.walk.launch(command, env, scope, context)
-    call.scope.may_have_left |= program == "exec"
+    if program == "exec":
+        call.scope.may_have_left = True
     return output if len(commands) == 1 else UNKNOWN
 
 
 def _moves(options: Options, program: str) -> list[str]:
-    return options.values(
-        "--chdir --directory --cwd --dir --cd " + ("-D" if program == "sudo" else "-C")
-    )
+    short = "-D" if program == "sudo" else "-C"
+    return options.values(f"--chdir --directory --cwd --dir --cd {short}")
 
 
 def _with_variables(
     words: list[str], options: Options, env: dict[str, str], program: str
 ) -> tuple[list[str], dict[str, str]]:
     if program == "env":
-        words = [
-            word for text in options.values("-S --split-string") for word in text.split()
-        ] + words
-        dropped = (
-            list(env) if options.has("-i --ignore-environment") else options.values("-u --unset")
-        )
-        env = {name: value for name, value in env.items() if name not in dropped}
+        words = " ".join(options.values("-S --split-string")).split() + words
+        if options.has("-i --ignore-environment"):
+            env = {}
+        unset = options.values("-u --unset")
+        env = {name: value for name, value in env.items() if name not in unset}
     for at, word in enumerate(words):
         name, equals, value = word.partition("=")
         if not equals or not name.isidentifier():
@@ -95,13 +99,17 @@ def _fed(words: list[str], options: Options, fed: str) -> list[list[str]]:
     """The commands that xargs builds."""
     if options.has("-a --arg-file -d --delimiter -E"):
         fed = UNKNOWN
-    marks = options.values("-I -J -i --replace") or ["{}"] * options.has("-i --replace")
+    marks = options.values("-I -J -i --replace")
+    if not marks and options.has("-i --replace"):
+        marks = ["{}"]
     if isinstance(fed, Unknown) or len(fed) > 10_000 or not set(fed).isdisjoint("'\"\\"):
         items = [fed if isinstance(fed, Found) else UNKNOWN]
     elif options.has("-0 --null"):
         items = [item for item in fed.split("\0") if item]
+    elif marks:
+        items = [line.strip() for line in fed.splitlines()]
     else:
-        items = [line.strip() for line in fed.splitlines()] if marks else fed.split()
+        items = fed.split()
     if marks and marks[0]:
         return [fill(words, marks[0], item) for item in items[:200]]
     return [words + items]
@@ -111,7 +119,12 @@ def fill(words: list[str], mark: str, item: str) -> list[str]:
     """Puts `item` in the place of `{}`."""
     if all_known([item]) and len(item) < 300:
         return [piece_of(word, word.replace(mark, item)) for word in words]
-    return [
-        item if word == mark else Unknown(word.replace(mark, "${_}")) if mark in word else word
-        for word in words
-    ]
+    filled = []
+    for word in words:
+        if word == mark:
+            filled.append(item)
+        elif mark in word:
+            filled.append(Unknown(word.replace(mark, "${_}")))
+        else:
+            filled.append(word)
+    return filled
