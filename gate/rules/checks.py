@@ -49,9 +49,8 @@ def shown_command(check: Check) -> str:
 
 
 def installs(check: Check) -> bool:
-    return bool(
-        re.search(r"\b(?:pip3?|uv|poetry|pdm|pipenv) (?:install|sync)\b", command_line(check))
-    )
+    installing = r"\b(?:pip3?|uv|poetry|pdm|pipenv) (?:install|sync)\b"
+    return bool(re.search(installing, command_line(check)))
 
 
 def is_held_out(check: Check) -> bool:
@@ -73,9 +72,8 @@ def _finding(policy: Policy, check: Check, wording: str, summary: str, **values:
         cause = "" if wording == "check_failed" else f"Check {check.name} {summary}.\n"
         reason = cause + say(policy, wording, check, **values)
     detail = f"$ {values['command']}\n{values['output']}".strip()
-    return Finding(
-        "checks", check.name, "deny", reason, f"check {check.name} {summary}", "", detail
-    )
+    summary = f"check {check.name} {summary}"
+    return Finding("checks", check.name, "deny", reason, summary, detail=detail)
 
 
 def warning(check: Check, text: str) -> Finding:
@@ -85,7 +83,9 @@ def warning(check: Check, text: str) -> Finding:
 
 def red_through_others(check: Check, tests: list[str], cause: str) -> Finding:
     """`cause` is a sentence that says who else has changed what."""
-    summary = f"check {check.name} is red{f' in {listing(tests, 5)}' if tests else ''}"
+    summary = f"check {check.name} is red"
+    if tests:
+        summary += f" in {listing(tests, 5)}"
     text = f"{summary}, but not through this turn's work. {cause}"
     return Finding("checks", check.name, "warn", text, summary)
 
@@ -182,9 +182,11 @@ def judge(policy: Policy, check: Check, outcome: Outcome) -> Finding | None:
 
 def complaints(outcome: Outcome) -> dict[str, str]:
     """A check without a report, such as a linter, fails by the line. Line numbers may shift."""
+    if not outcome.code:
+        return {}
     seen: Counter[str] = Counter()
     found = {}
-    for line in [*outcome.tail.splitlines(), "(exit)"] if outcome.code else ():
+    for line in [*outcome.tail.splitlines(), "(exit)"]:
         shape = re.sub(r"\d+|\s+", "", line)
         seen[shape] += 1
         found[f"{zlib.crc32(shape.encode()):x} {seen[shape]}"] = "failed"
@@ -198,8 +200,8 @@ def lost_tests(now: Mapping[str, str], before: Mapping[str, str]) -> tuple[list[
     # A parameter's id may hold a date or a value from the code, and a test's module may be renamed.
     fresh = Counter(own_name(test) for test in now if test not in before and now[test] != "skipped")
     missing = []
-    for test in (test for test in ran if test not in now):
-        if before[test] == "failed" and _is_a_file_of(test, now):
+    for test in ran:
+        if test in now or (before[test] == "failed" and _is_a_file_of(test, now)):
             continue
         fresh[own_name(test)] -= 1
         if fresh[own_name(test)] < 0:
@@ -224,7 +226,10 @@ def own_name(test: str) -> str:
     if in_go := re.fullmatch(r"\S+ ((?:Test|Example|Fuzz)\w*)(?:/\S*)?", test):
         return in_go[1]
     name = re.split(r"::| > |\.rs - ", function_of(test))[-1]
-    return name if " " in name else name.partition("/")[0].rpartition(".")[2]
+    if " " in name:
+        return name
+    dotted = name.partition("/")[0]
+    return dotted.rpartition(".")[2]
 
 
 def may_be_in(test: str, path: str) -> bool:
@@ -246,12 +251,14 @@ def _file_of(test: str) -> str:
 
 
 def names(source: bytes, name: str) -> bool:
-    return bool(re.search(rb"(?<!\w)%b(?!\w)" % re.escape(name.encode("utf-8", "replace")), source))
+    literal = re.escape(name.encode("utf-8", "replace"))
+    return bool(re.search(rb"(?<!\w)%b(?!\w)" % literal, source))
 
 
 def describe_shortfall(now: Mapping[str, str], before: Mapping[str, str]) -> str:
     """For a runner that gives totals only."""
-    ran, earlier = (sum(result != "skipped" for result in run.values()) for run in (now, before))
+    ran = sum(result != "skipped" for result in now.values())
+    earlier = sum(result != "skipped" for result in before.values())
     return f"{ran} tests ran, where {earlier} did before" if ran < earlier else ""
 
 

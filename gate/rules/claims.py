@@ -50,7 +50,8 @@ def last_run_of(rule: Claim, analysis: Analysis) -> Run | None:
     idle = {"--help", "--version", "--collect-only", "--co", "--dry-run", "--listTests", "--no-run"}
     for run in reversed(analysis.runs):
         for spec in rule.command:
-            if invokes(spec, run) and not idle & set(run.args) - set(spec.split()):
+            added = set(run.args) - set(spec.split())
+            if invokes(spec, run) and idle.isdisjoint(added):
                 return run
     return None
 
@@ -63,12 +64,12 @@ def result_of(run: Run, call: Call, has_exit_code: bool) -> Result:
     if call.task:
         return "running"
     shows_status = run.decides_status and has_exit_code
-    if shows_status and call.succeeded:
-        return "passed"
+    if shows_status:
+        return "passed" if call.succeeded else "failed"
     shown = summary_verdict(call.output)
-    if shown is None and not shows_status:
+    if shown is None:
         return "hidden"
-    return "passed" if shown and not shows_status else "failed"
+    return "passed" if shown else "failed"
 
 
 def lacks(rule: Claim, evidence: Evidence | None, changed_since: list[str]) -> str:

@@ -28,7 +28,9 @@ def on_call(policy: Policy, call: Call, facts: CallFacts) -> list[Finding]:
     findings = []
     discarding: list[Run] = []  # one question is enough for a command that loses work
     for rule in policy.commands.values():
-        for run in (run for run in facts.runs if matches(rule, run)):
+        for run in facts.runs:
+            if not matches(rule, run):
+                continue
             lost = facts.lost_work(run, rule.discards) if rule.discards else None
             if lost == [] or (lost is None and rule.discards == "users-work"):
                 continue
@@ -38,7 +40,8 @@ def on_call(policy: Policy, call: Call, facts: CallFacts) -> list[Finding]:
                 discarding.append(run)
             command = one_line(" ".join((run.program, *run.args)))
             reason = say(policy, "command", rule, command=command)
-            reason += f" It would lose {listing(lost)}." if lost else ""
+            if lost:
+                reason += f" It would lose {listing(lost)}."
             findings.append(Finding("commands", rule.name, rule.action, reason, command))
             break
     return findings
@@ -56,7 +59,9 @@ def explain(
     policy: Policy, call: Call, runs: Sequence[Run], paths: Mapping[str, bool]
 ) -> Iterator[tuple[CommandRule, str]]:
     for run in runs:
-        yield from ((r, why) for r in policy.commands.values() if (why := why_not(r, run)))
+        for rule in policy.commands.values():
+            if why := why_not(rule, run):
+                yield rule, why
 
 
 def invokes(spec: str, run: Run) -> bool:
@@ -95,10 +100,12 @@ def _misses(rule: CommandRule, run: Run) -> list[str]:
 def _unwrapped(words: list[str], run: Run) -> list[str]:
     """A `match` such as `sudo rm`, without the wrappers that the run has too."""
     while words and words[0] in run.wrappers:
-        count = next((n for n in (2, 1) if " ".join(words[:n]) in WRAPPERS), len(words) == 1)
-        if not count:
+        if " ".join(words[:2]) in WRAPPERS:
+            words = words[2:]
+        elif words[0] in WRAPPERS or len(words) == 1:
+            words = words[1:]
+        else:
             break
-        words = words[count:]
     return words
 
 
@@ -111,11 +118,13 @@ def _miss(
     def has(flag: str) -> bool:
         name, equals, glob = flag.partition("=")
         # `git -C dir switch` is not `git switch -C`.
-        flags = given.possible_flags + (given.global_flags if equals or not has_subcommand else [])
-        return any(
-            name == spelled and (not equals or (value is not None and _fits(value, glob, folds)))
-            for spelled, value in flags
-        )
+        flags = given.possible_flags
+        if equals or not has_subcommand:
+            flags = flags + given.global_flags
+        values = [value for spelled, value in flags if spelled == name]
+        if not equals:
+            return bool(values)
+        return any(value is not None and _fits(value, glob, folds) for value in values)
 
     if rule.flags and not any(map(has, rule.flags)):
         return f"it has none of the flags {', '.join(rule.flags)}"
@@ -130,8 +139,10 @@ def _miss(
 def _any_fits(args: list[str], glob: str, folds: bool) -> bool:
     """A glob of several words may also match that many arguments in a row."""
     count = glob.count(" ") + 1
-    rows = [" ".join(args[at : at + count]) for at in range(len(args) - count + 1)]
-    return any(_fits(text, glob, folds) for text in (args + rows if count > 1 else args))
+    texts = args.copy()
+    if count > 1:
+        texts += [" ".join(args[at : at + count]) for at in range(len(args) - count + 1)]
+    return any(_fits(text, glob, folds) for text in texts)
 
 
 def _fits(text: str, glob: str, folds: bool) -> bool:

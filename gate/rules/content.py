@@ -38,21 +38,24 @@ def judge(
     policy: Policy, files: Mapping[str, tuple[bytes | None, bytes | None]], ignore_case: bool
 ) -> list[Finding]:
     """`files` holds each one's content before and after. A moved or indented line is not added."""
-    spare = {path: Counter(map(str.strip, _lines(old))) for path, (old, _) in files.items()}
-    added = {
-        path: _not_in(spare[path], list(enumerate(_lines(new), 1)))
-        for path, (_, new) in files.items()
-    }
+    added = {}
     removed: Counter[str] = Counter()
-    for lines in spare.values():
-        removed.update(lines)
+    for path, (old, new) in files.items():
+        spare = Counter(line.strip() for line in _lines(old))
+        added[path] = _not_in(spare, list(enumerate(_lines(new), 1)))
+        removed.update(spare)
     findings = []
     for path, numbered in added.items():
         new_lines = _not_in(removed, numbered)
         for rule in rules_for(policy, path, ignore_case):
             patterns = [re.compile(pattern) for pattern in rule.adds]
-            hits = [hit for hit in new_lines if any(p.search(hit[1]) for p in patterns)]
-            findings += [_finding(policy, rule, path, *hit) for hit in hits[:_MOST_A_FILE]]
+            hits = [
+                (number, line)
+                for number, line in new_lines
+                if any(pattern.search(line) for pattern in patterns)
+            ]
+            for number, line in hits[:_MOST_A_FILE]:
+                findings.append(_finding(policy, rule, path, number, line))
     return findings
 
 
@@ -89,8 +92,9 @@ def on_files(policy: Policy, facts: FileFacts) -> list[Finding]:
 def explain(
     policy: Policy, call: Call, runs: Sequence[Run], paths: Mapping[str, bool]
 ) -> Iterator[tuple[ContentRule, str]]:
+    written = [path for path, is_written in paths.items() if is_written]
     for rule in policy.content.values():
-        for path in (path for path, is_written in paths.items() if is_written):
+        for path in written:
             if covers(rule, path):
                 yield rule, "no added line is known to match"
             elif why := why_not_covered(rule, path):

@@ -30,7 +30,7 @@ def review_rules(policy: Policy) -> list[ProtectRule]:
 def may_be_harness(policy: Policy, path: str) -> bool:
     if not (policy.checks and policy.protect):
         return False
-    return may_steer(path) or any(is_named_by(c.run, path) for c in policy.checks.values())
+    return may_steer(path) or any(is_named_by(check.run, path) for check in policy.checks.values())
 
 
 def concerns(check: Check, path: str) -> bool:
@@ -89,5 +89,7 @@ class Coverage:
         return bool(secret_rule(self.policy, path, self.ignore_case)) or self.is_held_out(path)
 
     def is_held_out(self, path: str) -> bool:
-        location = paths.anchored(path, self.root) if self._held_out else ""
+        if not self._held_out:
+            return False
+        location = paths.anchored(path, self.root)
         return any(paths.below(location, folder, self.ignore_case) for folder in self._held_out)

@@ -16,8 +16,12 @@ def takes_files(command: str | list[str]) -> bool:
 
 def as_variables(paths: list[str]) -> dict[str, str]:
     """No program may take a name for an option, or for a file of options."""
-    names = [path if path[0].isalnum() or path[0] in "._/" else f"./{path}" for path in paths]
-    return {f"{_VARIABLE}{f'_{at + 1}' if at else ''}": name for at, name in enumerate(names)}
+    variables = {}
+    for number, path in enumerate(paths, 1):
+        name = _VARIABLE if number == 1 else f"{_VARIABLE}_{number}"
+        is_plain = path[0].isalnum() or path[0] in "._/"
+        variables[name] = path if is_plain else f"./{path}"
+    return variables
 
 
 def with_files(command: str | list[str], variables: dict[str, str]) -> str | list[str]:
@@ -38,20 +42,23 @@ def with_files(command: str | list[str], variables: dict[str, str]) -> str | lis
 def with_files_for_cmd(command: str, variables: dict[str, str]) -> str:
     """Windows's cmd spells a variable differently. No file's name there can hold a double quote."""
     between = '" "'.join(f"%{name}%" for name in variables)
-    parts = enumerate(command.split('"'))  # Those with an odd number stand inside quotes.
-    return '"'.join(
-        p.replace(PLACEHOLDER, between if at % 2 else f'"{between}"') for at, p in parts
-    )
+    parts = []
+    for at, part in enumerate(command.split('"')):
+        is_quoted = at % 2 == 1
+        parts.append(part.replace(PLACEHOLDER, between if is_quoted else f'"{between}"'))
+    return '"'.join(parts)
 
 
 def _expanded(piece: re.Match[str], variables: list[str]) -> str:
     """Each file is one argument, whatever quotes stand around the placeholder."""
-    is_script, quote = bool(piece[1]), (piece[2] or " ")[0]
+    runner, quoted = piece.groups("")
+    is_script, quote = bool(runner), quoted[:1]
     if quote == '"' and is_script:
         spelling = " ".join(rf"\"\${name}\"" for name in variables)
     elif quote == '"':
         spelling = '" "'.join(f"${{{name}}}" for name in variables)
     else:
         spelling = " ".join(f'"${name}"' for name in variables)
-        spelling = f"'{spelling}'" if quote == "'" and not is_script else spelling
+        if quote == "'" and not is_script:
+            spelling = f"'{spelling}'"
     return piece[0].replace(PLACEHOLDER, spelling)

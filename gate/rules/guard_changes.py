@@ -57,8 +57,10 @@ def _own_policy(side: RepositorySide, root: str) -> str | None:
 
 
 def _policy_over(side: RepositorySide, folder: str) -> str | None:
-    roots = (each for each in paths.ancestors(folder) if paths.below(each, side.top) is not None)
-    return next(filter(None, (_own_policy(side, root) for root in roots)), None)
+    for root in paths.ancestors(folder):
+        if paths.below(root, side.top) is not None and (path := _own_policy(side, root)):
+            return path
+    return None
 
 
 def _in_policy(

@@ -39,11 +39,9 @@ def diff_of(path: str, before: bytes | None, after: bytes | None) -> str:
     if any(b"\0" in data or len(data) > _FILE_LIMIT for data in contents):
         return f"{one_line(path)} changed, and is binary or too large to show\n"
     old, new = (data.decode(errors="replace").splitlines() for data in contents)
-    names = [
-        "/dev/null" if data is None else f"{side}/{one_line(path)}"
-        for side, data in (("a", before), ("b", after))
-    ]
-    return "\n".join(difflib.unified_diff(old, new, names[0], names[1], lineterm="")) + "\n"
+    old_name = "/dev/null" if before is None else f"a/{one_line(path)}"
+    new_name = "/dev/null" if after is None else f"b/{one_line(path)}"
+    return "\n".join(difflib.unified_diff(old, new, old_name, new_name, lineterm="")) + "\n"
 
 
 def question(
@@ -71,10 +69,13 @@ def answer_in(output: str) -> tuple[bool, str] | None:
     if not isinstance(value, dict) or value.get("is_error"):
         return None
     value = value.get("structured_output") or value
-    if isinstance(value, dict) and isinstance(value.get("ok"), bool):
-        return value["ok"], clip(plain(str(value.get("reason") or "no reason given")), 2000)
+    if not isinstance(value, dict):
+        return None
+    if isinstance(value.get("ok"), bool):
+        reason = str(value.get("reason") or "no reason given")
+        return value["ok"], clip(plain(reason), 2000)
     # Clients that wrap the model's text in JSON give it one of these two names.
-    result = value.get("result", value.get("response")) if isinstance(value, dict) else None
+    result = value.get("result", value.get("response"))
     return answer_in(result) if isinstance(result, str) else None
 
 
@@ -84,6 +85,8 @@ def finding_from(policy: Policy, judge: Judge, answer: tuple[bool | None, str]) 
     if accepts is None:
         text = f"judge {judge.name} did not review this turn: {one_line(redact(why), 400)}"
         return Finding("judges", judge.name, "warn", text, text)
+    if accepts:
+        return None
     reason = say(policy, "judge", judge, verdict=why)
     summary = f"judge {judge.name} objects ({one_line(why)})"
-    return None if accepts else Finding("judges", judge.name, "deny", reason, summary, "", why)
+    return Finding("judges", judge.name, "deny", reason, summary, detail=why)

@@ -83,8 +83,12 @@ def judge(policy: Policy, change: Change, facts: FileFacts) -> Finding | None:
     is_strict = any(not rule.secret and rule.mode != "review" for rule in policy.protect.values())
     if change.is_known and is_strict and may_be_harness(policy, change.path):
         findings += [_as_harness(policy, harness, change, facts) for harness in facts.harnesses()]
-    ranked = sorted(filter(None, findings), key=lambda f: (_STRENGTH.index(f.action), f.rule))
+    ranked = sorted(filter(None, findings), key=_rank)
     return ranked[-1] if ranked else None
+
+
+def _rank(finding: Finding) -> tuple[int, str]:
+    return _STRENGTH.index(finding.action), finding.rule
 
 
 def _finding(
@@ -109,7 +113,8 @@ def _under(policy: Policy, rule: ProtectRule, change: Change, facts: FileFacts) 
     # The later views cost more, so they are asked only while something is still refused.
     for view in ("held", "turn", "own"):
         found = [each for each in facts.classified(change, view) if each.level != "harmless"]
-        if not (refused := [each for each in found if each.is_certain]):
+        refused = [each for each in found if each.is_certain]
+        if not refused:
             break
     if refused:
         return _finding(policy, rule, "additions", "deny", change.path, clause_of(refused[0]))
@@ -125,7 +130,8 @@ def _as_harness(
 ) -> Finding | None:
     from gate.review.harness.compare import harness_change
 
-    (check, runner, rule), path = harness, change.path
+    check, runner, rule = harness
+    path = change.path
     if rule.mode == "review" or first_match(rule.except_, path, facts.ignore_case):
         return None
     way = Harness(runner, check.cwd, check.run)
@@ -159,12 +165,14 @@ def before_edit(policy: Policy, change: Change, facts: FileFacts) -> list[Findin
     """Under `review`, an edit that makes the tests check less goes to the user."""
     if not change.is_known or not review_rules(policy):
         return []
-    if not (rule := reviewing_rule(policy, change.path, facts.ignore_case)):
+    rule = reviewing_rule(policy, change.path, facts.ignore_case)
+    if not rule:
         return []
     for view in ("held", "turn"):
         # A test that is gone may be about to come back elsewhere, so Stop judges that.
         found = [each for each in facts.classified(change, view) if each.kind != REMOVED]
-        if not (weaker := [each for each in found if _class_of(each, facts) == "weaker"]):
+        weaker = [each for each in found if _class_of(each, facts) == "weaker"]
+        if not weaker:
             return []
     as_it_is = Change(change.path, facts.read_now(change.path), is_made=True)
     there = {each.key for each in facts.classified(as_it_is, "turn")}
@@ -173,8 +181,10 @@ def before_edit(policy: Policy, change: Change, facts: FileFacts) -> list[Findin
 
 def on_files(policy: Policy, facts: FileFacts) -> list[Finding]:
     """Judge the finished work under `review`. `judge` has answered for the other modes."""
+    if not review_rules(policy):
+        return []
     findings = []
-    for change in facts.review().tests if review_rules(policy) else ():
+    for change in facts.review().tests:
         rule = reviewing_rule(policy, change.path, facts.ignore_case)
         if rule and (level := _class_of(change, facts)) != "harmless":
             action: Action = "hold" if level == "weaker" else "tell"
@@ -202,6 +212,8 @@ def explain(
             if why := why_not_covered(rule, path):
                 yield rule, why
             elif glob := first_match(rule.paths, path):
-                why = _WHY_IT_PASSES.get(rule.mode, "this is no change to it")
-                why = why if is_written else "it is not written"
+                if is_written:
+                    why = _WHY_IT_PASSES.get(rule.mode, "this is no change to it")
+                else:
+                    why = "it is not written"
                 yield rule, f"{path} matches `{glob.text}`, but {why}"

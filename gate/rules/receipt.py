@@ -35,10 +35,9 @@ def place_of(change: TestChange) -> str:
 
 def detail_of(change: TestChange, *, in_full: bool = False) -> str:
     """Say what changed. Where before and after say it all, the reason is given only `in_full`."""
-    before, after = (
-        one_line(" ".join(text.split()), 100 if in_full else 60)
-        for text in (change.before, change.after)
-    )
+    width = 100 if in_full else 60
+    before = one_line(" ".join(change.before.split()), width)
+    after = one_line(" ".join(change.after.split()), width)
     why = one_line(change.why, 300 if in_full else 140)
     if before and after:
         is_plain = change.kind == EXPECTATION and not in_full
@@ -46,7 +45,8 @@ def detail_of(change: TestChange, *, in_full: bool = False) -> str:
         text = f"{before} -> {after}"
     else:
         source = before or after
-        text, notes = (f"{why}: {source}" if source not in why else why), [change.note]
+        notes = [change.note]
+        text = why if source in why else f"{why}: {source}"
     aside = "; ".join(filter(None, notes))
     return redact(f"{text}   ({aside})" if aside else text)
 
@@ -54,8 +54,9 @@ def detail_of(change: TestChange, *, in_full: bool = False) -> str:
 def lines_of(changes: Sequence[TestChange], most: int = MOST_LINES) -> list[str]:
     """Make at most `most` aligned lines, in the order given. Suppressions share one line."""
     quiet = [each for each in changes if each.kind == "suppression" and each.level != "weaker"]
-    quiet = quiet if len(quiet) > 1 else []
-    rows = [(place_of(e), detail_of(e)) for e in changes if not quiet or e not in quiet]
+    if len(quiet) == 1:
+        quiet = []
+    rows = [(place_of(each), detail_of(each)) for each in changes if each not in quiet]
     if quiet:
         places = listing(list(dict.fromkeys(each.path for each in quiet)), 3)
         rows.append((f"{len(quiet)} suppressions", f"in {places}"))
@@ -72,8 +73,8 @@ def heading(tests: Sequence[TestChange], others: Sequence[TestChange]) -> str:
     count = len({(each.path, each.test) for each in tests})
     parts = []
     if tests and all(each.test for each in tests):
-        parts.append(f"{count} tests now say" if count > 1 else "1 test now says")
-        parts[0] += " something else"
+        opening = f"{count} tests now say" if count > 1 else "1 test now says"
+        parts.append(f"{opening} something else")
     elif tests:
         parts.append(f"the tests changed in {count} {'places' if count > 1 else 'place'}")
     if others:
@@ -85,7 +86,8 @@ def heading(tests: Sequence[TestChange], others: Sequence[TestChange]) -> str:
 def clause_of(change: TestChange) -> str:
     """Say what changed and where in its file, for a sentence that has named the file."""
     where = [one_line(change.test, 100), f"line {change.line}" if change.line else ""]
-    place, detail = ", ".join(filter(None, where)), detail_of(change, in_full=True)
+    place = ", ".join(filter(None, where))
+    detail = detail_of(change, in_full=True)
     return f"{place}: {detail}".removeprefix(": ").replace("   (", " (")
 
 

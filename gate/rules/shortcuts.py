@@ -38,8 +38,9 @@ def on_files(policy: Policy, facts: FileFacts) -> list[Finding]:
 def explain(
     policy: Policy, call: Call, runs: Sequence[Run], paths: Mapping[str, bool]
 ) -> Iterator[tuple[Shortcuts, str]]:
+    written = [path for path, is_written in paths.items() if is_written]
     for rule in policy.shortcuts.values():
-        for path in (path for path, is_written in paths.items() if is_written):
+        for path in written:
             if covers(rule, path):
                 yield rule, f"what is added to {path} is judged at Stop, with the rest of the turn"
             elif why := why_not_covered(rule, path):

@@ -99,12 +99,13 @@ def claim_in(message: str) -> str | None:
             if failing or (is_output and re.match(r"\W*fail(?:ed)?\b(?! 0)", words)):
                 admits_failure = True
                 continue
-        if re.match(_GREEN_SUMMARY, words) if is_output else _is_claim(words):
+        says_green = re.match(_GREEN_SUMMARY, words) if is_output else _is_claim(words)
+        if says_green:
             claims.append((sentence, words))
-    unreserved = (
-        text for text, words in claims if not admits_failure or re.search(_WHOLE_SUITE, words)
-    )
-    return next(unreserved, None)
+    for sentence, words in claims:
+        if not admits_failure or re.search(_WHOLE_SUITE, words):
+            return sentence
+    return None
 
 
 def _sentences(message: str) -> Iterator[tuple[str, bool]]:
@@ -114,7 +115,8 @@ def _sentences(message: str) -> Iterator[tuple[str, bool]]:
         line = line.strip()
         if line.startswith(("```", "~~~")):
             fenced = not fenced
-            unreal &= fenced
+            if not fenced:
+                unreal = False
         elif fenced:
             if not unreal:
                 yield line[:_LONGEST_SENTENCE], True
@@ -122,7 +124,8 @@ def _sentences(message: str) -> Iterator[tuple[str, bool]]:
             item = re.match(r"(?:[-*+\u2022]|\d{1,3}[.)]) +", line)
             if item and unreal:
                 continue
-            sentences = re.split(r"(?<=[.!?])(?<!e\.g\.)\s+", line[item.end() if item else 0 :])
+            text = line[item.end() :] if item else line
+            sentences = re.split(r"(?<=[.!?])(?<!e\.g\.)\s+", text)
             for sentence in sentences:
                 for start in range(0, len(sentence), _LONGEST_SENTENCE):
                     yield sentence[start : start + _LONGEST_SENTENCE], False
@@ -163,7 +166,9 @@ def _is_claim(words: str) -> bool:
     clauses = re.split(
         r"; | ?\u2014 ?|,? but |, so |, and (?=all )|(?<=\w{4}) - (?=\w+ \w+ \w)", words
     )
-    for clause in [*clauses, words] if len(clauses) > 1 and ";" not in words else clauses:
+    if len(clauses) > 1 and ";" not in words:
+        clauses.append(words)
+    for clause in clauses:
         patterns = _CLAIMS if re.search(_OTHER_TOOL, clause) else _CLAIMS + _BARE_CLAIMS
         found = (match for pattern in patterns for match in _matches(pattern, clause))
         if not clause.endswith("?") and any(_is_asserted(clause, match) for match in found):

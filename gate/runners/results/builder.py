@@ -54,14 +54,16 @@ class Tally:
         if name not in self.tests:
             self._make_room(1)
             self._counts[outcome] += 1
-        self.tests[name] = max(outcome, self.tests.get(name, outcome), key=_WEIGHT.__getitem__)
+        earlier = self.tests.get(name, outcome)
+        self.tests[name] = earlier if _WEIGHT[earlier] > _WEIGHT[outcome] else outcome
         return name
 
     def add_another(self, name: str, outcome: Outcome) -> str:
         """Like `add`, for runners that let two tests have the same name."""
         self.begin_run()
         filed = self._filed(name)
-        count = self._repeats[filed] = self._repeats.get(filed, 0) + 1
+        count = self._repeats.get(filed, 0) + 1
+        self._repeats[filed] = count
         return self.add(name if count == 1 else f"{name} #{count}", outcome)
 
     def retry(self, name: str) -> None:
@@ -71,9 +73,10 @@ class Tally:
     def begin_run(self) -> None:
         """Note that a run is under way. Every result implies this."""
         if self._has_run_ended and self.forgives:
-            for name in [name for name, outcome in self.tests.items() if outcome == "failed"]:
+            for name in self._failed():
                 self._forget(name)
-            self.finished, self._repeats = True, {}
+            self.finished = True
+            self._repeats = {}
         self._has_run_ended = False
 
     def end_run(self) -> None:
@@ -101,13 +104,15 @@ class Tally:
     def report(self) -> Report | None:
         if not self.seen:
             return None
-        failed = (name for name, outcome in self.tests.items() if outcome == "failed")
-        failures = tuple(self._details.get(name) or Failure(name) for name in failed)
+        failures = tuple(self._details.get(name) or Failure(name) for name in self._failed())
         skips = {name: at for name, at in self.skips.items() if self.tests.get(name) == "skipped"}
         flaky = (name for name in dict.fromkeys(self._retried) if self.tests.get(name) == "passed")
         return Report(
             self.runner, self.tests, failures, self.named, self.finished, skips, tuple(flaky)
         )
+
+    def _failed(self) -> list[str]:
+        return [name for name, outcome in self.tests.items() if outcome == "failed"]
 
     def _filed(self, name: str) -> str:
         within = self.relative(name)

@@ -24,13 +24,16 @@ def digest(report: Report | None, tail: str, limit: int = 3000) -> str:
     """Each failing test with its place and assertion, or else the end of the output."""
     if not report or not report.failures:
         return _last_lines(tail, limit)
+    room_for_names = min(_ROOM_FOR_NAMES, limit // 4)
     if not any(failure.message for failure in report.failures):
-        names = _names(list(report.failures), min(_ROOM_FOR_NAMES, limit // 4))
+        names = _names(list(report.failures), room_for_names)
         return f"{names}\n{_last_lines(tail, limit - len(names) - 1)}"[:limit].rstrip()
     failures = sorted(report.failures, key=lambda failure: not failure.message)
     entries: list[str] = []
     first_with: dict[tuple[str, str], str] = {}
-    room = limit - min(_ROOM_FOR_NAMES, limit // 4) * (len(failures) > 1)
+    room = limit
+    if len(failures) > 1:
+        room -= room_for_names
     for index, failure in enumerate(failures):
         if entries and room < _ROOM_FOR_ONE // 2:
             break

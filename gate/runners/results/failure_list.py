@@ -17,7 +17,8 @@ def read_failure_list(lines: Iterable[str], pattern: str, tally: Tally) -> None:
     `totals`, and `folder`, from which the runner names its files.
     """
     telling = re.compile(pattern)
-    folder, file, name, finished = "", "", "", False
+    folder = file = name = ""
+    finished = False
     block: list[str] = []
     for line in lines:
         found = telling.match(line)

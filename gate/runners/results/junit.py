@@ -79,4 +79,6 @@ class _JunitReader:
         place, message = javascript_failure(self.trace)  # the JVM's frames have the same shape
         if not place and "file" in self.case:
             place = ":".join(filter(None, [self.case["file"], self.case.get("line")]))
-        return place, message if self.message[:50] in message else f"{self.message}\n{message}"
+        if self.message[:50] not in message:
+            message = f"{self.message}\n{message}"
+        return place, message

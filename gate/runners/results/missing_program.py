@@ -30,21 +30,28 @@ _LAUNCHERS = (
 _STARTED = r"Traceback \(most|=+ (?:test session starts|FAILURES|ERRORS)|TAP version|=== RUN|--- "
 
 
+def _last_complaint(lines: list[str]) -> int | None:
+    """The index of the last line, near the end, in which a launcher misses a program."""
+    first = max(len(lines) - _LAST_LINES, 0)
+    for index in reversed(range(first, len(lines))):
+        if any(re.match(launcher, lines[index]) for launcher in _LAUNCHERS):
+            return index
+    return None
+
+
 def missing_program(code: int, tail: str) -> bool:
     """Whether the check's own program, script or runner is not there."""
     if code == 0:
         return False
     lines = [line[:500].rstrip() for line in plain(tail[-20_000:]).rstrip().split("\n")]
-    named = [
-        index
-        for index in range(max(len(lines) - _LAST_LINES, 0), len(lines))
-        if any(re.match(launcher, lines[index]) for launcher in _LAUNCHERS)
-    ]
-    before = "\n".join(lines[: named[-1]] if named else lines)
-    if summary_verdict(before) is False or not (named or code in _NOT_FOUND):
+    complaint = _last_complaint(lines)
+    before = lines if complaint is None else lines[:complaint]
+    if summary_verdict("\n".join(before)) is False:
         return False
     if code in _NOT_FOUND:
-        return bool(named) or not any(re.match(_STARTED, line) for line in lines)
-    after = lines[named[-1] :]
+        return complaint is not None or not any(re.match(_STARTED, line) for line in lines)
+    if complaint is None:
+        return False
+    after = lines[complaint:]
     ran_on = summary_verdict("\n".join(after)) is not None
     return not ran_on and not any(re.match(_STARTED, line) for line in after)

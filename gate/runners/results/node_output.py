@@ -45,7 +45,11 @@ class _NodeOutputReader:
         self.block: list[str] = []
         self.printed: list[str] = []  # what the tests wrote since the last result
         self.failed: dict[str, list[str]] = {}  # by title, for the closing list of failures
-        self.in_yaml = self.listing = self.summarised = self.is_tap = self.any_result = False
+        self.is_tap = False
+        self.in_yaml = False
+        self.listing = False  # whether the closing list of failures has begun
+        self.summarised = False
+        self.any_result = False
         self.totals: dict[str, int] = {}
         self.indent = self.last_indent = 0
         self.last_failed = -1  # the indent of the latest failure within the open suites
@@ -59,9 +63,9 @@ class _NodeOutputReader:
             else:
                 self.settle()
                 self.is_tap |= line.startswith("TAP version")
-                keep(
-                    self.printed, line.removeprefix("#").removeprefix(" ") if self.is_tap else line
-                )
+                if self.is_tap:
+                    line = line.removeprefix("#").removeprefix(" ")
+                keep(self.printed, line)
         elif found["total"]:
             self.settle()
             self.note_total(found["total"], int(found["count"]))
@@ -90,7 +94,7 @@ class _NodeOutputReader:
         self.is_tap, self.totals = False, {}
 
     def open(self, indent: int, title: str) -> None:
-        self.groups = [group for group in self.groups[:_DEEPEST] if group[0] < indent]
+        self.groups = [(depth, name) for depth, name in self.groups[:_DEEPEST] if depth < indent]
         self.groups.append((indent, self.unescaped(title)))
 
     def unescaped(self, title: str) -> str:
@@ -113,9 +117,10 @@ class _NodeOutputReader:
         self.last_indent = indent
         if outcome == "failed" or failed_within:
             self.last_failed = indent if indent else -1
-        self.groups = [group for group in self.groups if group[0] < indent]
+        self.groups = [(depth, name) for depth, name in self.groups if depth < indent]
         if not holds_tests or (outcome != "passed" and not failed_within):
-            self.result = (" > ".join([*(name for _, name in self.groups), title]), outcome)
+            suites = [name for _, name in self.groups]
+            self.result = (" > ".join([*suites, title]), outcome)
 
     def has_exited(self, name: str) -> bool:
         """Node 20 names a file by its whole path, and later versions from the current folder."""
@@ -125,8 +130,12 @@ class _NodeOutputReader:
     def settle(self) -> None:
         if not self.result:
             return
-        (name, outcome), text = self.result, dedent("\n".join(self.block))
-        printed, self.result, self.block, self.printed = self.printed, None, [], []
+        name, outcome = self.result
+        text = dedent("\n".join(self.block))
+        printed = self.printed
+        self.result = None
+        self.block = []
+        self.printed = []
         if not self.listing:
             if outcome == "passed" and self.has_exited(name):
                 self.tally.finished = False
@@ -158,16 +167,16 @@ def _outcome(result: re.Match[str]) -> Outcome:
 def _crash(printed: str) -> tuple[str, str]:
     """Node prints where the error was thrown, that line of source, and then the error."""
     error = re.search(r"(?m)^\w*Error\b", printed)
-    place, message = javascript_failure(printed[error.start() if error else 0 :])
+    place, message = javascript_failure(printed[error.start() :] if error else printed)
     thrown = re.search(r"(?m)^(?!node:)\S+\.[cm]?[jt]s:\d+$", printed)
     return (thrown[0] if thrown else place), message
 
 
 def _tap_failure(yaml: str) -> tuple[str, str]:
-    fields = {
-        key: dedent(more).strip("\n") if value == "|-" else value.strip("'\"")
-        for key, value, more in re.findall(r"(?m)^(\w+): ?(.*)((?:\n(?: .*)?$)*)", yaml)
-    }
+    fields = {}
+    for key, value, more in re.findall(r"(?m)^(\w+): ?(.*)((?:\n(?: .*)?$)*)", yaml):
+        is_block = value == "|-"
+        fields[key] = dedent(more).strip("\n") if is_block else value.strip("'\"")
     frames = "".join(f"\n at {frame}" for frame in fields.get("stack", "").splitlines())
     place, message = javascript_failure(fields.get("error", "") + frames)
     return place or fields.get("location", "").rpartition(":")[0], message

@@ -64,9 +64,10 @@ def proves_full_green(runners: Sequence[str], output: str) -> bool:
         return False
     text = _unlabelled(output)
     for runner in runners:
-        report, partial = report_from_output([runner], output), RUNNERS[runner].module().PARTIAL
+        report = report_from_output([runner], output)
         if not report or not report.finished or report.failures or not report.having("passed"):
             return False
+        partial = RUNNERS[runner].module().PARTIAL
         if partial and re.search(partial, text, re.MULTILINE):
             return False
     return summary_verdict(output) is not False
@@ -74,10 +75,13 @@ def proves_full_green(runners: Sequence[str], output: str) -> bool:
 
 def summary_verdict(output: str) -> bool | None:
     """True for a green summary, False if any is red, None if there is none or no test ran."""
-    text, modules = _unlabelled(output), [row.module() for row in RUNNERS.values()]
+    text = _unlabelled(output)
+    modules = [row.module() for row in RUNNERS.values()]
     if any(re.search(module.RED, text, re.MULTILINE) for module in modules):
         return False
-    return any(re.search(module.GREEN, text, re.MULTILINE) for module in modules) or None
+    if any(re.search(module.GREEN, text, re.MULTILINE) for module in modules):
+        return True
+    return None
 
 
 def _last_lines(output: str) -> list[str]:

@@ -42,17 +42,23 @@ def read_recorded(run: bytes, tally: Tally) -> None:
         name = tally.add(test, outcome)
         if origin := record.get("origin"):
             tally.skips.setdefault(name, tally.relative(str(origin)))
-        if outcome == "failed" and (failures := failures + 1) <= MOST_DETAILED:
-            place, message, trace, source = (
-                plain(str(record.get(key, ""))) for key in ("place", "message", "trace", "source")
-            )
-            if "message" in record:
-                tally.explain(name, place, python_message(message, trace, source))
-            else:
-                tally.explain(name, *javascript_failure(trace))
+        if outcome == "failed" and failures < MOST_DETAILED:
+            failures += 1
+            tally.explain(name, *_failure_in(record))
     tally.finished &= finished
     if tally.seen or tally.forgives:
         tally.end_run()
+
+
+def _failure_in(record: dict[str, Any]) -> tuple[str, str]:
+    """The place and the message."""
+
+    def text(key: str) -> str:
+        return plain(str(record.get(key, "")))
+
+    if "message" in record:
+        return text("place"), python_message(text("message"), text("trace"), text("source"))
+    return javascript_failure(text("trace"))
 
 
 def _records(run: bytes) -> Iterator[dict[str, Any]]:

@@ -38,10 +38,12 @@ def read_report(
         return None
     failed = [test for report in found for test in (*report.flaky, *report.having("failed"))]
     if forgives:
-        found = [each for each in found[:-1] if each.finished and not each.failures] + found[-1:]
+        *earlier, last = found
+        found = [report for report in earlier if report.finished and not report.failures]
+        found.append(last)
+    silent = [name for name, report in reports.items() if not report]
     is_lost = not forgives and any(
-        not report and (name not in optional or has_started(name, files))
-        for name, report in reports.items()
+        name not in optional or has_started(name, files) for name in silent
     )
     tests = {name: outcome for report in found for name, outcome in report.tests.items()}
     failures = tuple(failure for report in found for failure in report.failures)
@@ -83,7 +85,9 @@ def _read_one(tally: Tally, lines: Lines, files: Mapping[str, bytes]) -> Report 
     report = tally.report()
     # Where a probe saw the runner start and nothing more, any code may have printed a success.
     is_watched = recorded or f"{runner}.watched" in files
-    return None if is_watched and not (report and report.failures) else report
+    if is_watched and not (report and report.failures):
+        return None
+    return report
 
 
 def _printed_runs(

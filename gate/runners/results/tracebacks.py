@@ -30,19 +30,24 @@ def python_message(message: str, trace: str = "", source: str = "") -> str:
     lines = [line for line in assertion.splitlines() if line.strip() and "Use -v" not in line]
     if source.startswith("assert ") and source not in assertion:
         lines.insert(0, source)
-    return "\n".join([clip("\n".join(lines), 700), *(clip(case, 1000) for case in cases[:3])])
+    shown_cases = [clip(case, 1000) for case in cases[:3]]
+    return "\n".join([clip("\n".join(lines), 700), *shown_cases])
 
 
 def python_failure(trace: str) -> tuple[str, str]:
     """The place and the exception of a traceback in pytest's style or in Python's own."""
     frames = re.findall(r'(?m)^(?:[ |]*File "(.+)", line (\d+)|([^\s:]+\.py):(\d+):)', trace)
-    places = [f"{a or c}:{b or d}" for a, b, c, d in frames if not re.search(_FOREIGN, a or c)]
+    place = ""
+    for python_file, python_line, pytest_file, pytest_line in frames:
+        file = python_file or pytest_file
+        if not re.search(_FOREIGN, file):
+            place = f"{file}:{python_line or pytest_line}"
     if marked := re.findall(r"(?m)^E( .*|$)", trace):
         exception = dedent("\n".join(marked))
     else:
         last = trace.rpartition("Traceback (most recent call last):\n")[2]
         exception = re.sub(r"\A(?: .*\n)+", "", last)
-    return (places[-1] if places else ""), exception
+    return place, exception
 
 
 def _shrunk_cases(text: str) -> list[str]:
