@@ -215,16 +215,16 @@ class Scanner:
         known = json.loads(self.store.stamps(key) or b"{}") if prefix in self.known else {}
         current = {}
         for name, stamp in zip(names, self._stamps[prefix], strict=True):
-            known_stamp, _ = known.get(name, (UNSURE, None))
+            known_stamp, known_digest = known.get(name, (UNSURE, ""))
             if stamp and stamp == known_stamp:
                 current[name] = known[name]
-            elif digest := self._read(prefix + name):
+            elif digest := self._read(prefix + name, known_digest):
                 current[name] = [stamp, digest]
         if current != known:
             self.store.put_stamps(key, json.dumps(current).encode())
         return {name: digest for name, (_, digest) in current.items()}
 
-    def _read(self, path: str) -> str | None:
+    def _read(self, path: str, known_digest: str) -> str | None:
         location = f"{self.root}/{path}"
         try:
             status = system.lstat(location)
@@ -238,7 +238,8 @@ class Scanner:
         if data is None:
             return f"unread:{status.st_size}:{status.st_ctime_ns}"
         content_id = id_of(data)
-        if self.scope.keeps(path, content_id, data):
+        # Deciding whether to keep a file may start git, so it is not done twice for one content.
+        if not known_digest.startswith(content_id) and self.scope.keeps(path, content_id, data):
             self.store.put_file(path, data, status.st_mode, content_id)
         return content_id + (EXECUTABLE if status.st_mode & stat.S_IXUSR else "")
 

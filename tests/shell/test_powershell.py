@@ -36,6 +36,8 @@ def test_plain_cmdlets_and_redirects_write(look, spell, command):
         (r"Remove-Item -WhatIf tests\a.py", ""),
         (r"Remove-Item -Recurse tests -Include *.pyc", ""),
         (r"Remove-Item $unknown", ""),
+        (r"Copy-Item (Get-Thing) new.py", "new.py"),
+        (r"cat -n new.py", ""),
         (r"Remove-Item Env:\NAME", ""),
         (r"New-Item -ItemType Directory tests\more", ""),
         (r"Write-Host 'rm tests\a.py > new.py' 2>$null # rm new.py", ""),

@@ -86,8 +86,7 @@ def follow_powershell(
             _command(command, variables, scope, context, walk)
             if token.text in ")}" and outer:
                 command = outer.pop()
-                if outer:
-                    command.append(Token("here", "(...)"))
+                command.append(Token("here", "(...)"))
             else:
                 command = []
     _command(command, variables, scope, context, walk)
@@ -209,7 +208,7 @@ def _translate(
             args = ["tee"]
     if not bound.keys().isdisjoint(_NARROWING.split()) or (args != ["cat"] and "path" not in bound):
         bound["path"] = [UNKNOWN]
-    if "newname" in bound:
+    if "newname" in bound and "newname" in cmdlet.passed:
         old, new = _path(bound["path"][0], walk), bound["newname"][0]
         is_known = all_known([old, new])
         bound["newname"] = [old[: old.rfind("/") + 1] + new if is_known else UNKNOWN]
