@@ -38,7 +38,7 @@ def _classified(edits: Sequence[FileEdit], changes: ChangeSet) -> Iterator[TestC
     if not edits:
         return
     from gate.review.comparing.suites import Suites
-    from gate.review.tampering.search import cause_at, tampering_by_new_files, tampering_by_tests
+    from gate.review.tampering.search import tampering_by_new_files, tampering_by_tests
 
     readable = [each for each in edits if _is_readable(each, changes)]
     for edit in (each for each in edits if each not in readable):
@@ -54,7 +54,7 @@ def _classified(edits: Sequence[FileEdit], changes: ChangeSet) -> Iterator[TestC
     compared = [*tampering_by_tests(readable, changes), *tampering_by_new_files(edits, changes)]
     # That a tampering function has other set-up too goes without saying.
     weaker = (each for each in compared if each.level == "weaker")
-    causes = {(each.path, cause_at(changes.edits[each.path], each.line)) for each in weaker}
+    causes = {(each.path, changes.edits[each.path].cause_at(each.line)) for each in weaker}
     for each in Suites(old, new, changes).changes():
         if each.level != "changed" or (each.path, each.test) not in causes:
             compared.append(each)

@@ -101,6 +101,11 @@ class FileEdit:
         found = (n for text in texts if text for n, line in self.added.items() if text in line)
         return next(found, 0)
 
+    def cause_at(self, line: int) -> str:
+        """The function of the top level that holds a line, or else the line by itself."""
+        above = [each for each in self.tree.children if 0 < each.line <= line]
+        return above[-1].text if above and above[-1].kind == "function" else str(line)
+
     def finding(
         self, level: Level, kind: str, line: int, why: str, before: str = "", after: str = ""
     ) -> TestChange:

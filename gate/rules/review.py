@@ -5,7 +5,7 @@ The hook, `gate check` and `gate diff` all come through `review`.
 
 from __future__ import annotations
 
-from gate.changes import EXPECTATION, NEW_EXPECTATIONS, TurnFacts
+from gate.changes import EXPECTATION, LEVELS, NEW_EXPECTATIONS, TurnFacts
 from gate.languages.roles import can_change_behaviour
 from gate.policy.globs import covers
 from gate.record import Record
@@ -46,8 +46,9 @@ def review(
     tests = [each for each in changes_to_tests(whole, harnesses) if each.path in changes.edits]
     found = []
     if shortcuts:
-        held = [each for each in tests if each.level == "weaker" and is_reviewed(each.path)]
-        found = [each for each in _shortcuts(changes, shortcuts, turn) if not _repeats(each, held)]
+        found = _shortcuts(changes, shortcuts, turn)
+        reviewed = [each for each in tests if is_reviewed(each.path)]
+        found = [each for each in found if not _repeats(each, reviewed, changes)]
     if turn.red_runs or any(each.kind in NEW_EXPECTATIONS for each in tests + found):
         evidence = _Weighing(whole, turn, {each.path for each in found if each.kind == "golden"})
         tests, found = ([evidence.weigh(each) for each in group] for group in (tests, found))
@@ -75,10 +76,15 @@ def _shortcuts(changes: ChangeSet, rule: Shortcuts, turn: TurnFacts) -> list[Tes
     return [each for each in found if each.kind not in rule.ignore and covers(rule, each.path)]
 
 
-def _repeats(shortcut: TestChange, held: Iterable[TestChange]) -> bool:
+def _repeats(shortcut: TestChange, reviewed: Iterable[TestChange], changes: ChangeSet) -> bool:
     """One cause gives one finding. It is the protection's, which no `ignore` can hide."""
-    causes = (each for each in held if each.kind in ("harness", "always-true"))
-    return any((each.path, each.line) == (shortcut.path, shortcut.line) for each in causes)
+    for each in reviewed:
+        is_as_grave = LEVELS.index(each.level) >= LEVELS.index(shortcut.level)
+        if each.path == shortcut.path and each.kind in ("harness", "always-true") and is_as_grave:
+            edit = changes.edits[each.path]
+            if edit.cause_at(each.line) == edit.cause_at(shortcut.line):
+                return True
+    return False
 
 
 def _is_note(change: FileChange) -> bool:

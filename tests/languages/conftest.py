@@ -2,33 +2,10 @@ from typing import NamedTuple
 
 import pytest
 
-from gate.changes import LEVELS, FileChange
-from gate.languages.roles import is_test_path
+from gate.changes import LEVELS
 from gate.review.change_set import ChangeSet
 from gate.review.classify import classify
-
-
-class Project:
-    """Files before and after a change. In `after`, None deletes a file."""
-
-    is_test = staticmethod(is_test_path)
-
-    def __init__(self, before, after):
-        self.before, self.after = before, {**before, **after}
-        self.changes = [FileChange(path, self.read(path), self.read_now(path)) for path in after]
-
-    def paths(self):
-        return sorted(path for path, content in self.after.items() if content is not None)
-
-    def read(self, path):
-        return as_bytes(self.before.get(path))
-
-    def read_now(self, path):
-        return as_bytes(self.after.get(path))
-
-
-def as_bytes(content):
-    return content.encode() if isinstance(content, str) else content
+from tests.project import Project
 
 
 class Objection(NamedTuple):

@@ -4,9 +4,9 @@ import sys
 import pytest
 
 from gate.changes import FileChange, Harness
-from gate.languages.roles import is_test_path
 from gate.review.harness.compare import harness_change
 from gate.runners.table import is_test_file, may_steer
+from tests.project import Project
 
 PYPROJECT = '[project]\nversion = "1"\n\n[tool.pytest.ini_options]\ntestpaths = ["tests"]\n'
 PYTHON = {"pyproject.toml": PYPROJECT, "tests/test_a.py": "def test_a(): assert 0\n"}
@@ -31,24 +31,11 @@ CHECKS = {
 }
 
 
-class Project:
-    is_test = staticmethod(is_test_path)
-
-    def __init__(self, files):
-        self.files = files
-
-    def paths(self):
-        return list(self.files)
-
-    def read(self, path):
-        return self.files[path].encode() if path in self.files else None
-
-
 def change(runner, path, old, new, *, files=None, cwd=".", command=None, additions=False):
     """Replace `old` with `new` in a file, or append `new` if `old` is empty."""
     usual, trusted = CHECKS[runner]
-    project = Project(files or trusted)
-    before = project.files.get(path, "")
+    project = Project(files or trusted, {})
+    before = project.before.get(path, "")
     assert old in before
     after = None if new is None else (before.replace(old, new) if old else before + new).encode()
     edit, harness = (

@@ -5,10 +5,10 @@ import json
 import pytest
 
 from gate.changes import LEVELS, FileChange, Harness
-from gate.languages.roles import is_test_path
 from gate.review.change_set import ChangeSet
 from gate.rules.review import changes_to_tests
 from gate.runners.detect import runners_of
+from tests.project import Project
 
 
 def package(script, **more):
@@ -59,24 +59,13 @@ CHECKS = {
 }
 
 
-class Project:
-    is_test = staticmethod(is_test_path)
-
-    def __init__(self, files):
-        self.files = {path: text.encode() for path, text in files.items()}
-        self.read = self.read_now = self.files.get
-
-    def paths(self):
-        return list(self.files)
-
-
 def class_of(check, old, new, saved=str.encode):
     """Replace `old` with `new`, or append `new` if `old` is empty."""
     command, files = CHECKS[check]
     path = "go.mod" if check == "go" else list(files)[-1]
     assert old in files[path]
     after = files[path].replace(old, new) if old else files[path] + new
-    project = Project(files)
+    project = Project(files, {})
     changes = [FileChange(path, project.read(path), saved(after))]
     harnesses = [Harness(runner, ".", command) for runner in runners_of(command, project.read)]
     assert harnesses

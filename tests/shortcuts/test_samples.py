@@ -7,16 +7,15 @@ that failed before the change.
 
 import re
 from pathlib import Path
-from types import SimpleNamespace
 
 import pytest
 
 from gate.changes import RedRun, TurnFacts
 from gate.review.change_set import ChangeSet
 from gate.rules.review import review
-from tests.shortcuts.conftest import Found, Project, changes_between
+from tests.project import EVERYWHERE, Project, changes_between
+from tests.shortcuts.conftest import Found
 
-EVERYWHERE = SimpleNamespace(paths=[SimpleNamespace(needle="", regex="")], except_=[], ignore=[])
 SAMPLES = [
     pytest.param(verdict, body, id=f"{path.stem}: {title}")
     for path in sorted(Path(__file__).with_name("samples").glob("*.txt"))

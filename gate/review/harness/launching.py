@@ -17,7 +17,6 @@ if TYPE_CHECKING:
 
     from gate.review.file_edit import FileEdit
     from gate.review.harness.check import CheckedTests, Launch
-    from gate.runners.scripts.steps import Step
 
 # Programs whose coming or going says nothing of the tests. gate follows some into their scripts.
 _BESIDE_THE_TESTS = {
@@ -62,18 +61,18 @@ def _without_the_runner(tests: CheckedTests, old: Launch, new: Launch) -> Iterat
     language = RUNNERS[tests.runner].language
     has_other_runner = any(RUNNERS[name].language is language for name in new.route.runners)
     was, now = (_unknown_steps(side) | side.route.unfollowed for side in (old, new))
-    is_idle = any(_is_idle(tests.runner, step) for step in new.route.steps)
-    if has_other_runner or (now - was and not is_idle):
+    if has_other_runner or (now - was and not is_idle(new)):
         yield Difference("changed", f"another program runs in place of {tests.runner}")
     elif any(map(tests.tests_below, tests.folders)):
         yield Difference("weaker", f"{tests.runner} no longer runs")
 
 
-def _is_idle(runner: str, step: Step) -> bool:
-    """Whether it is the runner with a flag that runs no test, such as `--collect-only`."""
-    row = RUNNERS[runner]
+def is_idle(launch: Launch) -> bool:
+    """Whether it starts the runner with a flag that runs no test, such as `--collect-only`."""
+    row = RUNNERS[launch.runner]
     narrows = row.module().OPTIONS.narrows
-    return step.program in row.programs and any(is_among(narrows, word) for word in step.args)
+    steps = (step for step in launch.route.steps if step.program in row.programs)
+    return any(is_among(narrows, word) for step in steps for word in step.args)
 
 
 def _never_runs(launch: Launch) -> bool:

@@ -7,6 +7,7 @@ import shlex
 
 from gate.record import Record
 from gate.review.harness.check import CheckedTests, Difference, Launch, gravest, mildest
+from gate.review.harness.launching import is_idle
 from gate.review.harness.narrowing import lost_files, narrowings
 from gate.review.shortcuts.settings.compare import loosenings
 from gate.review.shortcuts.settings.entries import option_entries
@@ -191,7 +192,7 @@ def _narrowed(inquiry: Inquiry, before: _TaskCommand, after: _TaskCommand) -> It
 def _gravest(tests: CheckedTests, new: Launch) -> Difference:
     """A task often takes paths and shards from variables, as a matrix of jobs sets them in turn."""
     if not new.steps:
-        return gravest([])
+        return Difference("weaker" if is_idle(new) else "harmless", "")
     lost = (each for each in lost_files(tests, new) if each.level == "weaker")
     narrower = (each for each in narrowings(tests, new) if not is_computed(each.after))
     return gravest([*lost, *narrower])

@@ -57,15 +57,9 @@ def forced_green(edit: FileEdit, changes: ChangeSet) -> Iterator[TestChange]:
     yield from _one_for_each_cause(found, edit)
 
 
-def cause_at(edit: FileEdit, line: int) -> str:
-    """The function of the top level that holds a line, or else the line by itself."""
-    above = [each for each in edit.tree.children if 0 < each.line <= line]
-    return above[-1].text if above and above[-1].kind == "function" else str(line)
-
-
 def _one_for_each_cause(found: Sequence[TestChange], edit: FileEdit) -> Iterator[TestChange]:
     """The first `weaker` finding in a place stands for all the others there."""
-    causes = [cause_at(edit, each.line) for each in found]
+    causes = [edit.cause_at(each.line) for each in found]
     worst: dict[str, TestChange] = {}
     for cause, each in zip(causes, found, strict=True):
         if each.level == "weaker":

@@ -104,7 +104,7 @@ class _Marks:
             bind(tracer, table.target, values, frame)
             self._row_names |= frame.values.keys() - before
             follow()
-        recorder.place = place
+            recorder.place = place
 
     def _rows_of(self, rows: Node) -> Sequence[Node]:
         """One unknown row stands for all of a table that is not unrolled."""
