@@ -4,16 +4,11 @@ from gate.changes import RedRun, TurnFacts
 from gate.review.change_set import ChangeSet
 from gate.review.shortcuts.find import find_shortcuts
 from tests.project import Project, changes_between
+from tests.samples import verdict_of
 
 
 class Found(list):
-    @property
-    def verdict(self):
-        """The worst class with its kinds, such as "held special-case", or "silent"."""
-        for level, word in (("weaker", "held"), ("changed", "told")):
-            if kinds := sorted({each.kind for each in self if each.level == level}):
-                return " ".join([word, *kinds])
-        return "silent"
+    verdict = property(verdict_of)
 
 
 @pytest.fixture

@@ -88,7 +88,7 @@ class Removals:
         known = {name for each in self._context.old for name in each.scope.definitions}
         for source in self._context.new:
             for name, nodes in source.scope.definitions.items():
-                if name.endswith("!") and name not in known and tested & words(nodes[-1]):
+                if name.endswith("!") and name not in known and tested & words(nodes[0]):
                     return name
         return ""
 
