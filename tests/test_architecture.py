@@ -1,35 +1,31 @@
-"""Imports point one way, the pure layers do no I/O, and clients and platforms are kept apart."""
+"""Imports point one way, the pure layers do no I/O, and each question has one owner."""
 
 import ast
 import graphlib
 import re
+from collections import Counter
 from pathlib import Path
 
 import pytest
 
 from gate.clients.table import CLIENTS
+from gate.languages.table import BY_ENDING, LANGUAGES
+from gate.runners.table import RUNNERS
 
 PACKAGE = Path(__file__).parents[1] / "gate"
-_PURE = {"shell", "policy", "clients", "languages", "runners", "rules", "engine"}
-_COMMAND_LINE = {"setup", "lint", "cases", "commands"}
-_ALL_BUT_COMMANDS = _PURE | {"workspace", "tracking", "execution", "handlers"}
-# What each folder may import, besides itself and the top-level modules. docs/contributing.md
-# has the same table.
-MAY_IMPORT = {
-    "": set(),
-    "shell": set(),
-    "policy": set(),
-    "clients": set(),
-    "languages": set(),
-    "runners": {"shell", "languages"},
-    "rules": {"shell", "policy", "clients", "languages", "runners"},
-    "engine": _PURE,
-    "workspace": set(),
-    "tracking": _PURE | {"workspace"},
-    "execution": _PURE | {"workspace", "tracking"},
-    "handlers": _ALL_BUT_COMMANDS,
-    **dict.fromkeys(_COMMAND_LINE, _ALL_BUT_COMMANDS | _COMMAND_LINE),
-}
+# The folders in the order of the table in docs/contributing.md. Each may import those before it.
+PURE = [
+    *("shell", "policy", "clients", "syntax", "languages", "settings", "runners", "review"),
+    *("rules", "engine"),
+]
+LAYERS = [*PURE, "workspace", "tracking", "execution", "handlers"]
+COMMAND_LINE = {"setup", "lint", "cases", "commands"}
+MAY_IMPORT = {folder: set(LAYERS[:at]) for at, folder in enumerate(LAYERS)}
+MAY_IMPORT |= dict.fromkeys(("", "shell", "policy", "clients", "syntax", "workspace"), frozenset())
+MAY_IMPORT |= dict.fromkeys(COMMAND_LINE, COMMAND_LINE.union(LAYERS))
+# What judges a change needs no policy and no client.
+for _folder in ("languages", "settings", "runners", "review"):
+    MAY_IMPORT[_folder] -= {"policy", "clients"}
 ENTRY_POINTS = ("cli.py", "__main__.py")
 IO = {"os", "io", "pathlib", "shutil", "subprocess", "tempfile", "time", "socket", "sqlite3"}
 PLATFORM = {"fcntl", "msvcrt", "pwd", "grp", "resource", "signal", "_signal", "termios", "platform"}
@@ -96,7 +92,7 @@ def test_gate_diff_needs_no_state():
     assert not [name for name in seen if folder_of(name) in ("tracking", "execution", "handlers")]
 
 
-@pytest.mark.parametrize("folder", sorted(_PURE - {"policy"}))
+@pytest.mark.parametrize("folder", sorted(set(PURE) - {"policy"}))
 def test_the_layers_that_decide_do_no_io(folder):
     used = [(name, each) for name in SOURCES if folder_of(name) == folder for each in imports(name)]
     assert not [(name, each) for name, each in used if each.split(".")[0] in IO]
@@ -130,3 +126,73 @@ def test_only_handlers_receive_a_session():
                 strays.append((name, ast.unparse(node)))
     assert "class Session:" in SOURCES["handlers/session.py"]
     assert not strays
+
+
+def test_the_contributing_page_lists_the_folders_in_this_order():
+    page = (PACKAGE.parent / "docs" / "contributing.md").read_text(encoding="utf-8")
+    rows = re.findall(
+        r"(?m)^\| (`[^|]*`) \|", page.partition("## The folders")[2].partition("##")[0]
+    )
+    listed = [name for row in rows for name in re.findall(r"`(\w+)/`", row)]
+    assert listed[: len(LAYERS)] == LAYERS
+    assert set(listed) == set(map(folder_of, SOURCES)) - {""}
+
+
+NOT_SHARED = {
+    # These are the tables of the languages, and of their runners and linters.
+    *("languages/table.py", "languages/roles.py", "runners/table.py"),
+    "review/shortcuts/settings/tools.py",
+    # Each of these is about a thing that only one language has.
+    *("settings/exports.py", "setup/prettier_style.py", "workspace/bytecode.py"),
+}
+ROWS = {name.upper() for name in LANGUAGES}
+ENDINGS = {f".{ending}" for ending in BY_ENDING}
+
+
+def is_shared(name):
+    """A module or a folder that is named for a language or for a runner is that one's own."""
+    parts = set(name.removesuffix(".py").split("/"))
+    return name not in NOT_SHARED and parts.isdisjoint({*LANGUAGES, *RUNNERS})
+
+
+def languages_named_in(tree):
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Name) and node.id in ROWS:
+            yield node.id
+        elif isinstance(node, ast.Constant) and node.value in ENDINGS:
+            yield node.value
+        # `python` and `go` are programs too, so a name counts where it is set beside a language.
+        elif isinstance(node, ast.Compare) and "language" in ast.unparse(node).lower():
+            texts = (each.value for each in ast.walk(node) if isinstance(each, ast.Constant))
+            yield from (text for text in texts if text in LANGUAGES)
+
+
+def test_shared_code_names_no_language():
+    named = {name: list(languages_named_in(TREES[name])) for name in filter(is_shared, SOURCES)}
+    assert not {name: found for name, found in named.items() if found}
+
+
+def test_shared_code_imports_no_languages_own_module():
+    own = {name for name in SOURCES if set(name.removesuffix(".py").split("/")) & LANGUAGES.keys()}
+    assert not [(name, used) for name in filter(is_shared, SOURCES) for used in USES[name] & own]
+
+
+@pytest.mark.parametrize(
+    "code", ["row is GO", "path.endswith(('.rs', '.c'))", "edit.language.name == 'python'"]
+)
+def test_each_way_to_name_a_language_is_noticed(code):
+    assert list(languages_named_in(ast.parse(code)))
+
+
+def test_no_two_classes_have_one_name():
+    classes = (each for tree in TREES.values() for each in ast.walk(tree))
+    names = Counter(each.name.lstrip("_") for each in classes if isinstance(each, ast.ClassDef))
+    assert not [name for name, count in names.items() if count > 1]
+
+
+def test_a_nodes_parts_are_not_taken_by_number():
+    numbered = r"\.children\[-?\d+\]"
+    # These have nodes of another kind, which are tree-sitter's or JSON's.
+    readers = r"syntax/|shell/|clients/|languages/\w+/(?:syntax|expressions)\.py"
+    others = (name for name in SOURCES if not re.match(readers, name))
+    assert not [name for name in others if re.search(numbered, SOURCES[name])]

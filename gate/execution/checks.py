@@ -30,7 +30,7 @@ from gate.tracking.redaction import scrubber
 from gate.tracking.turns.turn_store import TurnStore
 from gate.tracking.turns.work import TreeWork, note_check_output
 from gate.verdict import Finding
-from gate.workspace import artifacts
+from gate.workspace import artifacts, bytecode
 from gate.workspace.scratch import ScratchFolder
 
 TYPE_CHECKING = False
@@ -60,7 +60,7 @@ def run_checks(
 
 def _distrust_build_caches(work: TreeWork, caches: list[CheckCache]) -> None:
     tree, vouched = work.tree, max(cache.stored.ended for cache in caches)
-    artifacts.drop_doubtful_bytecode(tree.root, tree.scan_all().paths(), vouched)
+    bytecode.drop_doubtful(tree.root, tree.scan_all().paths(), vouched)
     artifacts.correct_times(tree.root, work.changed if work.baseline else ())
 
 

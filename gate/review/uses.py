@@ -30,15 +30,15 @@ _HEADING = re.compile(
 def definitions(path: str, content: bytes | None) -> dict[str, list[str]]:
     """Map each name to its own lines. A class has its constructor, but not its other methods."""
     found: dict[str, list[str]] = {OUTSIDE: []}
-    around: list[tuple[int, str]] = []
+    around = {-1: OUTSIDE}  # the definitions that are open, by their indentation
     for line in filter(str.strip, code_in(path, content).split("\n")):
         depth = len(line) - len(line.lstrip())
         is_closing = line.lstrip().startswith((")", "]", "}"))
-        while around and around[-1][0] >= depth + is_closing:
-            around.pop()
+        while max(around) >= depth + is_closing:
+            around.popitem()
         if heading := _HEADING.match(line[:500]):
-            around.append((depth, next(filter(None, heading.groups()))))
-        found.setdefault(around[-1][1] if around else OUTSIDE, []).append(line.rstrip())
+            around[depth] = next(filter(None, heading.groups()))
+        found.setdefault(around[max(around)], []).append(line.rstrip())
     return found
 
 

@@ -9,27 +9,10 @@ import contextlib
 import os
 from binascii import crc32
 from collections.abc import Iterable, Iterator
-from importlib.machinery import SOURCE_SUFFIXES
 
 from gate import paths
-from gate.workspace import locate, system
+from gate.workspace import bytecode, locate, system
 from gate.workspace.files import names_in, read_bytes
-
-
-def drop_doubtful_bytecode(root: str, files: Iterable[str], vouched_until: float) -> None:
-    """Delete each .pyc file that may not match its source.
-
-    Python compares only the source's size and time, and an edit can leave both the same. So a .pyc
-    is kept only if it is newer than its source and was already there at the time `vouched_until`.
-    """
-    for folder in {os.path.dirname(f"{root}/{path}") for path in _cached_as_bytecode(files)}:
-        for name in names_in(f"{folder}/__pycache__"):
-            cached, source = f"{folder}/__pycache__/{name}", f"{folder}/{name.partition('.')[0]}.py"
-            with contextlib.suppress(OSError):
-                changed_at = system.lstat(system.real_path(source)).st_ctime
-                is_sound = changed_at < system.lstat(cached).st_ctime <= vouched_until
-                if name.endswith(".pyc") and not is_sound:
-                    system.unlink(cached)
 
 
 def correct_times(root: str, changed: Iterable[str]) -> None:
@@ -41,19 +24,7 @@ def correct_times(root: str, changed: Iterable[str]) -> None:
 
 def may_be_stale(root: str, changed: list[str]) -> bool:
     """Say whether a run that has just ended may have used a build older than these files."""
-    for path in _cached_as_bytecode(changed):
-        folder, name = os.path.split(f"{root}/{path}")
-        for cached in names_in(f"{folder}/__pycache__"):
-            with contextlib.suppress(OSError):
-                written = system.lstat(f"{folder}/__pycache__/{cached}").st_ctime
-                is_its_own = cached.partition(".")[0] == name.partition(".")[0]
-                if is_its_own and written <= system.lstat(f"{root}/{path}").st_ctime:
-                    return True
-    return any(_set_back(root, changed))
-
-
-def _cached_as_bytecode(files: Iterable[str]) -> Iterator[str]:
-    return (path for path in files if path.endswith(tuple(SOURCE_SUFFIXES)))
+    return any(bytecode.is_stale(root, path) for path in changed) or any(_set_back(root, changed))
 
 
 def _set_back(root: str, changed: Iterable[str]) -> Iterator[str]:

@@ -107,7 +107,5 @@ def _turns_green(inquiry: Inquiry, edit: FileEdit, suppression: _Suppression) ->
     file = re.escape(f".{ending_of(edit.path)}" if is_root else edit.name)
     complaint = rf"(?m){file}(?::\d+:\d|:\d+: (?:error|[A-Z]\d)|\(\d+,\d+\)|$| +\|)"
     outputs = (run.output for run in inquiry.red_runs_before(edit.path))
-    return any(
-        re.search(complaint, output) and (is_general or any(re.search(r, output) for r in rules))
-        for output in outputs
-    )
+    complaints = (output for output in outputs if re.search(complaint, output))
+    return any(is_general or any(re.search(r, each) for r in rules) for each in complaints)
