@@ -62,8 +62,5 @@ def settings(step: Step, given: RunOptions, files: FileTree) -> RunOptions:
 
 
 def default_command(folder: Folder) -> str:
-    return (
-        "python manage.py test"
-        if "manage.py" in folder.files and tests_of(folder, "django")
-        else ""
-    )
+    has_tests = "manage.py" in folder.files and tests_of(folder, "django")
+    return "python manage.py test" if has_tests else ""
