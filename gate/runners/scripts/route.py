@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 _MOST_SCRIPTS = 500
 _DEEPEST = 12
-_SHELLS = ("sh", "bash", "zsh", "dash", "files", ".")
+_SHELLS = ("sh", "bash", "zsh", "dash", "source", ".")
 _FOLLOWERS: dict[str, Callable[[Step, FileTree], Iterable[Script]]] = {
     **dict.fromkeys(packages.PROGRAMS, packages.scripts_of),
     **dict.fromkeys(("make", "gmake"), makefile.scripts_of),
