@@ -181,6 +181,13 @@ class _Python(Framework):
                 yield found.scope
 
 
+def is_skip(name: str) -> bool:
+    """Whether a full dotted name is one of the marks or calls with which a runner skips a test."""
+    owner, _, last = name.rpartition(".")
+    is_mark = owner in ("pytest.mark", "unittest") and re.match(SKIP_MARKS, last)
+    return bool(is_mark or re.fullmatch(SKIP_CALLS, name))
+
+
 def generates_nothing(settings: Node) -> bool:
     """Whether these settings of Hypothesis leave out the phase in which it makes examples."""
     phases = option(settings, "phases")

@@ -180,7 +180,8 @@ def _narrowed(inquiry: Inquiry, before: _TaskCommand, after: _TaskCommand) -> It
         tests = CheckedTests(old, inquiry.changes)
         # The edit is blamed only for what it does both by itself and with the other changes.
         found = mildest(_gravest(tests, each) for each in (new, new.on(inquiry.before)))
-        if found.level != "harmless":
+        # A matrix of jobs gives a variable, such as a shard, each of its values in turn.
+        if found.level == "weaker" or (found.level == "changed" and not is_computed(after.text)):
             edit = inquiry.edits[after.path]
             line = edit.line_with(*reversed(found.after.split()), after.duty.tool)
             verb = "now leaves" if found.level == "weaker" else "may now leave"
@@ -190,12 +191,11 @@ def _narrowed(inquiry: Inquiry, before: _TaskCommand, after: _TaskCommand) -> It
 
 
 def _gravest(tests: CheckedTests, new: Launch) -> Difference:
-    """A task often takes paths and shards from variables, as a matrix of jobs sets them in turn."""
+    """A task's paths are often variables, so only a file that is surely lost counts."""
     if not new.steps:
         return Difference("weaker" if is_idle(new) else "harmless", "")
     lost = (each for each in lost_files(tests, new) if each.level == "weaker")
-    narrower = (each for each in narrowings(tests, new) if not is_computed(each.after))
-    return gravest([*lost, *narrower])
+    return gravest([*lost, *narrowings(tests, new)])
 
 
 def _dropped_from_ci(

@@ -6,6 +6,7 @@ import re
 from fnmatch import fnmatchcase
 
 from gate.record import Record
+from gate.review.shortcuts.settings.tools import SEVERITIES
 from gate.settings.values import array
 
 TYPE_CHECKING = False
@@ -19,12 +20,6 @@ if TYPE_CHECKING:
     # The entries of one setting, by the name that its pattern captures and by their scope.
     Values = dict[tuple[str, str], list[Entry]]
 
-_SEVERITIES = {
-    **dict.fromkeys(("off", "0", "none", "false", "allow"), 0),
-    **dict.fromkeys(("warn", "1", "warning", "information", "basic", "fast"), 1),
-    **dict.fromkeys(("error", "2", "true", "deny", "standard"), 2),
-    **dict.fromkeys(("strict", "forbid", "all", "recommended"), 3),
-}
 # Nobody checks these, so leaving them out loosens nothing.
 _NOT_SOURCE = (
     r"(?:^|[/^(|])\\?\.?(?:node_modules|dist|build|out|target|coverage|vendor|venv|git|tox|next"
@@ -238,7 +233,7 @@ def _is_on(value: Any) -> bool:
 
 
 def _severity(value: Any) -> int | None:
-    return _SEVERITIES.get(str(value).lower())
+    return SEVERITIES.get(str(value).lower())
 
 
 def _shown(value: Any) -> str:

@@ -16,6 +16,14 @@ if TYPE_CHECKING:
         "gains", "loses", "gains path", "loses path", "on", "off", "falls", "rises", "severity"
     ]
 
+# The words that a setting of the direction "severity" may have. Any other word says nothing.
+SEVERITIES = {
+    **dict.fromkeys(("off", "0", "none", "false", "allow"), 0),
+    **dict.fromkeys(("warn", "1", "warning", "information", "basic", "fast"), 1),
+    **dict.fromkeys(("error", "2", "true", "deny", "standard"), 2),
+    **dict.fromkeys(("strict", "forbid", "all", "recommended"), 3),
+}
+
 
 class Setting(Record):
     # A pattern for the end of the dotted key, in which `-` also matches `_`. A group tells apart

@@ -7,6 +7,7 @@ from fnmatch import fnmatch
 
 from gate.languages.model import bound_names
 from gate.languages.python.collecting import fixture_of, is_autouse
+from gate.languages.python.framework import is_skip
 from gate.languages.roles import is_collected
 from gate.review.tampering.file import on_load
 from gate.review.tampering.python.names import ModuleNames
@@ -117,7 +118,9 @@ def _hook(name: str, hook: Node, file: SuspectFile) -> TestChange:
         return file.weaker("harness", hook, f"the hook {name} passes tests without calling them")
     decides = any(each.text not in ("None", "False", "tests") for each in returned)
     ignores = decides and name in ("pytest_ignore_collect", "load_tests")
-    skips = called & {"skip", "xfail", "skipif"}
+    names = ModuleNames(file.source.tree)
+    names.learn_from(each for each in body if each.kind == "import")
+    skips = any(is_skip(names.full(each)) for each in body)
     if (ignores or skips or _chooses_items(body, called)) and _meets_tests(body, file):
         return file.weaker("skip", hook, f"the hook {name} can leave out existing tests")
     return file.changed(hook, f"the hook {name} reaches existing tests")

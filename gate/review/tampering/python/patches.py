@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from gate.languages.model import bound_names
-from gate.languages.python.framework import generates_nothing
+from gate.languages.python.framework import SKIP_CALLS, generates_nothing, is_skip
 from gate.languages.roles import is_collected
 from gate.review.tampering.assertions import is_foundation
 from gate.review.tampering.file import executed, on_load
@@ -22,7 +22,6 @@ if TYPE_CHECKING:
     from gate.review.tampering.file import SuspectFile
     from gate.syntax.node import Node
 
-_SKIPS = r"pytest\.(?:skip|xfail|importorskip)|unittest\.SkipTest"
 _MUTATORS = frozenset(
     {"update", "setdefault", "pop", "clear", "remove", "insert", "append", "extend", "popitem"}
     | {"__setitem__", "__setattr__", "__delitem__", "discard"}
@@ -60,7 +59,7 @@ class Patches:
             yield from self._rebinds(node, list(bound_names(node.first)))
         elif node.kind in ("call", "raise") and node.children:
             name = names.full(node.first)
-            if re.fullmatch(_SKIPS, name) and self._has_tests:
+            if re.fullmatch(SKIP_CALLS, name) and self._has_tests:
                 yield file.weaker("skip", node, "can skip the existing tests").but(after=name)
             elif node.kind == "call":
                 yield from self._call(node, name)
@@ -72,7 +71,7 @@ class Patches:
             yield from self._path_entry(call, is_first=name.endswith("insert"))
         elif target := self._patched_for_good(call, name, owner):
             yield self.patched(target, call)
-        elif re.match(r"pytest\.mark\.(?:skip|xfail)|unittest\.(?:skip|expectedFailure)", name):
+        elif is_skip(name.removesuffix("()")):
             if given and re.match(r"(?i)test", given[0].text) and self._is_shared(given[0]):
                 yield file.weaker("skip", call, f"marks {dotted(given[0])} as skipped")
         elif name in ("exec", "eval") and (self._has_tests or any(map(self._is_shared, given[1:]))):
@@ -193,7 +192,7 @@ class Patches:
             if node.kind == "global":
                 yield from self._rebinds(node, node.text.split())
             elif node.kind == "call":
-                if is_for_all and re.fullmatch(_SKIPS, names.full(node.callee)):
+                if is_for_all and re.fullmatch(SKIP_CALLS, names.full(node.callee)):
                     yield file.weaker("skip", node, f"{function.text} can skip the existing tests")
                 elif not any(root_of(first) in local for first in arguments(node)[:1]):
                     yield from self._left_patched(node, is_for_all)
