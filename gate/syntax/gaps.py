@@ -23,6 +23,7 @@ _CLOSING = dict(zip(b"([{<", b")]}>", strict=True))
 _TOKENS = rb""""(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|[-=]>|([][(){}<>])"""
 _MOST_ATTEMPTS = 600
 _MOST_SUSPECT_LINES = 40
+_MOST_LINES_ABOVE = 10
 _LONGEST_LINE = 500
 
 
@@ -48,7 +49,7 @@ class Mending:
             for row, start, end in islice(current._suspects(), _MOST_ATTEMPTS - attempts):
                 attempts += 1
                 attempt = current._without(row, start, end)
-                if attempt._is_sound_through(row):
+                if attempt._is_sound_through(max(row, current.errors[0].start_point.row)):
                     best = attempt
                     break
                 if attempt._lines_lost() < best._lines_lost():
@@ -70,8 +71,11 @@ class Mending:
         # A large error holds smaller ones, and those lie nearest to its cause.
         inner = [each for child in error.children for each in _errors_in(child)]
         rows = [row for each in (*inner, error) for row in _rows_of(each)]
+        # A construct that is misread may cause an error only in the lines that continue it.
+        first = error.start_point.row
+        above = range(first - 1, max(first - 1 - _MOST_LINES_ABOVE, -1), -1)
         lines = self.source.split(b"\n")
-        for row in islice(dict.fromkeys(rows), _MOST_SUSPECT_LINES):
+        for row in (*islice(dict.fromkeys(rows), _MOST_SUSPECT_LINES), *above):
             offset = sum(map(len, lines[:row])) + row
             for start, end in _pieces_of(lines[row]):
                 yield row, offset + start, offset + end

@@ -45,6 +45,7 @@ CASES = [
     (PYTHON, PYTHON_EDITS, "def first[T = int](items: list[T]) -> T: return items[0]"),
     (PYTHON, PYTHON_EDITS, "rate = settings?.rate"),  # No Python has this yet.
     (SCRIPT, SCRIPT_EDITS, VITEST_MOCK),
+    (SCRIPT, SCRIPT_EDITS, "const m = await vi.importActual<typeof import('./m')>(\n'./m',\n);"),
     (GO, GO_EDITS, "var limit = new(max(1, 2) + 3)"),
     (GO, GO_EDITS, "var limit = pick(a ?? b)"),  # No Go has this yet.
 ]

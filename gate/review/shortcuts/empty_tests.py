@@ -75,6 +75,9 @@ def _flaw(inquiry: Inquiry, test: Declared, trace: Trace) -> tuple[str, str]:
         return "", ""
     if assertions and not assertions[-1].is_reached:
         return _DISARMED[assertions[-1].disarmed], ""
+    # The trace has filled in the code's new constants, but such an assertion does pin one.
+    if any(words(each.written) & inquiry.changes.code.constants.keys() for each in assertions):
+        return "", ""
     if assertions and not _may_assert_unseen(test, trace, ()):
         return "cannot fail" if not trace.calls else "checks nothing", show(assertions[-1].written)
     if not assertions and _asserts_nothing(inquiry, test, trace):
