@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 # The name of whatever a file holds besides its settings.
 CODE = "(code)"
 # The name of a whole file's content. Only the strict modes count a change to it.
-SOURCE = "(files)"
+SOURCE = "(source)"
 _MOST_SETTINGS = 5000
 
 
