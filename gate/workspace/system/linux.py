@@ -8,25 +8,29 @@ import time
 
 from gate import paths
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
 assert sys.platform == "linux"
 
 # These are places in /proc/PID/stat, counted from the field after the program's name.
 _PARENT, _STARTED = 1, 19
+_CLOCK_SLACK = 1  # Seconds. Files are stamped by a coarser clock.
 
 
 def detached_since(moment: float, folders: list[str]) -> dict[int, dict[str, str]]:
     uptime_then = time.clock_gettime(time.CLOCK_BOOTTIME) - (time.time() - moment)
     first_tick = int(uptime_then * os.sysconf("SC_CLK_TCK"))
-    processes = {int(name): _status(name) for name in os.listdir("/proc") if name.isdigit()}
-    parents = {pid: parent for pid, (parent, _) in processes.items()}
     ancestors = [os.getpid()]
-    while (parent := parents.get(ancestors[-1])) and parent not in ancestors:
+    while (parent := _status(ancestors[-1])[0]) and parent not in ancestors:
         ancestors.append(parent)
     # An orphan goes to the first process, or to a session's manager. The nearest ancestors are
     # this hook, its shell and the client, which may have started other hooks beside it.
     adopters = {1, *ancestors[3:]}
     found = {}
-    for pid, (parent, started) in processes.items():
+    for pid in _perhaps_started_since(moment):
+        parent, started = _status(pid)
         if parent not in adopters or started < first_tick or pid in ancestors:
             continue
         try:
@@ -40,7 +44,18 @@ def detached_since(moment: float, folders: list[str]) -> dict[int, dict[str, str
     return found
 
 
-def _status(pid: str) -> tuple[int, int]:
+def _perhaps_started_since(moment: float) -> Iterator[int]:
+    """A process's folder is never older than the process, and its age is far cheaper to read."""
+    for name in filter(str.isdigit, os.listdir("/proc")):
+        try:
+            made = os.stat(f"/proc/{name}").st_ctime
+        except OSError:
+            continue
+        if made >= moment - _CLOCK_SLACK:
+            yield int(name)
+
+
+def _status(pid: int) -> tuple[int, int]:
     """Return a process's parent, and the tick of the clock at which it started."""
     try:
         with open(f"/proc/{pid}/stat", "rb", buffering=0) as file:
