@@ -16,7 +16,7 @@ from gate.commands.projects import add_policy_argument, trees_here
 from gate.text import listing, one_line
 from gate.tracking.held.unresolved import open_changes, open_turns
 from gate.tracking.tree import Trees
-from gate.tracking.turns.turn_store import LOST, last_turn
+from gate.tracking.turn_store import LOST, last_turn
 from gate.verdict import GUARD
 from gate.workspace import journal
 

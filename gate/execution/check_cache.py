@@ -10,7 +10,7 @@ from gate.execution.own_code import environment_of
 from gate.policy import compiled
 from gate.record import Record
 from gate.rules.coverage import is_due
-from gate.tracking.turns.turn_store import read_record
+from gate.tracking.turn_store import read_record
 from gate.workspace import artifacts
 from gate.workspace.store import id_of
 

@@ -27,7 +27,7 @@ from gate.text import listing
 from gate.tracking.calls.command_log import as_kept
 from gate.tracking.held.facts import Facts
 from gate.tracking.redaction import scrubber
-from gate.tracking.turns.turn_store import TurnStore
+from gate.tracking.turn_store import TurnStore
 from gate.tracking.turns.work import TreeWork, note_check_output
 from gate.verdict import Finding
 from gate.workspace import artifacts, bytecode

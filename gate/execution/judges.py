@@ -18,7 +18,7 @@ from gate.record import Record
 from gate.rules import judges
 from gate.tracking.redaction import scrubber
 from gate.tracking.tree import Tree
-from gate.tracking.turns.turn_store import TurnStore
+from gate.tracking.turn_store import TurnStore
 from gate.tracking.turns.work import TreeWork
 from gate.workspace import process
 from gate.workspace.scratch import ScratchFolder

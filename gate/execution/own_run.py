@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from gate.policy.schema import Check
     from gate.tracking.calls.reach import Reach
     from gate.tracking.tree import Trees
-    from gate.tracking.turns.turn_store import TurnStore
+    from gate.tracking.turn_store import TurnStore
 
 # A change of folder may come first, and standard error may be joined to the output.
 _COMMAND = (

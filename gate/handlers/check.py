@@ -25,8 +25,8 @@ from gate.tracking.held import unresolved
 from gate.tracking.ownership.sync import Occasion, sync
 from gate.tracking.project import Project, ProjectOptions
 from gate.tracking.tree import Tree
+from gate.tracking.turn_store import last_turn
 from gate.tracking.turns import conversations
-from gate.tracking.turns.turn_store import last_turn
 from gate.tracking.turns.work import work_since
 from gate.tracking.turns.worktrees import differences_from, snapshot_before
 from gate.verdict import GUARD, Finding

@@ -11,8 +11,8 @@ from gate.policy import compiled
 from gate.policy.globs import first_match
 from gate.text import listing, one_line
 from gate.tracking.held import unresolved
+from gate.tracking.turn_store import rewrite_turn
 from gate.tracking.turns import conversations
-from gate.tracking.turns.turn_store import rewrite_turn
 from gate.workspace import journal
 from gate.workspace.state import State
 

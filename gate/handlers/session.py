@@ -12,7 +12,7 @@ from gate.hook_events import MARGIN
 from gate.tracking import active_policy
 from gate.tracking.settings_files import seconds_allowed
 from gate.tracking.tree import Trees
-from gate.tracking.turns.turn_store import TurnStore
+from gate.tracking.turn_store import TurnStore
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -13,8 +13,8 @@ from gate.tracking import prune
 from gate.tracking.ownership.generated import adopt_committed_output
 from gate.tracking.ownership.sync import Occasion, sync
 from gate.tracking.redaction import scrubber
+from gate.tracking.turn_store import rewrite_turn
 from gate.tracking.turns import conversations
-from gate.tracking.turns.turn_store import rewrite_turn
 from gate.verdict import Verdict
 from gate.workspace import system
 

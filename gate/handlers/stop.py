@@ -16,7 +16,7 @@ from gate.handlers.others import (
     open_elsewhere,
 )
 from gate.tracking.held import held_files, settling
-from gate.tracking.turns.turn_store import LOST
+from gate.tracking.turn_store import LOST
 from gate.tracking.turns.work import finished_work
 from gate.verdict import Verdict
 

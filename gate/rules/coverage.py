@@ -78,9 +78,12 @@ class Coverage:
         rules = protect_rules(self.policy, path, self.ignore_case)
         return any(rule.mode in ("review", "additions") for rule in rules)
 
+    def may_be_harness(self, path: str) -> bool:
+        return may_be_harness(self.policy, path)
+
     def is_watched(self, path: str) -> bool:
         """Whether gate looks at the file around each call, to learn who changes it."""
-        return may_be_harness(self.policy, path) or any(
+        return self.may_be_harness(path) or any(
             covers(rule, path, self.ignore_case) for rule in self._watching
         )
 

@@ -16,7 +16,6 @@ from __future__ import annotations
 
 import re
 
-from gate.languages.roles import is_code, is_settings
 from gate.languages.table import GO, JAVASCRIPT, PYTHON, RUST
 from gate.record import Record
 
@@ -175,11 +174,15 @@ def is_runner_settings(path: str) -> bool:
 
 def may_be_run(path: str) -> bool:
     """Whether the file is code, or could decide which tests run."""
+    from gate.languages.roles import is_code
+
     return is_code(path) or may_steer(path)
 
 
 def is_source(path: str) -> bool:
     """Whether it is code or settings, and so not what a test run may leave behind."""
+    from gate.languages.roles import is_settings
+
     return may_be_run(path) or is_settings(path)
 
 

@@ -6,6 +6,7 @@ from gate.record import Record
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterable
     from typing import Literal, Protocol
 
     class Disk(Protocol):
@@ -13,6 +14,29 @@ if TYPE_CHECKING:
 
         def kind(self, path: str) -> Literal["file", "folder"] | None: ...
         def names(self, folder: str) -> list[str]: ...
+
+
+class Unknown(str):
+    """A word with an expansion of unknown value, as it is written. A plain `str` is known."""
+
+
+class Found(Unknown):
+    """Stands for each file that a `find` would list."""
+
+    roots: tuple[str, ...]
+    names: tuple[str, ...]
+
+
+def all_known(words: Iterable[str]) -> bool:
+    return not any(isinstance(word, Unknown) for word in words)
+
+
+def piece_of(word: str, piece: str) -> str:
+    """`piece` was cut from `word`, and is known only if that is."""
+    return Unknown(piece) if isinstance(word, Unknown) else piece
+
+
+UNKNOWN: str = Unknown("?")
 
 
 class Run(Record):

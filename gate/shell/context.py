@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from gate.record import Record
-from gate.shell.values import UNKNOWN
+from gate.shell.analysis import UNKNOWN
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

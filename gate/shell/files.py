@@ -5,8 +5,7 @@ from __future__ import annotations
 import posixpath
 
 from gate import paths
-from gate.shell.analysis import Read, Write
-from gate.shell.values import Found, Unknown
+from gate.shell.analysis import Found, Read, Unknown, Write
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

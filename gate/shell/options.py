@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from gate.shell.values import piece_of
+from gate.shell.analysis import piece_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -9,7 +9,7 @@ from gate.engine.ledger import trust
 from gate.engine.turn import load_turn
 from gate.tracking.ownership import authors
 from gate.tracking.redaction import scrubber
-from gate.tracking.turns.turn_store import age_of, conversation_names, read_record, rewrite_turn
+from gate.tracking.turn_store import age_of, conversation_names, read_record, rewrite_turn
 from gate.workspace import journal, scan, snapshots
 from gate.workspace.files import names_in, remove, remove_folder
 from gate.workspace.store import FILE_NAME, ID_LENGTH

@@ -7,11 +7,9 @@ import os
 from gate import paths
 from gate.engine.ledger import Ledger, load_ledger
 from gate.errors import StateDamaged
-from gate.policy.globs import first_match
 from gate.record import Record
-from gate.rules.coverage import Coverage, may_be_harness
 from gate.tracking.guarded_files import OwnFiles
-from gate.tracking.turns.turn_store import read_record
+from gate.tracking.turn_store import read_record
 from gate.workspace import system
 from gate.workspace.files import read_bytes, remove, spelling_on_disk
 from gate.workspace.store import FILE_NAME, ID_LENGTH, Store
@@ -22,6 +20,7 @@ if TYPE_CHECKING:
 
     from gate.engine.ledger import Digest
     from gate.engine.turn import Turn
+    from gate.rules.coverage import Coverage
     from gate.tracking.project import Project
     from gate.workspace import snapshots
     from gate.workspace.repository.head_log import HeadLog
@@ -73,6 +72,8 @@ class Tree:
     def coverage(self) -> Coverage:
         project = self.project
         if not self._coverage or self._coverage.policy is not project.policy:
+            from gate.rules.coverage import Coverage
+
             held_out = [folder for _, folder in project.held_out_folders()]
             self._coverage = Coverage(project.policy, self.root, project.ignore_case, held_out)
         return self._coverage
@@ -129,7 +130,7 @@ class Tree:
         if self.coverage.is_protected(path):
             return not self.coverage.is_hidden(path)
         is_worth_keeping = content_id not in self._in_git and len(data) <= KEEP_OTHER
-        if is_worth_keeping or may_be_harness(self.project.policy, path):
+        if is_worth_keeping or self.coverage.may_be_harness(path):
             self._to_keep.append(path)
         return False
 
@@ -137,7 +138,7 @@ class Tree:
         waiting, self._to_keep = self._to_keep, []
         private, room = self.private_among(waiting), KEEP_OTHERS_A_SCAN
         for path in waiting:
-            is_needed = room > 0 or may_be_harness(self.project.policy, path)
+            is_needed = room > 0 or self.coverage.may_be_harness(path)
             if path in private or not is_needed:
                 continue
             location = self.location(path)
@@ -159,6 +160,7 @@ class Tree:
             self.store.keep_only(self.store.ids() - unwanted)
 
     def _is_work(self, folder: str) -> bool:
+        from gate.policy.globs import first_match
         from gate.workspace.repository.git import tracks_files_in
 
         policy, name = self.project.policy, folder.rpartition("/")[2]

@@ -7,7 +7,7 @@ import os
 from gate import paths
 from gate.policy.globs import first_match
 from gate.rules import guard
-from gate.rules.coverage import may_be_harness, protect_rules
+from gate.rules.coverage import protect_rules
 from gate.rules.facts import Change
 from gate.workspace import locate, system
 
@@ -78,7 +78,7 @@ class _WriteJudge:
     def change(self, tree: Tree, change: Change, *, is_edit: bool = False) -> list[Finding]:
         path, turn = change.path, self.session.turn
         is_inside = not paths.is_absolute(path) and (
-            tree.coverage.is_protected(path) or may_be_harness(self.policy, path)
+            tree.coverage.is_protected(path) or tree.coverage.may_be_harness(path)
         )
         if not is_inside and path not in tree.own_files:
             return []

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from itertools import takewhile
 
-from gate.shell.analysis import Run
+from gate.shell.analysis import UNKNOWN, Run, Unknown, all_known
 from gate.shell.context import ShellScope
 from gate.shell.files import CHANGES, KEEPS, normal
 from gate.shell.following.expansion import fields_of, text_of
@@ -12,7 +12,6 @@ from gate.shell.options import parse_options
 from gate.shell.parsing.nodes import WordPart
 from gate.shell.programs.effects import Invocation, apply
 from gate.shell.programs.table import WRAPPING, program_of
-from gate.shell.values import UNKNOWN, Unknown, all_known
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+from gate.shell.analysis import UNKNOWN, Found, Unknown, all_known
 from gate.shell.parsing.grammar import MARK
-from gate.shell.values import UNKNOWN, Found, Unknown, all_known
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

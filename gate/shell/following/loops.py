@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
+from gate.shell.analysis import UNKNOWN, all_known
 from gate.shell.following.expansion import fields_of
 from gate.shell.parsing.nodes import Simple
-from gate.shell.values import UNKNOWN, all_known
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

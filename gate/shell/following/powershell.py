@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from gate.record import Record
+from gate.shell.analysis import UNKNOWN, Unknown, all_known, piece_of
 from gate.shell.context import ShellScope
 from gate.shell.files import CHANGES
 from gate.shell.following.execution import launch
 from gate.shell.following.patterns import expand_glob
 from gate.shell.limits import MAX_CODE, PastLimit
 from gate.shell.parsing.powershell import Token, tokens_of, value_of
-from gate.shell.values import UNKNOWN, Unknown, all_known, piece_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

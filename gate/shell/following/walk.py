@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from gate.shell.analysis import Analysis
+from gate.shell.analysis import UNKNOWN, Analysis, Found, Unknown
 from gate.shell.context import StatementContext
 from gate.shell.files import CHANGES, READS
 from gate.shell.following import status
@@ -10,7 +10,6 @@ from gate.shell.following.execution import execute, launch
 from gate.shell.following.expansion import fields_of, text_of
 from gate.shell.parsing.nodes import Simple
 from gate.shell.parsing.statements import parse
-from gate.shell.values import UNKNOWN, Found, Unknown
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from gate.record import Record
-from gate.shell.values import Unknown
+from gate.shell.analysis import Unknown
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

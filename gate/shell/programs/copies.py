@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
+from gate.shell.analysis import UNKNOWN, all_known
 from gate.shell.files import CHANGES, join
 from gate.shell.limits import MAX_LISTED
 from gate.shell.options import parse_options
-from gate.shell.values import UNKNOWN, all_known
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

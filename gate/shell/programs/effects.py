@@ -5,11 +5,11 @@ from __future__ import annotations
 import re
 
 from gate.record import Record
+from gate.shell.analysis import UNKNOWN, Found, Unknown, all_known
 from gate.shell.files import CHANGES, KEEPS
 from gate.shell.options import parse_options
 from gate.shell.parsing.words import unescape
 from gate.shell.programs.table import INERT, KEEPING, PROGRAMS, only_reports
-from gate.shell.values import UNKNOWN, Found, Unknown, all_known
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

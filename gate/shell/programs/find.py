@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
+from gate.shell.analysis import UNKNOWN, Found, all_known
 from gate.shell.files import CHANGES, join
 from gate.shell.programs.unwrap import fill
-from gate.shell.values import UNKNOWN, Found, all_known
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from gate.shell.analysis import Write
+from gate.shell.analysis import UNKNOWN, Write, all_known
 from gate.shell.files import CHANGES, KEEPS, join, normal
 from gate.shell.programs.effects import searched_for
 from gate.shell.programs.git_options import parse_git
-from gate.shell.values import UNKNOWN, all_known
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

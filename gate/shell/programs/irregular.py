@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
+from gate.shell.analysis import UNKNOWN, all_known, piece_of
 from gate.shell.files import CHANGES, KEEPS, join
 from gate.shell.options import parse_options
-from gate.shell.values import UNKNOWN, all_known, piece_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

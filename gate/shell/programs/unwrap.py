@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
+from gate.shell.analysis import UNKNOWN, Found, Unknown, all_known, piece_of
 from gate.shell.files import KEEPS, normal
 from gate.shell.options import parse_options
 from gate.shell.programs.table import WRAPPERS
-from gate.shell.values import UNKNOWN, Found, Unknown, all_known, piece_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from gate.engine.turn import Turn
     from gate.tracking.calls.reach import Reach
     from gate.tracking.tree import Tree, Trees
-    from gate.tracking.turns.turn_store import TurnStore
+    from gate.tracking.turn_store import TurnStore
 
 _MOST_COMMANDS = 30
 _OUTPUT_LIMIT = 4000

@@ -7,7 +7,6 @@ import time
 from gate.engine import ledger as ledgers
 from gate.engine.turn import heeds
 from gate.policy.globs import covers
-from gate.rules.coverage import may_be_harness
 from gate.tracking.held.held_files import is_by, judge_all
 from gate.tracking.turns import conversations
 
@@ -109,7 +108,7 @@ def _is_measured_from_branch(tree: Tree, path: str) -> bool:
 
 def _note_as_agents_own(tree: Tree, ledger: Ledger, path: str) -> None:
     coverage, held = tree.coverage, ledger.held[path]
-    is_compared = coverage.is_classified(path) or may_be_harness(tree.project.policy, path)
+    is_compared = coverage.is_classified(path) or coverage.may_be_harness(path)
     if is_compared and not coverage.is_hidden(path):
         own = ledger.own.setdefault(held.conversation, {})
         users = tree.content(held.trusted)

@@ -16,8 +16,8 @@ from gate.tracking.ownership.authors import commands_in
 from gate.tracking.ownership.sync import Occasion, sync
 from gate.tracking.project import Project
 from gate.tracking.tree import Tree, Trees
+from gate.tracking.turn_store import last_turn, rewrite_turn
 from gate.tracking.turns import conversations
-from gate.tracking.turns.turn_store import last_turn, rewrite_turn
 from gate.verdict import Finding
 from gate.workspace import locate
 from gate.workspace.state import State

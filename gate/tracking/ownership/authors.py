@@ -13,7 +13,7 @@ from gate.engine.authorship import Authors, credit, load_authors, sort_changes
 from gate.engine.ledger import Ledger, names
 from gate.record import Record
 from gate.tracking.ownership import edit_notes
-from gate.tracking.turns.turn_store import read_record
+from gate.tracking.turn_store import read_record
 from gate.workspace import snapshots, system
 from gate.workspace.store import ID_LENGTH
 

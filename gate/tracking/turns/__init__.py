@@ -1,1 +1,1 @@
-"""Stores each conversation's turn, and works out what that turn did to each tree."""
+"""Works out what a conversation's turn did to each tree."""

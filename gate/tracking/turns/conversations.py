@@ -10,7 +10,7 @@ import time
 
 from gate.engine.turn import drop_resolved, red_checks_of, unresolved_in
 from gate.record import Record
-from gate.tracking.turns.turn_store import last_turn, rewrite_turn, stored_turn
+from gate.tracking.turn_store import last_turn, rewrite_turn, stored_turn
 from gate.workspace import system
 
 TYPE_CHECKING = False

@@ -10,7 +10,7 @@ from gate.engine.turn import Turn
 from gate.tracking.ownership.authors import begin_shares
 from gate.tracking.ownership.sync import Occasion, sync
 from gate.tracking.tree import Tree
-from gate.tracking.turns.turn_store import TurnStore
+from gate.tracking.turn_store import TurnStore
 from gate.workspace import snapshots, walk
 from gate.workspace.repository import git
 
