@@ -1,4 +1,4 @@
-"""What gate concludes, with the reasoning, so that every command only has to format it."""
+"""What gate saw and what it concludes, so that every command only has to format it."""
 
 from __future__ import annotations
 
@@ -14,8 +14,29 @@ if TYPE_CHECKING:
     # change stand once the agent has explained it. "tell" puts a change on the receipt.
     Action = Literal["deny", "ask", "hold", "declare", "warn", "tell"]
     Decision = Literal["pass", "deny", "ask", "block"]
+    Result = Literal["passed", "failed", "hidden", "running", "followed"]
 
 GUARD = "guard"  # the section of findings that come from gate itself, not from a rule
+
+
+class Evidence(Record):
+    """The agent's last run of a claim's command."""
+
+    result: Result = "failed"
+    snapshots: dict[str, str] = {}  # the files of each tree when it ended
+    task: str = ""  # set if a background task's exit code will tell the result
+
+
+class FailedRun(Record):
+    """A check, or a command of the agent's, that failed."""
+
+    root: str = ""
+    snapshot: str = ""  # the files that it ran on
+    at: float = 0.0
+    command: str = ""
+    output: str = ""  # its last lines, with secrets blanked
+    tests: list[str] = []  # the failing tests, as the runner names them
+    may_have_edited: bool = False  # the command did more, so its tests may have seen other files
 
 
 class Finding(Record):

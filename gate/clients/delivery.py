@@ -10,7 +10,6 @@ from gate.clients.payload import list_of, object_of, path_in, text_in
 from gate.errors import GateError
 from gate.hook_events import OTHER_EVENTS
 from gate.record import Record
-from gate.text import one_line
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -76,6 +75,8 @@ def receive(data: bytes) -> Delivery:
         raise GateError(f"its input was {'no hook event' if data.strip() else 'empty'}")
     delivery = _translate(payload, text)
     if not delivery.event.name and not _is_known(delivery):
+        from gate.text import one_line
+
         name = one_line(text_in(payload, "hook_event_name"), 60)
         cause = f"it does not know the client that sent `{name}`" if name else ""
         raise UnknownClient(cause or "its input was no hook event of a client that it knows")

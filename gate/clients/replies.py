@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from gate.hook_events import EVENTS
 from gate.record import Record
-from gate.text import clip, plain
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -29,6 +28,8 @@ def answer_to(event_name: str, verdict: Verdict, *, can_ask: bool = True) -> Eve
     kind = EVENTS.get(event_name)
     decision, reason, notices = "", "", list(verdict.notices)
     if verdict.decision != "pass":
+        from gate.text import plain
+
         reason = plain(verdict.reason) or "gate objects to this."
         if kind and kind.objects_by == "permission":
             decision = "ask" if verdict.decision == "ask" and can_ask else "deny"
@@ -43,7 +44,11 @@ def answer_to(event_name: str, verdict: Verdict, *, can_ask: bool = True) -> Eve
 
 
 def _fitted(text: str) -> str:
-    return clip(plain(text), MESSAGE_LIMIT) if text else ""
+    if not text:
+        return ""
+    from gate.text import clip, plain
+
+    return clip(plain(text), MESSAGE_LIMIT)
 
 
 def nested_reply(native_event: str, answer: EventAnswer) -> Json:

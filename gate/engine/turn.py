@@ -4,9 +4,8 @@ from __future__ import annotations
 
 from binascii import crc32
 
-from gate.evidence import Evidence, FailedRun
 from gate.record import Record
-from gate.verdict import GUARD
+from gate.verdict import GUARD, Evidence, FailedRun
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -11,7 +11,6 @@ from gate.engine.regressions import TestResults
 from gate.engine.results import Checked
 from gate.engine.turn import Turn, note_failed_run
 from gate.errors import GateError, StateDamaged
-from gate.evidence import FailedRun
 from gate.execution.check_cache import CheckCache
 from gate.execution.check_process import Attempted, RunRequest, attempt_all, run_requests
 from gate.execution.comparison import RunComparison, results_of
@@ -29,7 +28,7 @@ from gate.tracking.held.facts import Facts
 from gate.tracking.redaction import scrubber
 from gate.tracking.turn_store import TurnStore
 from gate.tracking.turns.work import TreeWork, note_check_output
-from gate.verdict import Finding
+from gate.verdict import FailedRun, Finding
 from gate.workspace import artifacts, bytecode
 from gate.workspace.scratch import ScratchFolder
 

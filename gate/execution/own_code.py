@@ -12,8 +12,7 @@ from collections.abc import Iterable, Mapping
 
 from gate import paths
 from gate.tracking.tree import Tree
-from gate.workspace import artifacts, process
-from gate.workspace.repository import checkouts
+from gate.workspace import artifacts, locate, process
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -33,9 +32,9 @@ def environment_of(tree: Tree, check: Check, root: str) -> dict[str, str]:
 
 def may_import_from_elsewhere(tree: Tree, env: Mapping[str, str]) -> bool:
     """Say whether Python, run in the tree, may load the project from another checkout."""
-    if checkouts.is_worktree(tree.root):
+    if locate.is_worktree(tree.root):
         return True
-    if not (others := checkouts.in_other_checkouts(tree.root)):
+    if not (others := locate.in_other_checkouts(tree.root)):
         return False
     texts = artifacts.editable_installs(artifacts.package_folders(env.get("PATH", "")))
     texts.append(env.get("PYTHONPATH", ""))
@@ -44,7 +43,7 @@ def may_import_from_elsewhere(tree: Tree, env: Mapping[str, str]) -> bool:
 
 def importing_from(root: str, tree: Tree, cwd: str, env: Mapping[str, str]) -> dict[str, str]:
     """Return the environment in which Python imports the project's code from `root` alone."""
-    others = {tree.project.root, tree.root, *checkouts.in_other_checkouts(tree.root)} - {root}
+    others = {tree.project.root, tree.root, *locate.in_other_checkouts(tree.root)} - {root}
     # What was installed for the project's root may be a copy of its code, and not editable.
     sources = [] if root == tree.project.root else [f"{cwd}/src", cwd]
     search = [IMPORT_PROBE_FOLDER, *sources, env.get("PYTHONPATH", "")]
@@ -61,7 +60,7 @@ def borrowed_node_package(tree: Tree, changed: Iterable[str]) -> tuple[str, str]
 
     Each runner resolves modules in its own way, so gate cannot redirect Node as it does Python.
     """
-    others = checkouts.in_other_checkouts(tree.root)
+    others = locate.in_other_checkouts(tree.root)
     folders = {folder for path in changed for folder in paths.ancestors(path)[1:]} if others else ()
     for folder in sorted(folders):
         try:

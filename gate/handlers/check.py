@@ -31,7 +31,7 @@ from gate.tracking.turns.work import work_since
 from gate.tracking.turns.worktrees import differences_from, snapshot_before
 from gate.verdict import GUARD, Finding
 from gate.workspace import locate
-from gate.workspace.repository import checkouts, git
+from gate.workspace.repository import git
 from gate.workspace.repository.policy_files import PolicyFiles
 
 
@@ -107,7 +107,7 @@ def session_at_base(
     is_exact: bool = False,
 ) -> tuple[Session, str]:
     """Open the project under the policy of the commit where the branch began. Return both."""
-    if not checkouts.checkout_of(locate.real(start)):
+    if not locate.checkout_of(locate.real(start)):
         raise GateError("--base needs a git repository")
     commit = git.commit_of(start, ref) if is_exact else git.branch_point(start, ref)
     files = PolicyFiles(start, commit, options.policy_flag)

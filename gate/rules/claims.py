@@ -12,9 +12,9 @@ from gate.verdict import Finding
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from gate.event import Call
-    from gate.evidence import Evidence, Result
     from gate.policy.schema import Claim, Policy
     from gate.shell.analysis import Analysis, Run
+    from gate.verdict import Evidence, Result
 
 
 BUILT_IN = "tests-pass"

@@ -8,7 +8,6 @@ from gate import paths
 from gate.record import Record
 from gate.tracking.settings_files import all_settings_files
 from gate.workspace import locate, system
-from gate.workspace.repository import checkouts
 from gate.workspace.state import State
 from gate.workspace.system import expand_home
 
@@ -127,7 +126,7 @@ class Project:
     def _tree_holding(self, path: str) -> str:
         folder = path if os.path.isdir(path) else os.path.dirname(path)
         if folder not in self._trees:
-            self._trees[folder] = checkouts.tree_holding(folder, self.root)
+            self._trees[folder] = locate.tree_holding(folder, self.root)
         return self._trees[folder]
 
     def held_out_folders(self) -> list[tuple[str, str]]:

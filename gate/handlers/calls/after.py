@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 
 from gate.engine.turn import heeds
-from gate.text import listing
 from gate.tracking.calls.reach import Reach
 from gate.verdict import Verdict
 
@@ -13,10 +12,9 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from gate.engine.ledger import Ledger
     from gate.event import Call
-    from gate.evidence import FailedRun
     from gate.handlers.session import Session
     from gate.tracking.tree import Tree
-    from gate.verdict import Finding
+    from gate.verdict import FailedRun, Finding
 
 _PACKAGE_FOLDERS = ("site-packages", "dist-packages", "node_modules")
 
@@ -55,6 +53,7 @@ def after_call(session: Session, call: Call) -> Verdict:
     if not findings:
         return Verdict(ran=ran)
     from gate.engine import decide
+    from gate.text import listing
     from gate.tracking.calls.git_commands import sets_work_aside
     from gate.tracking.held.held_files import restore_advice
 
@@ -75,7 +74,7 @@ def _casts_doubt_on_passes(reach: Reach, failure: FailedRun | None) -> bool:
         return True
     if not reach.runs or not reach.may_write:
         return False
-    from gate.runners.testing import runs_tests
+    from gate.runners.jobs import runs_tests
 
     if not (runs_tests(reach.runs) or reach.may_run_a_check()):
         return bool(failure and failure.tests)

@@ -22,7 +22,7 @@ from gate.tracking.settings_files import entries_in, files_of, user_files
 from gate.workspace import locate
 from gate.workspace.files import read_bytes
 from gate.workspace.process import find_program
-from gate.workspace.repository import checkouts, git
+from gate.workspace.repository import git
 from gate.workspace.state import last_fired
 
 _SECONDS = 20
@@ -97,7 +97,7 @@ def state_folder(root: str, environ: Mapping[str, str]) -> Finding:
 
 def repository(root: str) -> Iterator[Finding]:
     try:
-        if checkouts.checkout_of(root):
+        if locate.checkout_of(root):
             git.require(root, "rev-parse", "--git-dir")
     except GateError as error:
         yield "warning", f"gate will take what a merge brings for the agent's work, since {error}"

@@ -5,8 +5,7 @@ from __future__ import annotations
 from gate import paths
 from gate.clients.table import is_agents_process
 from gate.engine.turn import note_failed_run
-from gate.evidence import Evidence, FailedRun
-from gate.text import clip, plain, redact
+from gate.verdict import Evidence, FailedRun
 from gate.workspace import system
 
 TYPE_CHECKING = False
@@ -24,6 +23,8 @@ _OUTPUT_LIMIT = 4000
 
 def as_kept(text: str, scrub: Callable[[str], str], limit: int = _OUTPUT_LIMIT) -> str:
     """Shorten a command or its output and blank its secrets, so that it may be stored."""
+    from gate.text import clip, plain, redact
+
     return clip(redact(plain(clip(scrub(text), 4 * _OUTPUT_LIMIT))), limit)
 
 

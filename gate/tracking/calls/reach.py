@@ -56,7 +56,7 @@ class Reach:
         self.may_write = call.kind in ("edit", "opaque")
         self.is_aimed = bool(call.edits)  # An aimed call can change only the files that it names.
         if call.kind == "shell":
-            from gate.runners.testing import runs_a_script, runs_only_tests
+            from gate.runners.jobs import runs_a_script, runs_only_tests
 
             self.analysis = analyse_call(call, self.cwd, user_home(project.environ))
             self.may_write = not self.analysis.read_only
@@ -168,7 +168,7 @@ class Reach:
     def _seldom_edits(self) -> bool:
         if not self.analysis or any(write.below for write in self.analysis.writes):
             return False
-        from gate.runners.testing import seldom_edits
+        from gate.runners.jobs import seldom_edits
 
         return seldom_edits(self.runs)
 

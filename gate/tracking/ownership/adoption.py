@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from gate.tracking.held.facts import Facts
-from gate.workspace.repository.checkouts import nested_checkout
+from gate.workspace.locate import nested_checkout
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -12,8 +12,8 @@ from __future__ import annotations
 from gate import paths
 from gate.engine.merge import Conflict, merge
 from gate.tracking.tree import UNAVAILABLE, Tree
+from gate.workspace.locate import nested_checkout
 from gate.workspace.repository import git
-from gate.workspace.repository.checkouts import nested_checkout
 from gate.workspace.store import ID_LENGTH, LINK
 
 TYPE_CHECKING = False

@@ -1,1 +1,1 @@
-"""Reads a git repository: its checkouts, its commits, and how they differ from the files."""
+"""Reads a git repository: its commits, and how they differ from the files."""

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Mapping
 
 from gate.errors import GateError
 from gate.workspace.files import spelling_on_disk
-from gate.workspace.repository.checkouts import nested_checkout
+from gate.workspace.locate import nested_checkout
 from gate.workspace.store import EXECUTABLE, ID_LENGTH, LINK
 
 # A hook may inherit these from a git hook or a shell, and they would point at another repository.

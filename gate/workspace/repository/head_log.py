@@ -14,7 +14,7 @@ import time
 from gate.record import Record
 from gate.workspace import system
 from gate.workspace.files import read_bytes
-from gate.workspace.repository.checkouts import checkout_of
+from gate.workspace.locate import checkout_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -6,8 +6,8 @@ import os
 
 from gate.record import Record
 from gate.workspace.files import read_bytes
+from gate.workspace.locate import checkout_of
 from gate.workspace.repository import git
-from gate.workspace.repository.checkouts import checkout_of
 
 # A move holds the commits before and after, and the action as a reflog would name it.
 Move = tuple[str, str, str]
