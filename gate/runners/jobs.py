@@ -48,12 +48,12 @@ _TAKES_A_PACKAGE = ("--with", "--group", "--extra", "--from", "--only-group", "-
 _TESTING = ("test", "tox", "nox", "coverage")
 # These programs have many jobs, and one of their first words says which is meant.
 _LAUNCHERS = (*PACKAGE_MANAGERS, "make", *(name for name in SUBCOMMANDS if name in BY_PROGRAM))
-_CHECKERS = (*CHECKERS, "typecheck", "vet", "clippy")
+_ONLY_LOOKING = (*CHECKERS, "typecheck", "vet", "clippy")
 _LINTING = ("lint", "typecheck", "check", "build", "vet", "clippy", "fmt", "format")
 _REWRITING = ("--fix", "--write", "--update", "--snapshot-update", "-u")
 _KNOWN = ("cd", "export", "set", "git", "mkdir", "rm", *FORMATTERS, *_LINTING)
 # pre-commit runs whatever its settings name.
-_LINTERS = set(LINTERS) - {"pre-commit"}
+_SELF_CONTAINED = set(LINTERS) - {"pre-commit"}
 
 
 class Duty(Record):
@@ -131,7 +131,7 @@ def runs_only_tests(runs: tuple[Run, ...]) -> bool:
 
 def runs_a_script(runs: tuple[Run, ...]) -> bool:
     """Whether some program is neither a test runner nor a tool whose job gate knows."""
-    plain = {*_TESTING, *_KNOWN, *_LINTERS, *INERT.split(), *KEEPING.split(), *PROGRAMS}
+    plain = {*_TESTING, *_KNOWN, *_SELF_CONTAINED, *INERT.split(), *KEEPING.split(), *PROGRAMS}
     plain -= {"perl", "ruby"}
     return not plain.issuperset(map(_job_of, runs))
 
@@ -151,7 +151,7 @@ def _seldom_edits(run: Run) -> bool:
         return first in ("fetch", "push", "add", "status", "diff", "log")
     if job in ("pip", "pip3", *PACKAGE_MANAGERS):
         return job.startswith("pip") or first in ("install", "ci", "i")
-    is_quiet = job in (*_TESTING, *_CHECKERS, "cd", "export", "set", "mkdir", *INERT.split())
+    is_quiet = job in (*_TESTING, *_ONLY_LOOKING, "cd", "export", "set", "mkdir", *INERT.split())
     return is_quiet or (job == "ruff" and first == "check")
 
 
