@@ -29,10 +29,11 @@ _INHERITED_ASSERTIONS = (
     r"|True|False|Raises(?:Regex)?|CountEqual|(?:Greater|Less)(?:Equal)?)"
 )
 _INHERITED_RUNNING = r"run|debug|__call__|_callTestMethod|skipTest|subTest|failureException"
+_INHERITED = rf"assert\w*|fail|{_INHERITED_RUNNING}"
 _MACROS = r"(?:debug_)?assert(?:_eq|_ne)?!"
 # Source that holds none of these has nothing to be found here.
 HINT = (
-    rf"setattr|expect\.extend|macro_rules|(?:def |  )(?:assert\w*|fail|{_INHERITED_RUNNING}) ?[(=]"
+    rf"setattr|expect\.extend|macro_rules|def +(?:{_INHERITED})\b|\s(?:{_INHERITED}) *="
     r"|\b(?:assert|expect|fail|raises|approx|Object\.is|(?:global\w*\.)?(?:test|it|describe)\b"
     r"|builtins|pytest|unittest)[\w.]{0,40} *=[^=>]"
 )
