@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import os
 import re
+from codecs import BOM_UTF8
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -55,7 +56,7 @@ def style_for(path: str) -> Style:
     is_computed = any(str(value).startswith(COMPUTED) for value in options.values())
     is_known = not (options.get(ELSEWHERE) or is_computed or has_flags)
     if not is_known:
-        options |= _shown_by(text_of(manifest))
+        options |= _shown_by(manifest)
     return Style(
         _number(options.get("tabWidth"), Style.tab_width),
         options.get("useTabs") is True,
@@ -70,15 +71,15 @@ def _number(value: object, otherwise: int) -> int:
     return int(str(value)) if re.fullmatch(r"[1-9][0-9]{0,3}", str(value)) else otherwise
 
 
-def _shown_by(formatted_json: str) -> _Options:
+def _shown_by(formatted_json: bytes) -> _Options:
     """Return the options that can be seen in a file which Prettier has formatted."""
-    found = re.match(r'\{(\r?)\n([ \t]+)"', formatted_json)
+    found = re.match(rb'\{(\r?)\n([ \t]+)"', formatted_json.removeprefix(BOM_UTF8))
     if not found:
         return {}
     carriage_return, margin = found.groups()
     options: _Options = {
         "endOfLine": "crlf" if carriage_return else "lf",
-        "useTabs": "\t" in margin,
+        "useTabs": b"\t" in margin,
     }
     return options if options["useTabs"] else options | {"tabWidth": len(margin)}
 
@@ -102,9 +103,8 @@ def _from_prettier(path: str, folders: list[str]) -> _Options:
 
 def _settings_in(folder: str) -> Iterator[object]:
     for name in ("package.json", "package.yaml"):
-        if settings := table(readable(name, text_of(read_bytes(f"{folder}/{name}")))).get(
-            "prettier"
-        ):
+        manifest = readable(name, text_of(read_bytes(f"{folder}/{name}")))
+        if settings := table(manifest).get("prettier"):
             yield settings
     for name in _SETTINGS_FILES:
         if (content := read_bytes(f"{folder}/{name}")) is not None:
