@@ -10,15 +10,14 @@ from gate.policy.diagnostic import Diagnostic, quoted
 from gate.policy.globs import covers
 from gate.policy.schema import Check
 from gate.runners.detect import runner_of
-from gate.runners.table import is_test_file
+from gate.runners.table import MAKEFILES, is_test_file
 from gate.shell.analysis import Run
 
-_MAKEFILES = ("GNUmakefile", "makefile", "Makefile")
 _PACKAGE = "package.json"
 # The files that a program takes its work from. It reads the first that exists.
 _DEFINED_BY = {
-    "make": _MAKEFILES,
-    "gmake": _MAKEFILES,
+    "make": MAKEFILES,
+    "gmake": MAKEFILES,
     "just": ("justfile", "Justfile", ".justfile"),
     "task": ("Taskfile.yml", "Taskfile.yaml"),
     "rake": ("Rakefile",),

@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 
 from gate.record import Record
-from gate.runners.programs import PACKAGE_MANAGERS, real_program
+from gate.runners.programs import real_program
 from gate.runners.table import BY_PROGRAM
-from gate.shell.programs.table import INERT, KEEPING, PROGRAMS, only_reports
+from gate.shell.programs.table import INERT, KEEPING, PACKAGE_MANAGERS, PROGRAMS, only_reports
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

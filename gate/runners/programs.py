@@ -6,12 +6,12 @@ import re
 
 from gate.languages.table import language_of
 from gate.runners.table import BY_PROGRAM
+from gate.shell.programs.table import PACKAGE_MANAGERS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
-PACKAGE_MANAGERS = ("npm", "pnpm", "yarn", "bun")
 # These run the rest of their command line, after options of their own.
 _PREFIXES = ("cross-env", "c8", "nyc", "dotenv", "env-cmd")
 

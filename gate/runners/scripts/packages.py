@@ -7,11 +7,12 @@ import shlex
 from fnmatch import fnmatchcase
 
 from gate.paths import below, joined, upwards
-from gate.runners.programs import PACKAGE_MANAGERS, has_option
+from gate.runners.programs import has_option
 from gate.runners.scripts.steps import Script
 from gate.runners.table import BY_PROGRAM
 from gate.settings.values import array, dig, table
 from gate.shell.options import parse_options
+from gate.shell.programs.table import PACKAGE_MANAGERS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

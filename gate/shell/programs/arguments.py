@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from gate.shell.options import parse_options
-from gate.shell.programs.table import PROGRAMS
+from gate.shell.programs.table import PACKAGE_MANAGERS, PROGRAMS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -25,7 +25,6 @@ _VALUED = {
     "yarn": "--cwd",
 }
 _ONE_DASH = ("find", "go", "java", "terraform", "tofu", "xcodebuild")  # `-name` is one option
-_SCRIPT_RUNNERS = ("npm", "pnpm", "yarn", "bun")
 
 
 def _is_cmdlet(name: str) -> bool:
@@ -75,7 +74,7 @@ class Arguments:
             self.possible_flags += _other_readings(args)
         self.words, self._maybe_values = options.operands, options.maybe_values
         names_script = len(self.words) > 1 and self.words[0] in ("run", "run-script")
-        if names_script and self.program in _SCRIPT_RUNNERS:
+        if names_script and self.program in PACKAGE_MANAGERS:
             self.words, self._maybe_values = self.words[1:], set()
 
     @staticmethod

@@ -178,6 +178,7 @@ WRAPPERS = {
 }
 WRAPPING = {name.partition(" ")[0] for name in WRAPPERS}
 
+PACKAGE_MANAGERS = ("npm", "pnpm", "yarn", "bun")
 # They neither show nor change a file, whatever their arguments.
 INERT = (
     ": [ b2sum basename break cksum cmp continue date df dirname dirs du echo env expr false file "
