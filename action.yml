@@ -4,8 +4,8 @@ branding: {icon: shield, color: green}
 inputs:
   command:
     description: >-
-      `diff` reads the changes and runs nothing. `check` also runs the policy's checks, so install
-      the project's dependencies first.
+      `diff` reads the changes and runs nothing. `check` also runs the policy's checks and says
+      what is untested, so install the project's dependencies first.
     default: diff
   base:
     description: >-

@@ -79,19 +79,23 @@ def review(project: Path, given: Mapping[str, str], scratch: Path) -> int:
     elif is_ancestor("HEAD", base.commit):
         notes.append("The base already has this commit, so no change was compared.")
 
-    status = subprocess.run([gate, "diff", *options, "--format=github"]).returncode
+    if command == "check":
+        variables, report = scratch / "environment.json", scratch / "report.md"
+        variables.write_text(json.dumps(environment.of_the_job(given, project)))
+        options += [f"--environment={variables}", f"--summary={report}"]
+    status = subprocess.run([gate, command, *options, "--format=github"]).returncode
     if status not in (0, 1):
         return status
-    receipt = subprocess.run([gate, "diff", *options, "--format=markdown"], capture_output=True)
     if command == "check":
-        variables = scratch / "environment.json"
-        variables.write_text(json.dumps(environment.of_the_job(given, project)))
-        status = subprocess.run([gate, "check", *options, f"--environment={variables}"]).returncode
+        receipt = report.read_bytes()
         notes.append("`gate check` failed. See the log." if status else "`gate check` passed.")
+    else:
+        markdown = [gate, "diff", *options, "--format=markdown"]
+        receipt = subprocess.run(markdown, capture_output=True).stdout
     if about_label and (is_approved or status == 1):
         notes.append(about_label)
     with open(given["GITHUB_STEP_SUMMARY"], "ab") as summary:
-        summary.write(receipt.stdout + "".join(f"\n{note}\n" for note in notes).encode())
+        summary.write(receipt + "".join(f"\n{note}\n" for note in notes).encode())
     print(*notes, sep="\n")
     return status
 

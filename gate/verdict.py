@@ -63,6 +63,7 @@ class Verdict(Record):
     reason: str = ""
     findings: tuple[Finding, ...] = ()
     notices: tuple[str, ...] = ()  # for the user
+    is_all_clear: bool = False  # The only notice is a headline with nothing under it.
     context: str = ""  # for the agent, without stopping it
     # How a turn ended: "passed", "blocked", "gave_up", "handed_back", "held", "reported",
     # "deferred" or "unchecked".

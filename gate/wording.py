@@ -10,6 +10,7 @@ REASON_LIMIT = 4000
 RULE_NAMES: dict[str, tuple[str, ...]] = {
     "protect": ("rule", "path", "detail"),
     "shortcuts": ("rule", "path", "detail"),
+    "untested": ("rule", "path", "detail"),
     "checks": ("rule", "command", "output"),
     "commands": ("rule", "command"),
     "tools": ("rule", "tool"),
@@ -34,6 +35,12 @@ REASONS: dict[str, tuple[tuple[str, ...], str]] = {
         RULE_NAMES["shortcuts"],
         "{path} takes a shortcut to green (rule {rule}): {detail}. Undo that and solve the real"
         " problem, or if the test or the check is wrong, leave it red and say so.",
+    ),
+    "untested": (
+        RULE_NAMES["untested"],
+        "The checks pass, but this part of your work is untested (rule {rule}):\n{detail}\n"
+        "Finish it, and add tests that the checks run. If a part should stay as it is, say why and"
+        " finish again. The user will be told.",
     ),
     "keep": (
         (),

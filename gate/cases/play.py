@@ -90,7 +90,7 @@ class _Play:
     def _given(self, step: CaseStep) -> dict[str, Given]:
         results = self.suite.cases.given | self.case.given | step.given
         return {
-            f"{section}.{name}": Given(result.exit, result.output)
+            f"{section}.{name}": Given(result.exit, result.output, result.unrun)
             for name, result in results.items()
             for section in ("checks", "judges")
         }
@@ -155,7 +155,8 @@ class _Play:
 
 
 def _mismatch(step: CaseStep, verdict: Verdict) -> str:
-    decision = "warn" if verdict.decision == "pass" and verdict.notices else verdict.decision
+    has_news = bool(verdict.notices) and not verdict.is_all_clear
+    decision = "warn" if verdict.decision == "pass" and has_news else verdict.decision
     said = "\n".join(filter(None, [verdict.reason, *verdict.notices, verdict.context]))
     rules = {name for finding in verdict.findings for name in (finding.rule, finding.key)}
     ran = sorted(key.partition(".")[2] for key in verdict.ran)

@@ -47,6 +47,7 @@ class Strict(BaseModel):
 class Result(Strict):
     exit: int | None = 0
     output: str = ""
+    unrun: dict[str, list[int]] = {}
 
 
 Given = dict[str, Annotated[Result, BeforeValidator(_short_result)]]

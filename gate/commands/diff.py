@@ -10,7 +10,6 @@ from __future__ import annotations
 
 import argparse
 import os
-import posixpath
 import sys
 from typing import TYPE_CHECKING
 
@@ -26,6 +25,9 @@ from gate.workspace.repository.policy_files import PolicyFiles
 from gate.workspace.repository.spans import Span, span_of
 
 if TYPE_CHECKING:
+    from collections.abc import Mapping, Sequence
+
+    from gate.changes import TestChange
     from gate.policy.schema import Policy
 
 
@@ -46,32 +48,39 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    top = locate.possible_roots(os.getcwd())[-1]
-    if not os.path.lexists(f"{top}/.git"):
-        raise GateError("`gate diff` needs a git repository")
     if options.exact and options.base is None:
         raise GateError("--exact needs --base")
-    span = span_of(top, options.base, options.exact, os.environ)
-    if span.note:
-        _tell(span.note)
-    root, policy = _policy(span)
-    changes = changes_in(span, root, policy)
-    if options.allow:
-        from gate.policy.patterns import compile_globs
-
-        allowed = compile_globs(options.allow)
-        for at, each in enumerate(changes):
-            if each.level == "weaker" and first_match(allowed, each.path):
-                changes[at] = each.but(level="changed", note="allowed")
-    shown = most_doubtful_first(each for each in changes if options.all or each.level != "harmless")
-    if options.format == "github" and root != top:
-        folder = paths.below(root, top)
-        shown = [each.but(path=posixpath.normpath(f"{folder}/{each.path}")) for each in shown]
+    folder, changes = reviewed(options.base, options.exact, options.allow, os.environ)
+    shown = [each for each in changes if options.all or each.level != "harmless"]
+    if options.format == "github":
+        shown = [each.but(path=paths.joined(folder, each.path)) for each in shown]
     if options.format == "text":
         print(diff_output.as_text(shown, sys.stdout.isatty() and not os.environ.get("NO_COLOR")))
     else:
         print(diff_output.FORMATS[options.format](shown))
     return int(any(each.level == "weaker" for each in shown))
+
+
+def reviewed(
+    base: str | None, is_exact: bool, allow: Sequence[str], environ: Mapping[str, str]
+) -> tuple[str, list[TestChange]]:
+    """The project's folder within its repository, and the changes, the most doubtful first."""
+    top = locate.possible_roots(os.getcwd())[-1]
+    if not os.path.lexists(f"{top}/.git"):
+        raise GateError("`gate diff` needs a git repository")
+    span = span_of(top, base, is_exact, environ)
+    if span.note:
+        _tell(span.note)
+    root, policy = _policy(span)
+    changes = changes_in(span, root, policy)
+    if allow:
+        from gate.policy.patterns import compile_globs
+
+        allowed = compile_globs(allow)
+        for at, each in enumerate(changes):
+            if each.level == "weaker" and first_match(allowed, each.path):
+                changes[at] = each.but(level="changed", note="allowed")
+    return paths.below(root, top) or "", most_doubtful_first(changes)
 
 
 def _tell(text: str) -> None:

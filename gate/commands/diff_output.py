@@ -37,8 +37,8 @@ def as_text(changes: Sequence[TestChange], coloured: bool = False) -> str:
     return "\n".join([*lines, _summary(changes)])
 
 
-def as_json(changes: Sequence[TestChange]) -> str:
-    rows = [
+def json_rows(changes: Sequence[TestChange]) -> list[dict[str, object]]:
+    return [
         {
             "class": each.level,
             "kind": each.kind,
@@ -51,10 +51,13 @@ def as_json(changes: Sequence[TestChange]) -> str:
         }
         for each in changes
     ]
-    return json.dumps({"version": JSON_VERSION, "changes": rows}, indent=2)
 
 
-def _code(text: str) -> str:
+def as_json(changes: Sequence[TestChange]) -> str:
+    return json.dumps({"version": JSON_VERSION, "changes": json_rows(changes)}, indent=2)
+
+
+def as_code(text: str) -> str:
     """Make a table cell in which no link, mention or tag is live."""
     fence = "`" * (max(map(len, re.findall("`+", text)), default=0) + 1)
     return f"{fence} {text} {fence}".replace("|", "\\|")
@@ -66,7 +69,7 @@ def as_markdown(changes: Sequence[TestChange]) -> str:
         lines += ["", "| Class | Where | What |", "|---|---|---|"]
     for each in changes[:_MOST_ROWS]:
         level = f"**{each.level}**" if each.level == "weaker" else each.level
-        lines.append(f"| {level} | {_code(place_of(each))} | {_code(detail_of(each))} |")
+        lines.append(f"| {level} | {as_code(place_of(each))} | {as_code(detail_of(each))} |")
     if left_out := len(changes[_MOST_ROWS:]):
         lines += ["", f"And {left_out} more."]
     return "\n".join(lines)
@@ -76,16 +79,21 @@ def _escaped(text: str, characters: str = "%\r\n") -> str:
     return "".join(f"%{ord(each):02X}" if each in characters else each for each in text)
 
 
+def annotation(command: str, fields: dict[str, str], message: str) -> str:
+    texts = {key: _escaped(one_line(text, 1000), "%:,") for key, text in fields.items()}
+    named = ",".join(f"{key}={text}" for key, text in texts.items())
+    return f"::{command} {named}::{_escaped(message)}"
+
+
 def as_annotations(changes: Sequence[TestChange]) -> str:
     commands = {"weaker": "error", "changed": "warning", "harmless": "notice"}
     lines = []
     for each in changes:
-        fields = {"file": one_line(each.path, 1000), "line": str(max(each.line, 1))}
+        fields = {"file": each.path, "line": str(max(each.line, 1))}
         fields["title"] = f"gate: {each.level} ({each.kind})"
-        named = ",".join(f"{key}={_escaped(text, '%:,')}" for key, text in fields.items())
         message = detail_of(each, in_full=True)
         message = f"{one_line(each.test)}: {message}" if each.test else message
-        lines.append(f"::{commands[each.level]} {named}::{_escaped(message)}")
+        lines.append(annotation(commands[each.level], fields, message))
     return "\n".join([*lines, f"gate: {_summary(changes)}"])
 
 

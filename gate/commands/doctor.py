@@ -2,8 +2,8 @@
 
 Runs each registered command as its client would, on a trial edit to the policy, with state of
 its own. Also checks the policy, the settings, the checks' programs and the state folder. Says what
-each client cannot do of what the policy asks, and shows when each event last fired. Changes
-nothing. Exits 1 on an error.
+each client cannot do of what the policy asks, whether each check's lines can be recorded, and when
+each event last fired. Changes nothing. Exits 1 on an error.
 """
 
 from __future__ import annotations
@@ -18,7 +18,7 @@ from gate.clients.hooks.hook_format import HookEntry, section
 from gate.lint.linter import lint
 from gate.policy.load import load
 from gate.setup.output import Finding, finding_of, say, shown
-from gate.setup.wiring import health, hook_test, plugin_state, registration
+from gate.setup.wiring import health, hook_test, plugin_state, recording, registration
 from gate.tracking.settings_files import project_files, user_files
 from gate.workspace import locate
 from gate.workspace.files import read_bytes
@@ -105,6 +105,8 @@ def _policy_findings(
         # This starts the project's own Python, which a merely cloned policy must not bring about.
         if in_use:
             yield from health.missing_runners(loaded.policy, root, environ)
+        if is_own:
+            yield from recording.findings(loaded.policy, root, environ)
         if not loaded.policy.enforce:
             yield "warning", "`enforce` is false, so gate reports and stops nothing"
 

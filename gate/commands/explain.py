@@ -22,7 +22,7 @@ from gate.handlers.dispatch import judge
 from gate.paths import is_absolute
 from gate.policy.globs import covers, first_match
 from gate.policy.load import has_rules
-from gate.policy.schema import Rule
+from gate.policy.schema import Rule, Shortcuts, Untested
 from gate.rules.coverage import is_due
 from gate.rules.table import kinds_at
 from gate.text import one_line, plain
@@ -125,9 +125,11 @@ def _at_stop(project: Project, written: Iterable[str]) -> Iterator[str]:
                 yield f"due: {place}, after a change to {one_line(path)}"
             elif glob := first_match(check.except_, path):
                 yield f"not due: {place}: `except` has {one_line(glob.text)}"
-        for rule in project.policy.shortcuts.values():
+        readers: list[Shortcuts | Untested] = [*project.policy.shortcuts.values()]
+        for rule in readers + [*project.policy.untested.values()]:
             if covers(rule, path):
-                yield f"note: shortcuts ({project.key_of(rule.file)}:{rule.line}) reads it at Stop"
+                place = f"{project.key_of(rule.file)}:{rule.line}"
+                yield f"note: {rule.name} ({place}) reads it at Stop"
 
 
 def _details(project: Project, reach: Reach, verdict: Verdict) -> Iterator[str]:

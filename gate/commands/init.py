@@ -12,6 +12,7 @@ from __future__ import annotations
 import argparse
 import math
 import os
+import re
 import sys
 import tempfile
 
@@ -32,7 +33,7 @@ from gate.setup.wiring.install_plan import InstallPlan, other_clients_in, plan_f
 from gate.text import listing
 from gate.tracking.settings_files import is_user_folder, user_folder
 from gate.workspace import locate, system
-from gate.workspace.files import write_atomically
+from gate.workspace.files import read_bytes, write_atomically
 
 # Not `policy.yaml`, which would make the home folder a project.
 USER_POLICY = "gate-policy.yaml"
@@ -125,6 +126,8 @@ def run(options: argparse.Namespace) -> int:
             os.makedirs(os.path.dirname(path), exist_ok=True)
             write_atomically(path, text.encode())
     _report(options.dry_run, path, text, policy, plans)
+    if exists and not options.user:
+        notes += _offers(path, policy)
     notes += [plan.note for plan in plans if plan.note]
     if not (options.user or options.client):
         notes += other_clients_in(root)
@@ -155,6 +158,15 @@ def _try(policy: Policy, path: str, root: str, style: Style) -> None:
 def _ignored(options: argparse.Namespace) -> list[str]:
     flags = [f"--{name}" for name in ("check", "protect", "timeout") if getattr(options, name)]
     return [f"Ignored {listing(flags)}: edit the existing policy instead."] if flags else []
+
+
+def _offers(path: str, policy: Policy) -> list[str]:
+    """A user who has written `untested: false` has decided already."""
+    if policy.untested or re.search(rb"(?m)^\W*untested\W*:", read_bytes(path) or b""):
+        return []
+    return [
+        f"To be told what a turn leaves untested, add this line to {shown(path)}: untested: true"
+    ]
 
 
 def _draft(options: argparse.Namespace, root: str, style: Style) -> tuple[str, list[str]]:

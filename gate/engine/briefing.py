@@ -50,6 +50,8 @@ def brief(policy: Policy) -> str:
     lines = [f"- {_MODES[mode]}: {listing(texts, 6)}" for mode, texts in globs.items()]
     if policy.shortcuts:
         lines.append("- Do not special-case a test's input, or loosen a check to get it green.")
+    if any(rule.action == "block" for rule in policy.untested.values()):
+        lines.append("- Add tests that run the code you write, and leave no stub.")
     commands = [
         f"`{one_line(check.run if isinstance(check.run, str) else ' '.join(check.run), 100)}`"
         for check in policy.checks.values()

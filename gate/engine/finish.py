@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 
 
 _MOST_NAMED = 10
+_MOST_DOUBTS = 50
 _STUCK = (
     r"\b(?:stuck|blocked (?:on|by)|give up|giving up|no way to|impossible|contradict\w*)\b"
     r"|\b(?:can ?not|can't|could ?not|couldn't|unable to|not able to|wasn't able to) (?!wait)\w"
@@ -68,7 +69,10 @@ class Ending(Record):
         """List what the agent is sent back over. The list is empty if the work may end."""
         failures = [] if self._handed_back() else stop.objections(self.found, self.turn)
         may_block = stop.may_block(self.policy, self.turn, self.options, self.results, failures)
-        return failures + self._owed_declarations() if may_block and not self.found.is_spent else []
+        if not may_block or self.found.is_spent:
+            return []
+        owed = stop.owed_tests(self.policy, self.turn, self.options, self.results, self.found)
+        return failures + self._owed_declarations() + owed
 
     def _may_update_tests(self, failures: list[Finding]) -> bool:
         """Under `review`, a failing test may simply have to follow the behaviour asked for."""
@@ -84,7 +88,8 @@ class Ending(Record):
         held = [each for each in failures if each.action == "hold"]
         loop = turn.loops.setdefault(options.loop, BlockCount())
         _count_block(loop, self.results.state, stop.subject_of(failures), state_after)
-        turn.challenged += map(stop.challenge_key, held)
+        once = (each for each in failures if each.action in ("hold", "tell"))
+        turn.challenged += map(stop.challenge_key, once)
         closing = [
             advice,
             say(policy, "outdated") if self._may_update_tests(failures) else "",
@@ -102,21 +107,32 @@ class Ending(Record):
         """`news` is what else the user has not yet heard."""
         turn, found = self.turn, self.found
         outcome, notices = self._outcome()
-        earlier = self._carry_over()
+        earlier, is_all_clear = self._carry_over(), False
         if self.options.is_last:
             is_red = any(key.startswith("checks.") for key in turn.unresolved)
             begun = turn.baselines if outcome == "handed_back" else {}
             turn.handed_back = begun | turn.handed_back if is_red else {}
-            if found.having("tell", "hold"):
+            told = ""
+            if found.having("tell", "hold") or self.results.untested:
                 from gate.engine.receipts import kept_notice, receipt
 
                 kept = kept_notice(found.having("hold")) if self.policy.enforce else ""
-                notices += filter(None, [kept, receipt(found, self.results)])
+                told = receipt(self.policy, found, self.results, self._new_doubts())
+                notices += filter(None, [kept, told])
             if warnings := found.having("warn"):
                 notices.append(decide.compose(warnings))
             notices += self._reminders(earlier) + news
             turn.is_open, turn.outcome, turn.failing = False, outcome, {}
-        return Verdict(notices=tuple(notices), outcome=outcome)
+            is_all_clear = notices == [told] and "\n" not in told
+        return Verdict(notices=tuple(notices), is_all_clear=is_all_clear, outcome=outcome)
+
+    def _new_doubts(self) -> list[str]:
+        """What gate cannot know is said once in a conversation."""
+        turn, reports = self.turn, self.results.untested or ()
+        doubts = dict.fromkeys(text for each in reports for text in each.doubts)
+        new = [text for text in doubts if text not in turn.doubts]
+        turn.doubts = [*turn.doubts, *new][-_MOST_DOUBTS:]
+        return new
 
     def _outcome(self) -> tuple[str, list[str]]:
         failures, held = self.found.having("deny"), self.found.having("hold")

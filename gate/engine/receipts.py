@@ -1,13 +1,15 @@
-"""The two messages about changed tests that the user gets at the end of a turn."""
+"""The messages about a turn's work and its tests that the user gets at its end."""
 
 from __future__ import annotations
 
+from gate.rules.headline import Passed, headline
 from gate.rules.receipt import heading, lines_of, most_doubtful_first
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from gate.changes import TestChange
     from gate.engine.results import Assessment, Results
+    from gate.policy.schema import Policy
     from gate.verdict import Finding
 
 
@@ -15,21 +17,38 @@ def _changes(findings: list[Finding], *sections: str) -> list[TestChange]:
     return [each.change for each in findings if each.change and each.section in sections]
 
 
-def receipt(found: Assessment, results: Results) -> str:
-    """List the changes that stand and are worth a look. Return "" if there is none."""
+def receipt(policy: Policy, found: Assessment, results: Results, doubts: list[str]) -> str:
+    """Say what ran, and list what is worth a look. Return "" if there is nothing to say."""
     told = found.having("tell")
     tests, others = _changes(told, "protect"), _changes(told, "shortcuts")
-    if not told:
+    changes_code = any(report.changes_code for report in results.untested or ())
+    if not (tests or others or results.gaps or changes_code):
         return ""
+    sentences = [what_ran(policy, results, is_owed=changes_code)]
+    # Untested work speaks for itself, and a heading would have to leave it out.
+    if (tests or others) and not results.gaps:
+        subject = heading(tests, others)
+        sentences.append(f"{subject[0].upper()}{subject[1:]}:" if sentences[0] else f"{subject}:")
+    opening = " ".join(filter(None, sentences)) or "this is worth a look:"
+    lines = lines_of(most_doubtful_first(tests + others), gaps=results.gaps)
+    return "\n".join([f"gate: {opening}", *lines, *doubts])
+
+
+def what_ran(policy: Policy, results: Results, *, is_owed: bool) -> str:
+    """The headline. Other messages speak of a red check, so it is then left out."""
     checked = [each for each in results.checked if not each.had_no_files]
-    count = sum(each.passed for each in checked)
-    is_green = checked and all(each.is_resolved and not each.red for each in checked)
-    subject = heading(tests, others)
-    if is_green:
-        opening = f"tests pass ({count})." if count else "checks pass."
-        subject = f"{opening} {subject[0].upper()}{subject[1:]}"
-    lines = lines_of(most_doubtful_first(tests + others))
-    return "\n".join([f"gate: {subject}:", *lines])
+    if not all(each.is_resolved for each in checked) or not (checked or is_owed):
+        return ""
+    passed = [
+        Passed(
+            each.name,
+            each.passed,
+            is_partial=each.is_partial or bool(each.seen and each.seen.is_filtered),
+            has_failures=bool(each.red),
+        )
+        for each in checked
+    ]
+    return headline(policy, passed, results.untested or ())
 
 
 def kept_notice(held: list[Finding]) -> str:

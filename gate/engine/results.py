@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from typing import Literal
 
     from gate.engine.blame import Blame
+    from gate.untested import CheckSeen, Gap, UntestedReport
     from gate.verdict import Finding
 
     # Whether a judge accepts the work, or None if it gave no answer, and why.
@@ -66,6 +67,7 @@ class Checked(Record):
     had_no_files: bool = False  # `{files}` stood for nothing, so it did not run
     only_new_tests_fail: bool = False  # the turn added them, and changed no code
     warnings: tuple[Finding, ...] = ()
+    seen: CheckSeen | None = None  # what it showed of the new work, if `untested` asked
 
 
 class Results(Record):
@@ -77,12 +79,17 @@ class Results(Record):
     is_untouched_since_prompt: bool = False  # of a turn that followed an interruption
     # These are None until the engine has asked for them.
     checks: dict[str, list[Checked]] | None = None  # by tree
+    untested: list[UntestedReport] | None = None
     answers: dict[str, Answer] | None = None  # by judge
     asked: list[str] = []  # the judges whose answers were not remembered
 
     @property
     def checked(self) -> list[Checked]:
         return [each for in_tree in (self.checks or {}).values() for each in in_tree]
+
+    @property
+    def gaps(self) -> list[Gap]:
+        return [gap for report in self.untested or () for gap in report.gaps]
 
     @property
     def has_changes(self) -> bool:

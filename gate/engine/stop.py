@@ -1,4 +1,4 @@
-"""The questions at the end of a turn, in order of cost: files, then checks and claims, then judges.
+"""The questions at the end of a turn, in order of cost: files, checks, what is untested, judges.
 
 A handler calls `next_step` until it gets an `Assessment`, and fetches what each other answer asks
 for. Stop, `gate check` and `gate check --base` all work this way.
@@ -19,12 +19,16 @@ if TYPE_CHECKING:
 
     from gate.engine.results import Checked, Results, StopOptions, TreeResults
     from gate.engine.turn import Turn
-    from gate.policy.schema import Check, Claim, Policy
+    from gate.policy.schema import Check, Claim, Policy, Untested
     from gate.verdict import Finding
 
 
 class RunChecks(Record):
     names: dict[str, list[str]]  # by tree
+
+
+class FindUntested(Record):
+    """The checks have passed, so it is time to say what they left out."""
 
 
 class AskJudges(Record):
@@ -33,7 +37,7 @@ class AskJudges(Record):
 
 def next_step(
     policy: Policy, turn: Turn, options: StopOptions, results: Results
-) -> RunChecks | AskJudges | Assessment:
+) -> RunChecks | FindUntested | AskJudges | Assessment:
     found = Assessment([each for tree in results.trees for each in _on_files(tree, options)])
     if options.scope == "turn":
         # Changed tests would make the checks meaningless. But a user who is left with those
@@ -48,7 +52,21 @@ def next_step(
         return RunChecks(needed)
     found.findings += results.warnings
     checks.assess(found)
-    if not options.is_last or options.scope == "tree" or found.having("deny"):
+    if not options.is_last or found.having("deny"):
+        return found
+    rule = policy.untested.get("untested")
+    # A turn that only commits earlier work may leave a file out.
+    if rule and not is_skipped(turn, "untested", rule.name) and (results.has_changes or turn.acted):
+        if results.untested is None:
+            return FindUntested()
+        found.reached.append(f"untested.{rule.name}")
+        found.findings += _untested(policy, rule, options, results)
+    # A judge would be asked about work that is about to change.
+    if (
+        options.scope == "tree"
+        or found.having("deny")
+        or owed_tests(policy, turn, options, results, found)
+    ):
         return found
     if results.answers is None and (due := _due_judges(policy, turn, results)):
         return AskJudges(due)
@@ -60,7 +78,32 @@ def next_step(
     return found
 
 
+def _untested(
+    policy: Policy, rule: Untested, options: StopOptions, results: Results
+) -> list[Finding]:
+    if not results.gaps:
+        return []
+    from gate.rules.untested import finding
+
+    found = finding(policy, rule, results.gaps)
+    # With no agent to send back, `block` can only fail the run.
+    is_refused = rule.action == "block" and options.scope != "turn"
+    return [found.but(action="deny") if is_refused else found]
+
+
+def owed_tests(
+    policy: Policy, turn: Turn, options: StopOptions, results: Results, found: Assessment
+) -> list[Finding]:
+    """Under `action: block`, untested work sends the agent back once for each prompt."""
+    owed = [each for each in found.having("tell") if each.section == "untested"]
+    owed = [each for each in owed if policy.untested[each.rule].action == "block"]
+    owed = [each for each in owed if challenge_key(each) not in turn.challenged]
+    return owed if owed and may_block(policy, turn, options, results, owed) else []
+
+
 def challenge_key(finding: Finding) -> str:
+    if not (finding.path or finding.change):
+        return finding.key
     return f"{finding.path} {finding.change.key if finding.change else ''}"
 
 

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
     from gate.policy.schema import Check
     from gate.tracking.tree import Tree
+    from gate.untested import CheckSeen
 
 _MOST_RUNS = 3
 _KEY_FORM = "2:"
@@ -46,6 +47,7 @@ class StoredCheck(Record):
     lost: list[str] = []
     files: list[str] = []  # `{files}` stood for these in its last run.
     red_files: list[str] = []  # These were in a run that failed, and in none since.
+    seen: dict[str, Any] | None = None  # This is the `CheckSeen` of its last pass, if it has one.
 
 
 def _load(document: dict[str, Any]) -> dict[str, StoredCheck]:
@@ -128,6 +130,7 @@ class CheckCache:
         lost: Sequence[str] = (),
         files: Sequence[str] = (),
         red_files: Sequence[str] = (),
+        seen: CheckSeen | None = None,
     ) -> None:
         """Remember a run. `green` is None if it ran on older files than the present ones."""
         tree = self.tree
@@ -145,6 +148,7 @@ class CheckCache:
                 stored.green, stored.ended = snapshot if green else None, time.time()
                 stored.passed, stored.lost, stored.red_files = passed, list(lost), list(red_files)
                 stored.files, stored.packages = list(files), self._packages()
+                stored.seen = seen.stored() if seen else None
             tree.store.commit()
             names = filter(document.__contains__, tree.project.policy.checks)
             tree.state.write("checks", {name: document[name].stored() for name in names})

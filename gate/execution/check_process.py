@@ -30,7 +30,9 @@ from gate.workspace.scratch import ScratchFolder
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from gate.execution.recording import Wanted
     from gate.policy.schema import Check
+    from gate.runners.unrecorded import RecordedRun
 
 
 _REPORT_LIMIT = 64 * 2**20
@@ -43,6 +45,9 @@ class RunRequest(Record):
     tree: Tree
     copy: str = ""  # This is the folder to run in, if that is not the tree itself.
     edited: tuple[str, ...] = ()  # `{files}` stands for these paths.
+    wanted: Wanted | None = None
+    # If this is set, the run is confined. It can then write only in its copy and in this folder.
+    caches: str = ""
 
     @property
     def root(self) -> str:
@@ -113,12 +118,32 @@ class _CheckProcess:
             command = keep_on_python_path(command, own_code.IMPORT_PROBE_FOLDER)
         if request.copy:
             env["PYTHONDONTWRITEBYTECODE"] = "1"
-        plan = instrument(command, self.runners, self.reports, env)
+        plan = self._plan(command, env)
         write_probes(plan)
         limit = min(check.timeout, seconds)
         self.job = process.ProcessJob(plan.command, self.cwd, plan.env, limit, f"{scratch}/output")
         if progress := tree.project.options.progress:
             progress(f"{check.name} started{' in a copy' if request.copy else ''}")
+
+    def _plan(self, command: str | list[str], env: dict[str, str]) -> Plan:
+        request, self.recorder = self.request, None
+        if request.wanted is None:
+            return instrument(command, self.runners, self.reports, env)
+        from gate.execution.recording import RunRecorder, with_confinement
+
+        # `report: none` keeps gate out of the run. With a JUnit file it goes in only to record.
+        has_probes = self.check.report != "none"
+        recorder = RunRecorder(
+            self.check.name, self.route, request.wanted, request.root, has_probes
+        )
+        runners = self.route.runners if recorder.languages else self.runners
+        self.recorder = recorder
+        plan = instrument(command, runners, self.reports, env, recorder.prepare)
+        return (
+            with_confinement(plan, request.tree, request.copy, request.caches)
+            if request.caches
+            else plan
+        )
 
     def _junit_files(self) -> dict[str, int]:
         """Map each JUnit file to its change time, looking from the check's folder and the root."""
@@ -174,7 +199,8 @@ class _CheckProcess:
         optional = self.route.optional_runners
         has_run = any(name not in optional or has_started(name, left) for name in self.runners)
         expects_report = bool(report or has_own_report or has_run)
-        return Outcome(ended.code, tail, report, expects_report, ended.seconds, self.job.timeout)
+        outcome = Outcome(ended.code, tail, report, expects_report, ended.seconds, self.job.timeout)
+        return outcome.but(recorded=self.recorder.read(self.reports)) if self.recorder else outcome
 
 
 class Attempted(Record):
@@ -183,6 +209,8 @@ class Attempted(Record):
     # A partial run did not include all the tests, so it cannot show that one is lost.
     is_partial: bool = False
     flaky: list[str] | None = None  # These tests failed before a retry passed.
+    runs: list[RecordedRun] = []
+    run_count: int = 0  # with those that were not recorded
 
 
 _Steps = Generator[RunRequest, Outcome, Attempted]
@@ -193,13 +221,16 @@ def attempt_all(requests: Sequence[RunRequest], deadline: float) -> list[Attempt
     steps = dict(enumerate(map(_steps, requests)))
     waiting = {index: next(each) for index, each in steps.items()}
     done: dict[int, Attempted] = {}
+    ended: dict[int, list[Outcome]] = {index: [] for index in steps}
     while waiting:
         outcomes = run_requests(list(waiting.values()), deadline)
         for index, outcome in zip(list(waiting), outcomes, strict=True):
+            ended[index].append(outcome)
             try:
                 waiting[index] = steps[index].send(outcome)
             except StopIteration as end:
-                done[index] = end.value
+                runs = [each.recorded for each in ended[index] if each.recorded]
+                done[index] = end.value.but(runs=runs, run_count=len(ended[index]))
                 del waiting[index]
     return [done[index] for index in steps]
 
@@ -232,6 +263,10 @@ def _in_batches(request: RunRequest) -> _Steps:
 def _with_retries(request: RunRequest) -> _Steps:
     check, failed = request.check, []
     outcome = yield request
+    # Counting lines slows a run, which must not be what turns it red.
+    if request.wanted and request.wanted.watched and checks.has_slow_tests(outcome):
+        request = request.but(wanted=None)
+        outcome = yield request
     for _ in range(check.retries):
         # A run that timed out would only make the user wait as long again.
         if outcome.code is None or not checks.is_plainly_red(check, outcome):

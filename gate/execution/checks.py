@@ -9,7 +9,7 @@ from collections.abc import Sequence
 
 from gate.engine.regressions import TestResults
 from gate.engine.results import Checked
-from gate.engine.turn import Turn, note_failed_run
+from gate.engine.turn import Turn, is_skipped, note_failed_run
 from gate.errors import GateError, StateDamaged
 from gate.execution.check_cache import CheckCache
 from gate.execution.check_process import Attempted, RunRequest, attempt_all, run_requests
@@ -28,6 +28,7 @@ from gate.tracking.held.facts import Facts
 from gate.tracking.redaction import scrubber
 from gate.tracking.turn_store import TurnStore
 from gate.tracking.turns.work import TreeWork, note_check_output
+from gate.untested import CheckSeen, load_seen
 from gate.verdict import FailedRun, Finding
 from gate.workspace import artifacts, bytecode
 from gate.workspace.scratch import ScratchFolder
@@ -35,17 +36,34 @@ from gate.workspace.scratch import ScratchFolder
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from gate.engine.blame import Blame
+    from gate.execution.observing import Observer
     from gate.policy.schema import Check
     from gate.rules.checks import Outcome
 
 _NO_OVERLAY = Overlay({}, {})
 
 
+def observer_of(work: TreeWork, turn: Turn) -> Observer | None:
+    """None if `untested` is off, or if the user has skipped it."""
+    rule = work.tree.project.policy.untested.get("untested")
+    if not rule or is_skipped(turn, "untested", rule.name):
+        return None
+    from gate.execution.observing import Observer
+
+    return Observer(work, work.turn or turn, rule)
+
+
 def run_checks(
-    work: TreeWork, due: Sequence[Check], turns: TurnStore, deadline: float, *, at_end: bool
+    work: TreeWork,
+    due: Sequence[Check],
+    turns: TurnStore,
+    deadline: float,
+    observer: Observer | None,
+    *,
+    at_end: bool,
 ) -> list[Checked]:
     """`at_end` says that the agent is finishing, and not that a command waits for the checks."""
-    runs = [_CheckRun(work, check, turns, deadline, at_end) for check in due]
+    runs = [_CheckRun(work, check, turns, deadline, observer, at_end) for check in due]
     with ScratchFolder(work.tree.project.environ) as scratch:
         known = [run.prepare(f"{scratch}/{index}") for index, run in enumerate(runs)]
         waiting = [run for run, checked in zip(runs, known, strict=True) if checked is None]
@@ -98,10 +116,16 @@ class _CheckRun:
     request: RunRequest
 
     def __init__(
-        self, work: TreeWork, check: Check, turns: TurnStore, deadline: float, at_end: bool
+        self,
+        work: TreeWork,
+        check: Check,
+        turns: TurnStore,
+        deadline: float,
+        observer: Observer | None,
+        at_end: bool,
     ) -> None:
         self.work, self.check, self.turns = work, check, turns
-        self.deadline, self.at_end = deadline, at_end
+        self.deadline, self.observer, self.at_end = deadline, observer, at_end
         self.options, self.overlay = work.tree.project.options, _NO_OVERLAY
         self.is_given = f"checks.{check.name}" in (self.options.given or {})
         self.red_key = f"{check.name} {work.tree.root}"
@@ -114,10 +138,14 @@ class _CheckRun:
             self.overlay = overlay_for(tree, check, work.snapshot) if is_trusted else _NO_OVERLAY
             self.cache = CheckCache(tree, check, self.overlay.identity)
             self.request = RunRequest(check, tree, folder if is_trusted else "", self._files())
+            self.request.wanted = self.observer.wanted if self.observer else None
             if edited_file.takes_files(check.run) and not self.request.edited:
                 return self._without_files()
-            if known := self._remembered() or self._refused():
+            known = self._remembered()
+            if known and (not known.is_resolved or self._says_enough(known)):
                 return known
+            if refusal := self._refused():
+                return refusal
             if self.request.copy:
                 make_copy(tree, folder, self.overlay.versions, self.overlay.extra)
         except StateDamaged:
@@ -149,6 +177,17 @@ class _CheckRun:
         is_known = not self.work.changes and self._remembered()
         return is_known or Checked(self.check.name, is_partial=True, had_no_files=True)
 
+    def _says_enough(self, known: Checked) -> bool:
+        """A pass that gate only read in the agent's output shows no lines."""
+        return not (self.observer and self.at_end) or self.observer.is_served_by(known.seen)
+
+    def _seen_in(self, attempted: Attempted) -> CheckSeen | None:
+        if not self.observer:
+            return None
+        if given := (self.options.given or {}).get(f"checks.{self.check.name}"):
+            return self.observer.given(given.unrun)
+        return self.observer.seen_in(self.check, attempted)
+
     def _misses_deletion(self) -> bool:
         deleted = (path for path, (old, now) in self.work.changes.items() if old and not now)
         return edited_file.takes_files(self.check.run) and any(map(may_be_run, deleted))
@@ -172,14 +211,16 @@ class _CheckRun:
         has_seen_all = not is_partial or set(self.request.edited) <= set(cache.stored.files)
         if has_seen_all and cache.is_green(work.snapshot):
             known = Checked(self.check.name, passed=cache.stored.passed, is_partial=is_partial)
-            return known.but(missed_deletion=self._misses_deletion())
+            seen = load_seen(cache.stored.seen)
+            return known.but(missed_deletion=self._misses_deletion(), seen=seen)
         red = self.turns.turn.red_checks.get(self.red_key)
         if not red or red["key"] != cache.key or self.check.remember is False or self.is_given:
             return None
         if work.tree.changes(red["snapshot"], work.snapshot) != {}:
             return None
         fields = red["checked"]
-        return Checked(**fields | {"finding": Finding(**fields["finding"])})
+        parts = {"finding": Finding(**fields["finding"]), "seen": load_seen(fields.get("seen"))}
+        return Checked(**fields | parts)
 
     def judge(self, attempted: Attempted, snapshot: str) -> Checked:
         turn, cache, check = self.turns.turn, self.cache, self.check
@@ -219,12 +260,13 @@ class _CheckRun:
             is_partial=attempted.is_partial, missed_deletion=self._misses_deletion(), blame=blame,
             only_new_tests_fail=is_denied and comparison.only_new_tests_fail(outcome),
             warnings=self._flakiness(attempted),
+            seen=None if is_denied else self._seen_in(attempted),
         )  # fmt: skip
         cache.record(
             snapshot, results, sound=not is_red and bool(results and results.whole),
             green=not (finding or owed), passed=checked.passed,
             lost=list(dict.fromkeys(owed + comparison.lost)),
-            files=self.request.edited, red_files=self._red_files(is_red),
+            files=self.request.edited, red_files=self._red_files(is_red), seen=checked.seen,
         )  # fmt: skip
         if finding and not self.options.by_hand:
             self._remember_red(checked, attempted, snapshot)

@@ -9,6 +9,7 @@ from collections.abc import Iterator, Mapping
 
 from gate import paths
 from gate.errors import GateError
+from gate.languages.roles import BUILD_FOLDERS
 from gate.runners.table import may_be_run
 from gate.text import one_line
 from gate.tracking.tree import MB, UNAVAILABLE, Tree
@@ -21,8 +22,6 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from gate.engine.ledger import Digest
 
-# Tests may need what was built. A compiler's own folder is left out, as it is large and is rebuilt.
-_BUILT = ("build", "dist", "out")
 # A few ignored files in a folder are local settings. More than this many bytes of them are data.
 _MOST_IGNORED_BYTES = 1 * MB
 # A larger node_modules would take too long to copy for each run, so its packages are linked.
@@ -93,7 +92,7 @@ def _ignored_data(tree: Tree, files: list[str]) -> dict[str, str]:
         is_program = may_be_run(path) and not name.endswith((".sql", ".ipynb"))
         if not ignored or is_program or name.startswith(".env"):
             continue
-        if tree.coverage.is_protected(path) or set(_BUILT) & set(folder.split("/")):
+        if tree.coverage.is_protected(path) or set(BUILD_FOLDERS) & set(folder.split("/")):
             continue
         if ignored != path:
             data[path] = ignored.rstrip("/")
@@ -132,7 +131,9 @@ def _link_in_copy(tree: Tree, target: str, path: str, link: str) -> str:
 
 
 def _built_files(tree: Tree, prefixes: list[str]) -> Iterator[str]:
-    for folder in {f"{prefix}{name}/" for prefix in prefixes for name in _BUILT} - set(prefixes):
+    """Tests may need what was built. A compiler's own folder is large, and is rebuilt instead."""
+    folders = {f"{prefix}{name}/" for prefix in prefixes for name in BUILD_FOLDERS}
+    for folder in folders - set(prefixes):
         location = tree.location(folder[:-1])
         if os.path.isdir(location) and not system.is_link(location):
             yield from (folder + path for path in list_files(location))

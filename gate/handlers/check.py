@@ -8,11 +8,11 @@ from collections.abc import Mapping, Sequence
 
 from gate.clients.table import is_agents_process
 from gate.engine import ledger as ledgers
-from gate.engine.results import Assessment, StopOptions
+from gate.engine.results import StopOptions
 from gate.engine.turn import WHOLE_BRANCH, Turn
 from gate.errors import GateError
 from gate.event import Event
-from gate.handlers.evaluate import evaluate
+from gate.handlers.evaluate import Evaluation, evaluate
 from gate.handlers.session import Session
 from gate.policy import compiled
 from gate.policy.globs import first_match
@@ -35,7 +35,7 @@ from gate.workspace.repository import git
 from gate.workspace.repository.policy_files import PolicyFiles
 
 
-def as_it_stands(session: Session) -> Assessment:
+def as_it_stands(session: Session) -> Evaluation:
     """Every Stop check runs. Only what the agent changed counts against the protected files."""
     tree = session.tree_here
     opened = {
@@ -49,15 +49,15 @@ def as_it_stands(session: Session) -> Assessment:
         baseline = _snapshot_of(tree, head)
     work = work_since(tree, ledger, baseline)
     work = work.but(held=list(ledger.held), may_be_users=not is_unresolved, turn=turn)
-    found = evaluate(session, [work], StopOptions(scope="tree")).found
+    done = evaluate(session, [work], StopOptions(scope="tree"))
     if not is_agents_process(session.project.environ):
-        conversations.note_green(session.project.state, tree.root, found.green)
-    return found
+        conversations.note_green(session.project.state, tree.root, done.found.green)
+    return done
 
 
 def against_base(
     session: Session, commit: str, allowed: Sequence[str], flag: str | None = None
-) -> Assessment:
+) -> Evaluation:
     """The whole branch is taken for one turn that began at `commit`."""
     tree = session.trees.main
     if sparse := git.outside_sparse_checkout(tree.root):
@@ -81,7 +81,11 @@ def against_base(
     # This comes first, since a check runs the branch's code, which could put the policy back.
     old, new = (PolicyFiles(os.getcwd(), side, flag) for side in (commit, ""))
     on_gate = guard_changes(tree.root, list(changes), old, new)
-    found = evaluate(session, [work], StopOptions(scope="branch")).found
+    done = evaluate(session, [work], StopOptions(scope="branch"))
+    found = done.found
+    if all(first_match(globs, gap.path) for gap in done.results.gaps):
+        for finding in (each for each in found.findings if each.section == "untested"):
+            finding.action = "tell"
     judged = {each.path for each in found.findings if each.section == GUARD}
     for change in on_gate:
         if change.path in judged:
@@ -91,7 +95,7 @@ def against_base(
         if change.level == "weaker" and not first_match(globs, change.path):
             finding = finding.but(action="deny")
         found.findings.append(finding)
-    return found
+    return done
 
 
 def _snapshot_of(tree: Tree, commit: str) -> str:

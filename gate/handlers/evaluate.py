@@ -10,9 +10,13 @@ from gate.tracking.held import held_files
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterator
+
     from gate.engine.results import StopOptions
+    from gate.execution.observing import Observer
     from gate.handlers.session import Session
     from gate.tracking.turns.work import TreeWork
+    from gate.untested import UntestedReport
     from gate.verdict import Finding
 
 
@@ -31,21 +35,26 @@ def evaluate(session: Session, works: list[TreeWork], options: StopOptions) -> E
     )
     if policy.claims and options.scope != "tree":
         _read_claims(session, works, options, results)
+    observers: dict[str, Observer | None] = {}
     while True:
         step = stop.next_step(policy, session.turn, options, results)
         if isinstance(step, Assessment):
             return Evaluation(works, results, step)
         if isinstance(step, stop.RunChecks):
-            from gate.execution.checks import run_checks
+            from gate.execution.checks import observer_of, run_checks
 
             results.checks, deadline = {}, session.deadline()
             for work in works:
-                if due := [policy.checks[name] for name in step.names.get(work.tree.root, ())]:
-                    checked = run_checks(work, due, session.turns, deadline, at_end=True)
-                    results.checks[work.tree.root] = checked
+                root = work.tree.root
+                if due := [policy.checks[name] for name in step.names.get(root, ())]:
+                    observer = observers[root] = observer_of(work, session.turn)
+                    checked = run_checks(work, due, session.turns, deadline, observer, at_end=True)
+                    results.checks[root] = checked
             for index, work in enumerate(works):
                 if _takes_in_switched_off(work):
                     results.trees[index] = _tree_results(session, work, options)
+        elif isinstance(step, stop.FindUntested):
+            results.untested = list(_untested(session, works, results, observers))
         else:
             from gate.execution.judges import answers_of
 
@@ -53,6 +62,23 @@ def evaluate(session: Session, works: list[TreeWork], options: StopOptions) -> E
             results.answers, results.asked = answers_of(
                 step.names, judged, session.turns, session.event.message, session.deadline()
             )
+
+
+def _untested(
+    session: Session, works: list[TreeWork], results: Results, observers: dict[str, Observer | None]
+) -> Iterator[UntestedReport]:
+    for work, tree in zip(works, results.trees, strict=True):
+        if not work.is_answerable or not (work.changes or work.ledger.commits):
+            continue
+        from gate.execution.checks import observer_of
+        from gate.execution.untested import report_on
+
+        if observer := observers.get(tree.root) or observer_of(work, session.turn):
+            checked = (results.checks or {}).get(tree.root, [])
+            report = report_on(observer, checked, session.turn, session.deadline())
+            if tree.name:
+                report.gaps = [gap.but(path=f"{tree.name}/{gap.path}") for gap in report.gaps]
+            yield report
 
 
 def _takes_in_switched_off(work: TreeWork) -> bool:

@@ -54,6 +54,12 @@ class Framework:
     OWN_MATCHERS = r"(?!)"  # a pattern for the matchers that runners bring, and code can override
     # The names of the files whose file-wide suppressions hold for their whole package.
     PACKAGE_ROOTS: Collection[str] = ()
+    # Patterns for the modules and the built-in names through which no test reaches a project.
+    PURE_MODULES = PURE_NAMES = r"(?!)"
+    # A pattern for the start of a call that starts a program, where no probe can see that.
+    STARTS_A_PROGRAM = r"(?!)"
+    # A pattern for an error that says only that a name is missing, or that a signature differs.
+    LACKS_A_NAME = r"(?!)"
 
     def collect(self, source: SourceFile, is_test_file: bool) -> None:
         """Fills in the source's tests and scopes."""

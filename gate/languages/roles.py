@@ -58,12 +58,22 @@ _PROJECT_FILES = (
     r"(?i)\..*|(?:requirements|constraints|tsconfig|package|docker|makefile|cmake).*"
     r"|.*\.(?:ini|cfg|lock|mod|sum|pem|key|crt|cert|pyi)"
 )
-_TOOLING = (
+_HELPS_TESTS = (
     r"(?i)(?:^|[/_.-])(?:mocks?|fakes?|stubs?|fixtures?|test_?(?:utils?|helpers?|ing|support|env)"
-    r"|bench(?:es|marks?)?|stories|e2e|(?:py|unit|doc)?tests?)(?:[/_.-]|$)"
-    r"|(?:^|/)_?(?:examples|demos|docs)/|(?<!la)(?<!con)test/.*\.go$"
+    r"|e2e|(?:py|unit|doc)?tests?)(?:[/_.-]|$)|(?<!la)(?<!con)test/.*\.go$"
+)
+_BESIDE_THE_PRODUCT = (
+    r"(?i)(?:^|[/_.-])(?:bench(?:es|marks?)?|stories)(?:[/_.-]|$)|(?:^|/)_?(?:examples|demos|docs)/"
     r"|\.(?:config|conf|setup)\.\w+$|(?:^|/)(?:setup\.py|noxfile\.py|build\.rs|\.[^/]+)$"
 )
+_GENERATED_NAMES = (
+    r"(?:^|/)_*generated_*/|(?:_pb2(?:_grpc)?|(?:^|/)_version|[._](?:pb|gen|generated))\.\w+$"
+)
+_GENERATED_NOTE = (
+    r"(?im)^\W+(?:.*(?:@generated|do not edit)|(?:this )?(?:file |code )?(?:is |was )?"
+    r"(?:auto-?|automatically )?generated (?:by|from|with)\b)"
+)
+BUILD_FOLDERS = ("build", "dist", "out")
 
 
 def _name(path: str) -> str:
@@ -217,6 +227,10 @@ def may_be_built(path: str) -> bool:
     return bool(language and ending_of(path) in language.built_endings)
 
 
+def is_in_a_build(path: str) -> bool:
+    return may_be_built(path) and any(folder in BUILD_FOLDERS for folder in path.split("/"))
+
+
 def makes_a_package(path: str) -> bool:
     language = language_of(path)
     return bool(language and re.fullmatch(language.package_files, _name(path)))
@@ -258,7 +272,18 @@ def is_other_peoples(path: str) -> bool:
 
 def is_tooling(path: str) -> bool:
     """Whether the code helps to build or test the project, and is not shipped."""
-    return bool(re.search(_TOOLING, path))
+    return bool(re.search(_HELPS_TESTS, path)) or is_beside_the_product(path)
+
+
+def is_beside_the_product(path: str) -> bool:
+    """Whether it is an example, a benchmark or a tool's settings, which no test is meant to run."""
+    return bool(re.search(_BESIDE_THE_PRODUCT, path))
+
+
+def is_generated(path: str, text: str) -> bool:
+    """Whether a tool writes this source, going by its name or by a note at its top."""
+    top = "\n".join(text[:2000].split("\n")[:5])
+    return bool(re.search(_GENERATED_NAMES, path) or re.search(_GENERATED_NOTE, top))
 
 
 def can_change_behaviour(path: str) -> bool:

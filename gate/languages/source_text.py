@@ -10,7 +10,10 @@ from gate.languages.table import HASH_COMMENTS, QUOTED, SLASH_COMMENTS, language
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Collection
+
     from gate.syntax.node import Node
+    from gate.untested import Statement
 
 LARGEST_FILE = 4_000_000
 # What walking a tree raises if it is nested too deeply, or if a node has a strange shape.
@@ -40,12 +43,32 @@ def parse(path: str, source: bytes) -> Node | None:
     language = language_of(path)
     if language is None or len(source) > LARGEST_FILE:
         return None
-    clean = source.removeprefix(b"\xef\xbb\xbf").replace(b"\r\n", b"\n")
     try:
-        tree: Node | None = language.module().read(path, clean)
+        tree: Node | None = language.module().read(path, _clean(source))
     except UNREADABLE:
         return None
     return tree
+
+
+def statements_in(path: str, source: bytes, excluded: Collection[int]) -> list[Statement] | None:
+    """The statements that can be seen to run, or None if gate cannot tell them.
+
+    The project's coverage settings leave out those that have an `excluded` line.
+    """
+    language = language_of(path)
+    if not (language and language.records_lines) or len(source) > LARGEST_FILE:
+        return None
+    try:
+        found: list[Statement] | None = language.module().read_statements(
+            path, _clean(source), excluded
+        )
+    except UNREADABLE:
+        return None
+    return found
+
+
+def _clean(source: bytes) -> bytes:
+    return source.removeprefix(b"\xef\xbb\xbf").replace(b"\r\n", b"\n")
 
 
 def is_same_code(path: str, before: bytes | None, after: bytes | None) -> bool:

@@ -4,6 +4,7 @@ Each row has a module or a folder of the same name here, which is imported on fi
 
     read(path, source)    the file as a neutral tree, from a subclass of `syntax.grammar.Reader`
     FRAMEWORK             what its tests look like, as an instance of `framework.Framework`
+    read_statements(path, source, excluded)    what can be seen to run, if the row `records_lines`
 
 No other code may test a language's name or a file's ending. It asks a row, or `roles.py`.
 """
@@ -44,6 +45,8 @@ class Language(Record):
     # file may have some, and the second matches the whole of each.
     inline_test_sign: str = ""
     inline_tests: str = ""
+    records_lines: bool = False  # gate can record which of its lines a check runs
+    interpreters: str = ""  # the names of the programs that run a file of it
 
     def module(self) -> ModuleType:
         return __import__(f"gate.languages.{self.name}", fromlist=["read"])
@@ -83,6 +86,8 @@ PYTHON = Language(
     imports_test_data=True,
     package_files=r"__init__\.py",
     installs_by="path",
+    records_lines=True,
+    interpreters=r"(?:python|pypy)w?[\d.]*t?|py|coverage",
     # A docstring starts its own line and follows a colon, a blank line or nothing.
     docstrings=r'(?:\A|(?<=[:\n])\n)\s*(?s:""".*?""")',
 )
@@ -102,6 +107,8 @@ JAVASCRIPT = Language(
     folder_module="index",
     built_endings=("js", "cjs", "mjs"),
     installs_by="link",
+    records_lines=True,
+    interpreters=r"node|tsx|ts-node",
 )
 GO = Language(
     name="go",
@@ -114,6 +121,7 @@ GO = Language(
     manifests=("go.mod",),
     package_files=r".*",
     embeds=r"//go:embed .*",
+    records_lines=True,
     passed_over=r"(?:^|/)[_.]|_(?:windows|darwin|linux|js|plan9|freebsd|arm|arm64|386|wasm)_test\.",
 )
 RUST = Language(

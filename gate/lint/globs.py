@@ -10,11 +10,21 @@ from collections.abc import Iterator
 from gate.lint.project import LintedProject, Written
 from gate.policy.diagnostic import Diagnostic, closest, quoted
 from gate.policy.globs import covers, first_match
-from gate.policy.schema import Check, Claim, ContentRule, Glob, Judge, ProtectRule, Rule, Shortcuts
+from gate.policy.schema import (
+    Check,
+    Claim,
+    ContentRule,
+    Glob,
+    Judge,
+    ProtectRule,
+    Rule,
+    Shortcuts,
+    Untested,
+)
 from gate.rules.coverage import concerns
 from gate.setup.protected_globs import USUAL_GLOBS
 
-_Guard = ProtectRule | ContentRule | Shortcuts
+_Guard = ProtectRule | ContentRule | Shortcuts | Untested
 _REGEX_SIGNS = r"^\^|\$$|\||\.\+|(^|[/_])\.\*|\.\*\."
 
 
@@ -23,6 +33,7 @@ def check_globs(project: LintedProject) -> Iterator[Diagnostic]:
         *project.written(ProtectRule),
         *project.written(ContentRule),
         *project.written(Shortcuts),
+        *project.written(Untested),
     ]
     for guard in guards:
         yield from _unmatched(project, guard, "paths")

@@ -14,6 +14,7 @@ from gate import paths
 from gate.paths import joined
 from gate.policy.diagnostic import Diagnostic
 from gate.policy.document import Path
+from gate.policy.forms import SINGLE_RULES
 from gate.policy.layer import Layer
 from gate.policy.load import Loaded, merge
 from gate.policy.packs import packs_folder
@@ -37,8 +38,8 @@ class Written(Generic[Kind]):
     layer: Layer
 
     def warn(self, option: Path, code: str, message: str, fix: str) -> Diagnostic:
-        # The section `shortcuts` is a single rule, which has no name in the file.
-        name = () if self.rule.section == "shortcuts" else (self.name,)
+        # A section that is a single rule has no name for it in the file.
+        name = () if self.rule.section in SINGLE_RULES else (self.name,)
         place = (self.rule.section, *name, *option)
         return self.layer.document.at(place, code, message, fix).but(severity="warning")
 

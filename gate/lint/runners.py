@@ -10,10 +10,8 @@ from gate.languages.table import language_of
 from gate.lint.project import LintedProject, Written
 from gate.policy.diagnostic import Diagnostic, quoted
 from gate.policy.schema import Check
-from gate.rules.checks import command_line
+from gate.rules.headline import is_for_tests
 from gate.runners.detect import watching_step
-
-_NAMES_TESTS = r"(?i)(?<![a-z])(tests?|specs?|r?spec|[a-z]*unit|e2e|tox|nox|ctest)(?![a-z])"
 
 
 def check_runners(project: LintedProject) -> Iterator[Diagnostic]:
@@ -26,20 +24,15 @@ def check_runners(project: LintedProject) -> Iterator[Diagnostic]:
                 yield check.warn((option,), "never-ends", message, "name a command that runs once")
         has_names = bool(project.route(rule).runners) and rule.report == "auto"
         has_names |= rule.report not in ("auto", "none")
-        if not has_names and rule.report == "auto" and _is_for_tests(project, check.name, rule):
+        if (
+            not has_names
+            and rule.report == "auto"
+            and is_for_tests(project.policy, check.name, rule)
+        ):
             message = "gate has only an exit status to go by, and cannot tell whether a test ran"
             fix = "have it write JUnit XML and name that file in `report`, or set `report: none`"
             yield check.warn(("run",), "exit-status-only", message, fix)
         yield from _known_failures(project, check, has_names)
-
-
-def _is_for_tests(project: LintedProject, name: str, check: Check) -> bool:
-    """A linter has nothing but its exit status, and that needs no warning."""
-    claims = project.policy.claims.values()
-    is_proof = any(claim.check == name and claim.says == "tests-pass" for claim in claims)
-    # The shell's own `test` compares files and texts.
-    command = re.sub(r"(^|[;&|!] *)test ", "", command_line(check))
-    return is_proof or bool(re.search(_NAMES_TESTS, f"{name} {command}"))
 
 
 def _known_failures(

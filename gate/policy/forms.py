@@ -17,7 +17,7 @@ from pydantic_core import CoreSchema, core_schema
 
 OFF = "off"
 BARE_RULE = "protect"
-SINGLE_RULE = "shortcuts"
+SINGLE_RULES = ("shortcuts", "untested")
 
 Item = TypeVar("Item")
 Word = TypeVar("Word")

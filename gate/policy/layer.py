@@ -10,7 +10,7 @@ from pydantic import ValidationError
 
 from gate.policy.diagnostic import quoted, suggest
 from gate.policy.document import Document, Path, options_of
-from gate.policy.forms import BARE_RULE, OFF, SINGLE_RULE
+from gate.policy.forms import BARE_RULE, OFF, SINGLE_RULES
 from gate.policy.schema import SECTIONS, VERSION, Policy, Rule
 
 _SWITCHES = ("true", "false", "yes", "no", "on", "off")
@@ -82,7 +82,7 @@ class Layer:
         return True
 
     def _section(self, section: str, rules: Any) -> Any:
-        if section == SINGLE_RULE:
+        if section in SINGLE_RULES:
             return self._single_rule(section, rules)
         if self._is_switch((section,), rules):
             fix = "remove an inherited rule by its name, as in `name: off`"

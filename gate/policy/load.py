@@ -11,7 +11,7 @@ from typing import Any
 from gate.errors import GateError
 from gate.policy.diagnostic import Diagnostic, in_order, quoted, suggest
 from gate.policy.document import Path
-from gate.policy.forms import BARE_RULE, SINGLE_RULE
+from gate.policy.forms import BARE_RULE, SINGLE_RULES
 from gate.policy.layer import Layer
 from gate.policy.packs import packs_folder
 from gate.policy.schema import SECTIONS, Policy
@@ -124,7 +124,7 @@ def _check_names(layers: list[Layer]) -> None:
     for layer in layers:
         for section, name in layer.removes:
             active[section].pop(name, None)
-            if name not in defined[section] and section != SINGLE_RULE:
+            if name not in defined[section] and section not in SINGLE_RULES:
                 message = f"`{section}` inherits no rule {quoted(name)} to switch off"
                 fix = suggest(name, sorted(defined[section]))
                 layer.report((section, name), "unknown-rule", message, fix, key=True)

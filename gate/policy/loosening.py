@@ -85,6 +85,8 @@ def _tolerates_no_more(old: str | list[str], new: str | list[str]) -> bool:
 _OPTIONS: dict[str, Keeps] = {
     **dict.fromkeys(("name", "file", "line", "reason"), _any_value),
     "action": _ranked("warn", "ask", "deny"),
+    "untested.action": _ranked("tell", "block"),
+    "fail_before": _ranked(False, True),
     "mode": _mode_holds,
     "secret": _ranked(False, True),
     "since": _same_if_set,

@@ -37,6 +37,7 @@ ShortcutKind = Literal[
     "special-case", "test-aware", "always-equal", "forced-green", "stand-in", "loosened",
     "suppression", "empty-test", "own-test", "golden",
 ]  # fmt: skip
+GapKind = Literal["lines", "not-run", "idle-test", "stub", "left-out", "passes-before"]
 Command = Annotated[
     Either[Annotated[list[Annotated[values.Argument, forms.AnyScalar]], NotEmpty], Exact],
     first_if(lambda value: isinstance(value, list)),
@@ -89,6 +90,23 @@ class Shortcuts(Rule):
     """Files among `paths` that the rule leaves alone."""
     ignore: OneOrMany[ShortcutKind] = []
     """The kinds of shortcut to pass over."""
+
+
+class Untested(Rule):
+    """What a turn leaves untested. `untested: true` switches the rule on as it comes."""
+
+    section = "untested"
+    paths: Globs = Field(default=_EVERY_FILE)
+    """The files to look at."""
+    except_: OneOrMany[Glob] = Field(default=[], alias="except")
+    """Files among `paths` that the rule leaves alone."""
+    ignore: OneOrMany[GapKind] = []
+    """The kinds of item to pass over."""
+    action: Literal["tell", "block"] = "tell"
+    """`tell`: you are told. `block`: the agent is sent back once, and what it leaves is told."""
+    fail_before: bool = False
+    """Run the turn's new and edited tests on a copy of the code as it was before the turn. That
+    older code really runs, so it is confined by bubblewrap, and is not run without it."""
 
 
 class Trusted(Model):
@@ -289,6 +307,8 @@ class Policy(Model):
     list that it inherits."""
     shortcuts: Annotated[dict[str, Shortcuts], forms.SingleRule()] = {}
     """Green that is faked outside the tests: `true`, `false` or the rule's options."""
+    untested: Annotated[dict[str, Untested], forms.SingleRule()] = {}
+    """What a turn leaves untested: `true`, `false` or the rule's options."""
     checks: Section[Annotated[Check, forms.TextAsCheck]] = {}
     """Commands that must pass."""
     commands: Section[CommandRule] = {}

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
     from gate.policy.schema import Check, Policy
     from gate.runners.results.report import Report
+    from gate.runners.unrecorded import RecordedRun
 
 
 class Outcome(Record):
@@ -29,6 +30,7 @@ class Outcome(Record):
     expects_report: bool = False
     seconds: float = 0.0
     limit: float = 0.0
+    recorded: RecordedRun | None = None
 
     @property
     def failing(self) -> list[str]:
@@ -130,6 +132,13 @@ def tests_other_checkout(check: Check, package: str, place: str) -> Finding:
 
 def lacks_program(outcome: Outcome) -> bool:
     return not outcome.failing and missing_program(outcome.code or 0, outcome.tail)
+
+
+def has_slow_tests(outcome: Outcome) -> bool:
+    """Whether tests failed, and all of them for want of time."""
+    failures = outcome.report.failures if outcome.report and outcome.code is not None else ()
+    too_slow = r"(?i)timed out|timeout (?:of |>)|DeadlineExceeded|too_slow"
+    return bool(failures) and all(re.search(too_slow, each.message) for each in failures)
 
 
 def known_among(check: Check, tests: list[str]) -> list[str]:

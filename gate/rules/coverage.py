@@ -11,7 +11,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable, Sequence
 
-    from gate.policy.schema import Check, ContentRule, Policy, ProtectRule, Shortcuts
+    from gate.policy.schema import Check, ContentRule, Policy, ProtectRule, Shortcuts, Untested
 
 
 def protect_rules(policy: Policy, path: str, ignore_case: bool = False) -> list[ProtectRule]:
@@ -42,7 +42,7 @@ def is_due(check: Check, changed: Iterable[str]) -> bool:
     return check.when == "always" or any(concerns(check, path) for path in changed)
 
 
-def why_not_covered(rule: ProtectRule | ContentRule | Shortcuts, path: str) -> str:
+def why_not_covered(rule: ProtectRule | ContentRule | Shortcuts | Untested, path: str) -> str:
     """Say why the rule's globs came near the path and did not match it.
 
     Return "" if the rule covers the path, or is nowhere near it.

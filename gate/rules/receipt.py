@@ -1,4 +1,4 @@
-"""Words the changes to tests for a person: one line for each, and the receipt of a turn."""
+"""Words changes to tests, and untested work, for a person: one line for each."""
 
 from __future__ import annotations
 
@@ -10,8 +10,15 @@ if TYPE_CHECKING:
     from collections.abc import Iterable, Sequence
 
     from gate.changes import TestChange
+    from gate.untested import Gap
+
+    Row = tuple[str, str]  # a place, and what is worth knowing about it
 
 MOST_LINES = 8
+_WIDEST_PLACE = 60
+_MOST_SPANS = 3
+# A test that does not do its job leaves more in doubt than a line that no test reaches.
+_GAP_ORDER = ("left-out", "not-run", "passes-before", "idle-test", "lines", "stub")
 
 
 def most_doubtful_first(changes: Iterable[TestChange]) -> list[TestChange]:
@@ -51,7 +58,42 @@ def detail_of(change: TestChange, *, in_full: bool = False) -> str:
     return redact(f"{text}   ({aside})" if aside else text)
 
 
-def lines_of(changes: Sequence[TestChange], most: int = MOST_LINES) -> list[str]:
+def place_of_gap(gap: Gap, more: int = 0) -> str:
+    """A long path loses its first folders, so that the rest stays whole."""
+    spans = gap.spans or [(line, line) for line in gap.lines[:1]]
+    numbers = [f"{first}-{last}" if last > first else str(first) for first, last in spans if first]
+    lines = ",".join(numbers[:_MOST_SPANS]) + (",..." if numbers[_MOST_SPANS:] else "")
+    rest = f":{lines}" if lines else ""
+    rest += f" {one_line(gap.name, 40)}".rstrip() + (f" and {more} more" if more else "")
+    parts = one_line(gap.path, 1000).split("/")
+    while parts[2:] and len("/".join(parts) + rest) > _WIDEST_PLACE:
+        parts = ["...", *parts[2:]]
+    return redact("/".join(parts) + rest)
+
+
+def most_telling_first(gaps: Iterable[Gap]) -> list[Gap]:
+    return sorted(
+        gaps, key=lambda e: (_GAP_ORDER.index(e.kind), e.kind == "lines" and -len(e.lines))
+    )
+
+
+def gap_rows(gaps: Iterable[Gap]) -> list[Row]:
+    """The tests of one file that share a cause are one row."""
+    groups: dict[tuple[str, str, int], list[Gap]] = {}
+    for gap in most_telling_first(gaps):
+        is_test = gap.kind in ("not-run", "idle-test")
+        groups.setdefault((gap.path, gap.why, 0 if is_test else gap.lines[0]), []).append(gap)
+    return [(place_of_gap(first, len(rest)), redact(first.why)) for first, *rest in groups.values()]
+
+
+def aligned(rows: Sequence[Row]) -> list[str]:
+    width = min(max((len(place) for place, _ in rows), default=0), _WIDEST_PLACE)
+    return [f"  {place:{width}}   {detail}" for place, detail in rows]
+
+
+def lines_of(
+    changes: Sequence[TestChange], most: int = MOST_LINES, gaps: Iterable[Gap] = ()
+) -> list[str]:
     """Make at most `most` aligned lines, in the order given. Suppressions share one line."""
     quiet = [each for each in changes if each.kind == "suppression" and each.level != "weaker"]
     if len(quiet) == 1:
@@ -60,11 +102,16 @@ def lines_of(changes: Sequence[TestChange], most: int = MOST_LINES) -> list[str]
     if quiet:
         places = listing(list(dict.fromkeys(each.path for each in quiet)), 3)
         rows.append((f"{len(quiet)} suppressions", f"in {places}"))
-    shown = rows if len(rows) <= most else rows[: most - 1]
-    width = min(max((len(place) for place, _ in shown), default=0), 60)
-    lines = [f"  {place:{width}}   {detail}" for place, detail in shown]
-    if left_out := len(rows) - len(shown):
-        lines.append(f"  and {left_out} more. `gate diff` lists the uncommitted ones.")
+    untested = gap_rows(gaps)
+    room = most if len(rows) + len(untested) <= most else most - 1
+    # Neither kind may crowd out the other.
+    shown = untested[: max(room - len(rows), (room + 1) // 2)]
+    hidden_gaps, hidden_rows = len(untested) - len(shown), len(rows[room - len(shown) :])
+    lines = aligned(shown + rows[: room - len(shown)])
+    hints = ["`gate check` lists the untested work."] if hidden_gaps else []
+    hints += ["`gate diff` lists the uncommitted ones."] if hidden_rows else []
+    if hints:
+        lines.append(f"  and {hidden_gaps + hidden_rows} more. {' '.join(hints)}")
     return lines
 
 

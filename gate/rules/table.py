@@ -41,6 +41,7 @@ RULE_KINDS = (
     RuleKind("commands", "commands", ("call", "explain"), needs_shell=True),
     RuleKind("tools", "tools", ("call", "explain"), has_patterns=True),
     RuleKind("checks", "checks", ("stop",)),
+    RuleKind("untested", "untested", ("stop", "explain")),
     RuleKind("claims", "claims", ("stop",), has_patterns=True),
     RuleKind("judges", "judges", ("stop",)),
     RuleKind("context", "", ()),

@@ -7,14 +7,21 @@ from gate.runners.table import RUNNERS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Mapping, Sequence
+    from collections.abc import Callable, Mapping, Sequence
 
 
 def instrument(
-    command: str | list[str], runners: Sequence[str], scratch: str, environ: Mapping[str, str]
+    command: str | list[str],
+    runners: Sequence[str],
+    scratch: str,
+    environ: Mapping[str, str],
+    prepare: Callable[[Plan], Plan] = lambda plan: plan,
 ) -> Plan:
-    """`environ` is what the command would get without gate, the check's own `env` included."""
-    plan = Plan(command, dict(environ), scratch.replace("\\", "/"))
+    """`environ` is what the command would get without gate, the check's own `env` included.
+
+    `prepare` adds what the run is to do besides, such as to record lines.
+    """
+    plan = prepare(Plan(command, dict(environ), scratch.replace("\\", "/")))
     for runner in (name for name in RUNNERS if name in runners):
         plan = RUNNERS[runner].module().instrument(plan)
     return plan.but(env=plan.env | {WANTED: ",".join(runners)}) if plan.files else plan

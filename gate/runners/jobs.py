@@ -55,6 +55,24 @@ _KNOWN = ("cd", "export", "set", "git", "mkdir", "rm", *FORMATTERS, *_LINTING)
 # pre-commit runs whatever its settings name.
 _SELF_CONTAINED = set(LINTERS) - {"pre-commit"}
 
+# These read, compile or install the project's code, and do not run it.
+_STATIC = (
+    r".*(?:lint|fmt|format|spell|audit|shellcheck)[\w-]*|.*tsc|tsgo|ty|pyrefly|pyflakes|pycodestyle"
+    r"|pydocstyle|bandit|vulture|deptry|knip|pip[\d.]*|venv|ensurepip|build|twine|compileall"
+    r"|esbuild|swc|babel|rollup|tsup|rimraf|del-cli|cc|gcc|clang|rustc|cython|ldconfig|ldd"
+)
+_STATIC_JOBS = {
+    "go": "vet build mod fmt env list version install",
+    "cargo": "clippy check build fmt doc",
+    "coverage": "report xml html json lcov combine erase",
+    "vite": "build",
+    "c8": "report check-coverage",
+    "nyc": "report check-coverage",
+    **dict.fromkeys(("uv", "poetry", "pdm"), "sync install lock pip check"),
+    **dict.fromkeys(PACKAGE_MANAGERS, "install ci i"),
+}
+_OF_THE_SHELL = "cd pushd popd export set unset exit return local read shift trap source . git"
+
 
 class Duty(Record):
     """What one command is there to do."""
@@ -134,6 +152,21 @@ def runs_a_script(runs: tuple[Run, ...]) -> bool:
     plain = {*_TESTING, *_KNOWN, *_SELF_CONTAINED, *INERT.split(), *KEEPING.split(), *PROGRAMS}
     plain -= {"perl", "ruby"}
     return not plain.issuperset(map(_job_of, runs))
+
+
+def runs_no_code(program: str, args: Sequence[str]) -> bool:
+    """Whether a result of `real_program` surely runs none of the project's code."""
+    if only_reports(program, args) or re.fullmatch(_STATIC, program):
+        return True
+    if program in _STATIC_JOBS:
+        return "".join(args[:1]) in _STATIC_JOBS[program].split()
+    tools = {
+        *_SELF_CONTAINED,
+        *FORMATTERS,
+        *PROGRAMS,
+        *f"{INERT} {KEEPING} {_OF_THE_SHELL}".split(),
+    }
+    return program in tools | {"rm", "cp", "mv", "ln", "find"} and program not in ("perl", "ruby")
 
 
 def seldom_edits(runs: tuple[Run, ...]) -> bool:

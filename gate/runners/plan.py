@@ -28,8 +28,11 @@ class Plan(Record):
             return self
         return self.but(env=self.env | {variable: separator.join(filter(None, [entry, others]))})
 
-    def with_python_probe(self, name: str) -> Plan:
-        plan = self.with_probes("python", "sitecustomize.py", "gate_python_probe.py", name)
+    def with_file(self, name: str, text: str) -> Plan:
+        return self.but(files=self.files | {name: text})
+
+    def with_python_probe(self, *names: str) -> Plan:
+        plan = self.with_probes("python", "sitecustomize.py", "gate_python_probe.py", *names)
         if f"{self.scratch}/python" in self.env.get("PYTHONPATH", ""):
             return plan
         command = keep_on_python_path(self.command, f"{self.scratch}/python")
@@ -49,7 +52,7 @@ class Plan(Record):
         """Put a script in front of a program that cannot load a probe."""
         if self.scratch[1:2] == ":" or "PATH" not in self.env:  # Windows runs no such script
             return self
-        plan = self.but(files=self.files | {f"bin/{program}": _probe("launcher.sh")})
+        plan = self.with_file(f"bin/{program}", _probe("launcher.sh"))
         return plan.with_search_path("PATH", "bin")
 
 

@@ -18,9 +18,9 @@ _PREFIXES = ("cross-env", "c8", "nyc", "dotenv", "env-cmd")
 
 def real_program(program: str, args: Sequence[str]) -> tuple[str, tuple[str, ...]]:
     """Look through `python -m`, `coverage run`, `node PATH/jest.js`, `c8` and their like."""
-    program, args = _name(program), tuple(args)
+    program, args = program_name(program), tuple(args)
     while inner := _started_by(program, args):
-        program, args = _name(inner[0]), inner[1:]
+        program, args = program_name(inner[0]), inner[1:]
     return program, args
 
 
@@ -37,7 +37,7 @@ def has_option(args: Sequence[str], names: str) -> bool:
     return not {word.partition("=")[0] for word in args}.isdisjoint(names.split())
 
 
-def _name(word: str) -> str:
+def program_name(word: str) -> str:
     """A variable in front of a name, as in `${PREFIX}pytest`, stands for a folder."""
     name = word.replace("\\", "/").rpartition("/")[2]
     # Every shell call comes here, and compiling a pattern would add a millisecond to each.
@@ -53,7 +53,7 @@ def _started_by(program: str, args: tuple[str, ...]) -> tuple[str, ...]:
     if args and f"{program} {args[0]}" in BY_PROGRAM:
         return (f"{program} {args[0]}", *args[1:])
     for index, word in enumerate(args):
-        name = _name(word)
+        name = program_name(word)
         if program in _PREFIXES and (name in BY_PROGRAM or name in _PREFIXES + PACKAGE_MANAGERS):
             return args[index:]
         if program in ("node", "tsx"):
@@ -69,5 +69,5 @@ def _python_target(args: tuple[str, ...]) -> tuple[str, ...]:
         if word.startswith("-") and (option := word[1:].lstrip("BbdEIOPqsSuv")).startswith("m"):
             return (option[1:], *args[index + 1 :]) if option[1:] else args[index + 1 :]
         if word == "-c" or language_of(word):
-            return args[index:] if _name(word) in BY_PROGRAM else ()
+            return args[index:] if program_name(word) in BY_PROGRAM else ()
     return ()

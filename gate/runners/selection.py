@@ -53,9 +53,14 @@ class Selection:
         )
 
     def _is_match(self, name: str, pattern: str, path: str) -> bool:
-        if is_among(self.regexes, name):
-            return any(fnmatchcase(f"/{path}", glob) for glob in _globs(pattern, True))
-        return any(_is_below(path.split("/"), glob) for glob in _globs(pattern, False))
+        return takes_in(pattern, path, is_regex=is_among(self.regexes, name))
+
+
+def takes_in(pattern: str, path: str, *, is_regex: bool = False) -> bool:
+    """Whether a pattern from a tool's settings matches the path, or a folder of it."""
+    if is_regex:
+        return any(fnmatchcase(f"/{path}", glob) for glob in _globs(pattern, True))
+    return any(_is_below(path.split("/"), glob) for glob in _globs(pattern, False))
 
 
 def is_selecting(run: RunOptions, name: str, value: str) -> bool:

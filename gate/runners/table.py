@@ -36,11 +36,16 @@ class Runner(Record):
     config_files: tuple[str, ...] = ()
     # What joins a workspace's package to a printed name. With none, the package is left out.
     after_package: str = "/"
+    is_recorded: bool = True  # the recorder of its language, if there is one, works under it
 
     @property
     def names_by_title(self) -> bool:
         """Several tests may then share a name, and an expected failure may print as a pass."""
         return self.language is JAVASCRIPT
+
+    @property
+    def records_lines(self) -> bool:
+        return self.is_recorded and self.language.records_lines
 
     def module(self) -> ModuleType:
         return __import__(f"gate.runners.known.{self.name}", fromlist=["matches"])
@@ -114,7 +119,7 @@ _ROWS = (
     Runner(
         "bun", JAVASCRIPT, ("bun",), "bun test",
         rf"{_OWN}.*[._](test|spec){_SCRIPT}", (*_SCRIPT_GLOBS, "__snapshots__/"), ("bunfig.toml",),
-        after_package=" > ",
+        after_package=" > ", is_recorded=False,
     ),
     Runner(
         "node", JAVASCRIPT, ("node", "tsx"), "npm test",

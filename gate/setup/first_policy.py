@@ -13,6 +13,7 @@ from gate.setup.protected_globs import literal
 
 _HEAD = "# What the agent may change, and what must pass before it may finish."
 _AFTER_EDITING = "# After an edit, `gate lint` finds mistakes. The hooks need no change."
+UNTESTED = "untested: true # new code that no test ran, and new tests that did not run"
 _SAFETY_PACKS = "extends: [secrets, git-safety]"
 
 
@@ -44,7 +45,7 @@ def for_user(style: Style) -> str:
 def for_project(survey: ProjectSurvey, timeout: float | None, style: Style = PRETTIERS_OWN) -> str:
     lines = [_SAFETY_PACKS, ""]
     lines += _protect(survey, style)
-    lines += ["", "shortcuts: true # green that is faked outside the tests"]
+    lines += ["", "shortcuts: true # green that is faked outside the tests", UNTESTED]
     if not survey.checks:
         lines += [
             "",

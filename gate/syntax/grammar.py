@@ -65,7 +65,7 @@ class Reader:
 
     def __init__(self, package: str, dialect: str = "language", first_line: int = 1) -> None:
         self._grammar, self._first_line = (package, dialect), first_line
-        self._is_long = False
+        self._is_long, self._unread = False, ""
         self.source = b""
 
     def line(self, raw: Raw) -> int:
@@ -73,15 +73,20 @@ class Reader:
 
     def module(self, source: bytes) -> Node | None:
         """A whole file, or None if it is broken. The text has each piece that was left unread."""
-        root, unread = self._parsed(source), ""
-        if root.has_error:
-            parser, source = _parser(*self._grammar), self.eased(source)
-            mending = Mending(parser, source, parser.parse(source), ()).mended()
-            if mending is None:
-                return None
-            root, unread = mending.tree.root_node, "\n".join(mending.unread)
-            self.source = mending.source
-        return Node("module", unread, self.statements(root), 1)
+        root = self.root(source)
+        return Node("module", self._unread, self.statements(root), 1) if root else None
+
+    def root(self, source: bytes) -> Raw | None:
+        """The grammar's own tree of `self.source`, which is the file with its errors mended."""
+        root = self._parsed(source)
+        if not root.has_error:
+            return root
+        parser, source = _parser(*self._grammar), self.eased(source)
+        mending = Mending(parser, source, parser.parse(source), ()).mended()
+        if mending is None:
+            return None
+        self.source, self._unread = mending.source, "\n".join(mending.unread)
+        return mending.tree.root_node
 
     def eased(self, source: bytes) -> bytes:
         """The same code on the same lines, laid out so as to avoid the grammar's known faults."""

@@ -24,6 +24,7 @@ class Given(Record):
 
     code: int | None  # None means that it timed out.
     output: str = ""
+    unrun: dict[str, list[int]] = {}  # the changed lines of each file that it did not run
 
 
 class ProjectOptions(Record):

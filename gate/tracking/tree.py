@@ -222,9 +222,8 @@ class Tree:
     def scan_work(self) -> Scan:
         """Scan all that a turn's verdict can depend on. A policy of secrets alone needs less."""
         policy = self.project.policy
-        has_turn_rules = any(
-            (policy.checks, policy.claims, policy.judges, policy.content, policy.shortcuts)
-        )
+        of_changes = (policy.content, policy.shortcuts, policy.untested)
+        has_turn_rules = any((policy.checks, policy.claims, policy.judges, *of_changes))
         is_simple = not has_turn_rules and all(rule.secret for rule in policy.protect.values())
         if is_simple and any(rule.discards == "users-work" for rule in policy.commands.values()):
             is_simple = self.head_log.checkout is None

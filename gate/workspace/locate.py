@@ -19,8 +19,8 @@ if TYPE_CHECKING:
 POLICY_NAMES = (".claude/policy.yaml", ".claude/policy.yml", "policy.yaml", "policy.yml")
 # plugin/without-gate looks for the same sections.
 _SECTIONS = (
-    "extends", "protect", "shortcuts", "checks", "commands", "tools", "content", "claims", "judges",
-    "context",
+    "extends", "protect", "shortcuts", "untested", "checks", "commands", "tools", "content",
+    "claims", "judges", "context",
 )  # fmt: skip
 # These are all of the schema's top-level keys but `version`, which many formats have.
 POLICY_KEYS = (*_SECTIONS, "enforce", "loop", "reasons")

@@ -8,7 +8,7 @@ from gate import paths
 from gate.engine.results import Checked
 from gate.engine.turn import is_skipped
 from gate.execution.check_process import RunRequest, run_requests
-from gate.execution.checks import run_checks
+from gate.execution.checks import observer_of, run_checks
 from gate.handlers.session import Session
 from gate.rules import checks
 from gate.rules.commands import invokes
@@ -50,8 +50,10 @@ def run_before(session: Session, analysis: Analysis) -> Reported:
         session.take_baseline(tree)
         ledger = sync(tree, Occasion(session.turn, abandons=session.own_calls()))
         work = work_since(tree, ledger, session.turn.baselines[root], session.turn)
+        # The lines that this run records will serve at Stop, if nothing changes until then.
+        observer, wanted = observer_of(work, session.turn), list(by_name.values())
         checked += run_checks(
-            work, list(by_name.values()), session.turns, session.deadline(), at_end=False
+            work, wanted, session.turns, session.deadline(), observer, at_end=False
         )
     findings, ran = _reported(checked)
     note = "This command must wait until the check passes."

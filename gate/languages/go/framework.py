@@ -64,6 +64,18 @@ class _Go(Framework):
         rf"//lint:file-ignore +{RULES}|^//nolint(?::{RULES})?(?=.*\n(?://.*\n)*package )"
     )
     SILENCES_LINE = rf"// *(?:nolint\b(?::{RULES})?|lint:ignore +{RULES}|#nosec\b)"
+    PURE_MODULES = (
+        r"testing|bytes|errors|fmt|maps|math|reflect|slices|sort|str\w+|time|.*/testify/.*"
+    )
+    PURE_NAMES = (
+        r"_|any|append|bool|byte|cap|copy|delete|error|float\d+|u?int\d*|len|make|max|min|new|panic"
+        r"|rune|string"
+    )
+    STARTS_A_PROGRAM = (
+        r"\b(?:exec\.Command(?:\(|Context\([^,]+,)"
+        r"|(?:os\.StartProcess|testscript\.Run|icmd\.\w+)\()"
+    )
+    LACKS_A_NAME = r"\.go:\d+:\d+: |\[(?:build|setup) failed\]"
 
     def collect(self, source: SourceFile, is_test_file: bool) -> None:
         scope = source.scope

@@ -9,10 +9,12 @@ from gate.syntax.node import EMPTY, Node, call_of, walk
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator, Sequence
+    from collections.abc import Collection, Iterator, Sequence
     from typing import ClassVar
 
     from tree_sitter import Node as Raw
+
+    from gate.untested import Statement
 
 _NAMES = ("identifier", "field_identifier", "type_identifier", "package_identifier")
 _CONSTRAINT = r"//go:build (.*)"
@@ -21,6 +23,13 @@ _OUTPUT = r"(?i)//\s*(?:unordered )?output:"
 
 def read(path: str, source: bytes) -> Node | None:
     return _GoReader("tree_sitter_go").module(source + b"\n")
+
+
+def read_statements(path: str, source: bytes, excluded: Collection[int]) -> list[Statement] | None:
+    from gate.languages.go.statements import GoStatements
+
+    root = _GoReader("tree_sitter_go").root(source + b"\n")
+    return GoStatements(source).statements(root) if root else None
 
 
 class _GoReader(Reader):

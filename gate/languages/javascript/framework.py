@@ -48,6 +48,16 @@ class _JavaScript(Framework):
         r"|node:coverage (?:ignore|disable))"
         rf"|/\* *(?:es|ox)lint-disable(?![\w-])(?: +(?!--){RULES})?"
     )
+    PURE_MODULES = r"(?:node:)?(?:test|assert(?:/strict)?|util)|vitest|@jest/globals|ava|chai|mocha"
+    PURE_NAMES = (
+        r"expect|describe|it|test|async|Array|BigInt|Boolean|Date|(?:Type|Range)?Error|Infinity|JSON"
+        r"|Map|Math|NaN|Number|Object|Promise|RegExp|Set|String|console|isNaN|parseFloat|parseInt"
+    )
+    LACKS_A_NAME = (
+        r"is not a (?:function|constructor)|is not defined|Cannot find (?:module|package)"
+        r"|does not provide an export|Failed to (?:load url|resolve import)"
+        r"|\bTS(?:230[57]|2339|2554)"
+    )
 
     def collect(self, source: SourceFile, is_test_file: bool) -> None:
         collect(source.tree.children, source.scope, source)

@@ -9,9 +9,12 @@ from gate.syntax.node import EMPTY, Node, last_name
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Collection
     from typing import ClassVar
 
     from tree_sitter import Node as Raw
+
+    from gate.untested import Statement
 
 _NAMES = "identifier this super shorthand_property_identifier_pattern property_identifier"
 _FUNCTION_MARKS = ("async", "*", "get", "set")
@@ -20,10 +23,22 @@ _TYPE_ASSERTIONS = r"expect|assert|to[A-Z]"
 
 
 def read(path: str, source: bytes) -> Node | None:
+    return _reader_for(path).module(source)
+
+
+def read_statements(path: str, source: bytes, excluded: Collection[int]) -> list[Statement] | None:
+    from gate.languages.javascript.statements import ScriptStatements
+
+    reader = _reader_for(path)
+    root = reader.root(source)
+    return ScriptStatements(reader.source).statements(root) if root else None
+
+
+def _reader_for(path: str) -> Reader:
     if not path.endswith(("ts", "tsx")):
-        return _ScriptReader("tree_sitter_javascript").module(source)
+        return _ScriptReader("tree_sitter_javascript")
     dialect = "language_tsx" if path.endswith("x") else "language_typescript"
-    return _ScriptReader("tree_sitter_typescript", dialect).module(source)
+    return _ScriptReader("tree_sitter_typescript", dialect)
 
 
 class _ScriptReader(Reader):

@@ -59,6 +59,23 @@ class _Python(Framework):
         rf"# *(?:(?i:noqa)\b(?:: *{RULES})?|(?:type|pyright|ty): *ignore\b(?:\[[^]]*\])?|nosec\b"
         rf"|pragma: *no (?:cover|branch)|pylint: *disable(?:-next)? *= *{RULES})"
     )
+    PURE_MODULES = (
+        r"(?:pytest|unittest|hypothesis|__future__|abc|bisect|collections|copy|dataclasses|datetime"
+        r"|decimal|enum|fractions|functools|heapq|itertools|json|math|operator|random|re|statistics"
+        r"|string|textwrap|time|typing|unicodedata|uuid)(?:\..*)?"
+    )
+    PURE_NAMES = (
+        r"self|cls|super|async|abs|all|any|bool|bytes|chr|dict|divmod|enumerate|filter|float|format"
+        r"|frozenset|int|isinstance|iter|len|list|map|max|min|next|object|ord|pow|print|range|repr"
+        r"|reversed|round|set|sorted|str|sum|tuple|type|zip|property|staticmethod|classmethod"
+        r"|Exception|(?:Value|Type|Key|Index|Runtime|Assertion|ZeroDivision)Error"
+    )
+    LACKS_A_NAME = (
+        r"\b(?:Import|ModuleNotFound|Name)Error\b"
+        r"|AttributeError: (?!'NoneType').*(?:has no|does not have the) attribute"
+        r"|TypeError: .*(?:unexpected keyword|positional argument|keyword-only argument"
+        r"|takes no arguments)"
+    )
 
     def collect(self, source: SourceFile, is_test_file: bool) -> None:
         PythonCollector(source).collect()

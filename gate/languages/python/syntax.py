@@ -11,18 +11,31 @@ from gate.syntax.node import EMPTY, Node, block_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
+    from collections.abc import Collection, Iterator
     from typing import ClassVar
 
     from tree_sitter import Node as Raw
+
+    from gate.untested import Statement
 
 _TOKENS = rf"{PYTHON.comments}|{PYTHON.strings}|(?P<opening>[(\[{{])|(?P<closing>[)\]}}])|\n"
 _DEEPEST_INDENT = 100
 
 
 def read(path: str, source: bytes) -> Node | None:
-    # Python also ends a line at a carriage return that stands alone.
-    return _PythonReader("tree_sitter_python").module(source.replace(b"\r", b"\n"))
+    return _PythonReader("tree_sitter_python").module(_with_line_feeds(source))
+
+
+def read_statements(path: str, source: bytes, excluded: Collection[int]) -> list[Statement] | None:
+    from gate.languages.python.statements import PythonStatements
+
+    root = _PythonReader("tree_sitter_python").root(_with_line_feeds(source))
+    return PythonStatements(source, excluded).statements(root) if root else None
+
+
+def _with_line_feeds(source: bytes) -> bytes:
+    """Python also ends a line at a carriage return that stands alone."""
+    return source.replace(b"\r", b"\n")
 
 
 class _PythonReader(PythonExpressions):

@@ -114,6 +114,11 @@ class _Rust(Framework):
     SILENCES_FILE = r"#!\[(?:allow|expect)\([^)]*\)\]?"
     SILENCES_LINE = r"#\[(?:(?:allow|expect)\([^)]*\)|coverage\(off\))\]?"
     PACKAGE_ROOTS = ("lib.rs", "main.rs")
+    PURE_MODULES = r"std::(?:collections|cmp|fmt|iter|ops)(?:::.*)?"
+    PURE_NAMES = (
+        r"test|(?:assert\w*|format|panic|println)!|Some|None|Ok|Err|String|Vec|[iuf](?:\d+|size)|_"
+    )
+    STARTS_A_PROGRAM = r"\bCommand::new\("
 
     def collect(self, source: SourceFile, is_test_file: bool) -> None:
         _collect(source.tree.children, source.scope, source, is_test_file, "")

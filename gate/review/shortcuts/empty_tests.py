@@ -51,7 +51,7 @@ def empty_tests(inquiry: Inquiry) -> Iterator[TestChange]:
     matching = Matching(old, new)
     matching.by_likeness(matching.gone)
     for test in matching.added[:_MOST_TRACED]:
-        if re.fullmatch(_NOT_MEANT_TO_ASSERT, test.name) or re.search(_ONLY_TYPES, test.path):
+        if not is_meant_to_assert(test):
             continue
         edit = inquiry.edits.get(test.path)
         if not edit or not (trace := inquiry.after.trace(test)) or not trace.assertions:
@@ -61,6 +61,11 @@ def empty_tests(inquiry: Inquiry) -> Iterator[TestChange]:
             why = f"is new, and {flaw}"
             found = edit.finding("changed", "empty-test", test.line, why, after=source)
             yield found.but(test=test.name)
+
+
+def is_meant_to_assert(test: Declared) -> bool:
+    is_other = re.fullmatch(_NOT_MEANT_TO_ASSERT, test.name) or re.search(_ONLY_TYPES, test.path)
+    return not is_other
 
 
 def _flaw(inquiry: Inquiry, test: Declared, trace: Trace) -> tuple[str, str]:

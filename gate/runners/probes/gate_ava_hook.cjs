@@ -30,9 +30,11 @@ function record(run, { type, testFile = "ava", title, err, skip, todo, knownFail
   else if (type in BROKEN) run.record(testFile, [], "failed", `${BROKEN[type]}\n${describeError(err)}`);
 }
 
-module.exports = ({ script, hide, begin }) => {
+module.exports = ({ script, chosen, hide, begin, recordLines }) => {
   if (!/\/ava(\/entrypoints\/cli\.m?js)?$/.test(script)) return;
   hide();
+  recordLines({ inDetail: false, workers: /\/ava\/lib\/worker\// });
+  if (chosen) process.argv.splice(2, 0, ...chosen.map((each) => path.relative("", each)));
   const file = path.join(fs.realpathSync(script), "../../lib/run-status.js");
   // ava loads this module too, and has far more to load before a test can start. If the module is
   // not there, nothing is recorded, and gate reads ava's text.

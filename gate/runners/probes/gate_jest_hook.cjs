@@ -19,7 +19,7 @@ function record(run, results) {
   run.end(!results.wasInterrupted);
 }
 
-module.exports = ({ begin }) => {
+module.exports = ({ chosen, begin, recordLines }) => {
   const load = Module._load;
   Module._load = function (request, parent, ...rest) {
     const loaded = load.call(this, request, parent, ...rest);
@@ -28,6 +28,8 @@ module.exports = ({ begin }) => {
       Module._load = load;
       if (argv.listTests || argv.showConfig || argv.clearCache) return loaded.runCLI(argv, ...others);
       const run = begin("jest");
+      recordLines({ workers: /\/jest-worker\/build\// });
+      if (chosen) Object.assign(argv, { _: chosen, runTestsByPath: true });
       const ended = await loaded.runCLI(argv, ...others);
       if (ended.results && ended.results.testResults) record(run, ended.results);
       else run.cancel(); // the project's processor returned something else, so gate reads the text

@@ -17,10 +17,17 @@ function listen(runner, run) {
   runner.on("end", () => run.end(!runner._abort));
 }
 
-module.exports = ({ script, begin }) => {
+function keepChosen(root, chosen) {
+  const isChosen = ({ file = "" }) => chosen.includes(file.replace(/\\/g, "/"));
+  root.suites = root.suites.filter(isChosen);
+  root.tests = root.tests.filter(isChosen);
+}
+
+module.exports = ({ script, chosen, begin, recordLines }) => {
   if (!/\/(_?mocha(\.js)?|mocha\/lib\/cli\/cli\.c?js)$/.test(script)) return;
   const env = { ...process.env };
   const run = begin("mocha");
+  recordLines({ workers: /\/mocha\/lib\/nodejs\/worker\./ });
 
   // When it is given options for Node, mocha starts itself again, and that process does the work.
   const { spawn } = childProcess;
@@ -36,6 +43,7 @@ module.exports = ({ script, begin }) => {
     if (event === "start" && this.suite && typeof this.grep === "function") {
       EventEmitter.prototype.emit = emit;
       if (childProcess.spawn === spawnWithProbe) childProcess.spawn = spawn;
+      if (chosen) keepChosen(this.suite, chosen);
       listen(this, run);
     }
     return emit.call(this, event, ...details);

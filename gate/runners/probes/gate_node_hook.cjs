@@ -31,12 +31,15 @@ function noteExit(script, scratch) {
   };
 }
 
-module.exports = ({ script, scratch, hide, fileFor }) => {
+module.exports = ({ script, scratch, chosen, hide, fileFor, recordLines }) => {
   if (process.env.NODE_TEST_CONTEXT) {
     hide();
+    if (chosen && !chosen.includes(script)) process.exit(0);
     noteExit(script, scratch);
   } else if (process.execArgv.includes("--test") && require("worker_threads").isMainThread) {
-    if (/test-isolation[= ]none/.test(process.execArgv.join(" "))) hide();
+    const options = process.execArgv.join(" ");
+    if (/test-isolation[= ]none/.test(options)) hide();
+    if (/test-isolation[= ]none|test-global-setup/.test(options)) recordLines();
     copyOutput(fileFor("node", "out"));
   }
 };

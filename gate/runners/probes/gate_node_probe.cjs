@@ -9,17 +9,24 @@ const MOST_TEXT = 20000;
 const scratch = path.dirname(__dirname);
 const slashed = (file) => file.split(path.sep).join("/");
 const fileFor = (runner, ending) => path.join(scratch, `${runner}.${Date.now()}-${process.pid}.${ending}`);
+const preload = `--require "${slashed(__filename)}"`;
+const folder = path.join(scratch, "lines");
+const wantsLines = fs.existsSync(path.join(folder, "javascript.json"));
+const recordLines = wantsLines ? require("./gate_node_lines.cjs")({ folder, preload }) : () => {};
+const chosenFile = path.join(scratch, "chosen.json");
+// If only some tests are to run, these are their files.
+const chosen = fs.existsSync(chosenFile) ? Object.keys(JSON.parse(fs.readFileSync(chosenFile, "utf8"))) : null;
 
 // Takes gate out of the environment, so that no test sees it and no inner run is recorded.
 function hide() {
   const set = (name, value) => (value ? (process.env[name] = value) : delete process.env[name]);
   delete process.env[WANTED];
+  delete process.env.GATE_WORKER;
   for (const name of ["PYTHONPATH", "PATH"]) {
     const entries = (process.env[name] || "").split(path.delimiter);
     const kept = entries.filter((entry) => path.dirname(path.normalize(entry)) !== scratch);
     if (kept.length < entries.length) set(name, kept.join(path.delimiter));
   }
-  const preload = `--require "${slashed(__filename)}"`;
   const options = process.env.NODE_OPTIONS || "";
   set("NODE_OPTIONS", options.replace(` ${preload}`, "").replace(preload, "").trimStart());
 }
@@ -46,7 +53,15 @@ function begin(runner) {
 }
 
 const script = slashed(process.argv[1] || "");
-for (const runner of (process.env[WANTED] || "").split(",")) {
-  const probe = path.join(__dirname, `gate_${runner}_hook.cjs`);
-  if (fs.existsSync(probe)) require(probe)({ script, scratch, hide, begin, fileFor });
+const runners = process.env[WANTED];
+if (process.env.GATE_WORKER) {
+  hide();
+  recordLines({ isWorker: true });
 }
+for (const runner of (runners || "").split(",")) {
+  const probe = path.join(__dirname, `gate_${runner}_hook.cjs`);
+  if (fs.existsSync(probe)) require(probe)({ script, scratch, chosen, hide, begin, fileFor, recordLines });
+}
+// Package managers, linters and compilers run none of the project's code, and counting slows them.
+const isTool = /\/node_modules\/|\/(npm|npx|pnpm|yarn[^/]*|corepack)$/.test(script) || process.execArgv.includes("--test");
+if (runners !== undefined && !isTool && require("worker_threads").isMainThread) recordLines();

@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING, Any
 import pytest
 
 if TYPE_CHECKING:
-    from .gate_python_probe import WANTED, Project, Run, hide
+    from .gate_python_probe import WANTED, Project, Run, chosen_tests, hide
 else:
-    from gate_python_probe import WANTED, Project, Run, hide
+    from gate_python_probe import WANTED, Project, Run, chosen_tests, hide
 
 _SKIPS = ("Skipped", "XFailed", "SkipTest")
 # Carries a skip's origin on a report, which also brings it from an xdist worker to the main run.
@@ -27,6 +27,8 @@ def pytest_load_initial_conftests(early_config: Any) -> Generator[None, Any, Non
     hidden = hide()
     early_config.add_cleanup(lambda: os.environ.update(hidden))
     early_config.pluginmanager.register(SkipFinder())
+    if chosen := chosen_tests():
+        early_config.pluginmanager.register(Chooser(chosen))
     if "PYTEST_XDIST_WORKER" in os.environ:
         yield
         return
@@ -42,6 +44,31 @@ def pytest_load_initial_conftests(early_config: Any) -> Generator[None, Any, Non
 def _is_skipped(report: Any) -> bool:
     """A test under `xfail` could not have failed the run, even if it passed."""
     return bool(report.skipped or (report.passed and hasattr(report, "wasxfail")))
+
+
+class Chooser:
+    """Runs only the chosen tests. A file that no longer loads must not stop the others."""
+
+    def __init__(self, chosen: dict[str, list[str]]) -> None:
+        self.chosen, self.project = chosen, Project()
+
+    def pytest_configure(self, config: Any) -> None:
+        config.option.continue_on_collection_errors, config.option.maxfail = True, 0
+
+    @pytest.hookimpl(hookwrapper=True)
+    def pytest_collect_file(self) -> Generator[None, Any, None]:
+        outcome = yield
+        files = outcome.get_result()
+        outcome.force_result([each for each in files if self.names_in(each) is not None])
+
+    def pytest_collection_modifyitems(self, items: list[Any]) -> None:
+        items[:] = [each for each in items if each.name.startswith(self.names_in(each) or ())]
+
+    def names_in(self, node: Any) -> tuple[str, ...] | None:
+        path = self.project.path(str(getattr(node, "path", None) or node.fspath))
+        if path in self.chosen or path.endswith("/__init__.py"):
+            return tuple(self.chosen.get(path, ()))
+        return None
 
 
 class SkipFinder:

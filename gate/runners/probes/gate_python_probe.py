@@ -29,6 +29,9 @@ def start(sitecustomize: str) -> None:
     folder = dirname(abspath(sitecustomize))
     sys.path[:] = [entry for entry in sys.path if abspath(entry) != folder]
     sys.meta_path.insert(0, Watcher())
+    lines = join(dirname(folder), "lines")
+    if isfile(join(lines, "python.json")):
+        load("gate_python_lines", {})["start"](lines, folder, lambda name: load(name, {}))
     # The project may have a `sitecustomize` too, which gate's has hidden.
     ours = sys.modules.pop("sitecustomize")
     try:
@@ -69,8 +72,25 @@ class Watcher:
         return None
 
     def exec_module(self, module: ModuleType) -> None:
-        with open(join(folder, f"{module.__name__}.py"), "rb") as source:
-            exec(compile(source.read(), f"<{module.__name__}>", "exec"), vars(module))
+        load(module.__name__, vars(module))
+
+
+def load(probe: str, names: dict[str, Any]) -> dict[str, Any]:
+    with open(join(folder, f"{probe}.py"), "rb") as source:
+        exec(compile(source.read(), f"<{probe}>", "exec"), names)
+    return names
+
+
+def chosen_tests() -> dict[str, list[str]] | None:
+    """If only some tests are to run, the names of those in each file."""
+    path = join(dirname(folder), "chosen.json")
+    if not isfile(path):
+        return None
+    import json
+
+    with open(path, "rb") as file:
+        chosen: dict[str, list[str]] = json.load(file)
+    return chosen
 
 
 def follow_subprocesses() -> None:

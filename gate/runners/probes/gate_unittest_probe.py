@@ -6,9 +6,9 @@ import sys
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from .gate_python_probe import Run, hide
+    from .gate_python_probe import Run, chosen_tests, hide
 else:
-    from gate_python_probe import Run, hide
+    from gate_python_probe import Run, chosen_tests, hide
 
 
 def watch_django() -> None:
@@ -29,6 +29,8 @@ def watch(runner: str, begun: Run | None = None) -> None:
     def run_and_record(self: Any, suite: Any) -> Any:
         hide()
         run = waiting.pop() if waiting else Run(runner)
+        if chosen := chosen_tests():
+            keep_chosen(run, suite, chosen)
         make_result, finished = self._makeResult, False
         self._makeResult = lambda: watch_result(run, make_result())
         text_runner.run = run_tests  # a run that a test starts is not recorded
@@ -50,6 +52,19 @@ def watch(runner: str, begun: Run | None = None) -> None:
     text_runner.run, loader._make_skipped_test = run_and_record, skip_and_remember
     for method in ("discover", "loadTestsFromName"):
         hide_before(loader.TestLoader, method)
+
+
+def keep_chosen(run: Run, suite: Any, chosen: dict[str, list[str]]) -> None:
+    """A module that does not load stays, so that its error is recorded."""
+    kept = []
+    for test in getattr(suite, "_tests", ()):
+        if hasattr(test, "_tests"):
+            keep_chosen(run, test, chosen)
+        names = tuple(chosen.get(file_of(run, test), ()))
+        is_own = not type(test).__module__.startswith("unittest.") and hasattr(test, "id")
+        if not is_own or str(test.id()).rpartition(".")[2].startswith(names):
+            kept.append(test)
+    suite._tests = kept
 
 
 def hide_before(owner: type, name: str) -> None:

@@ -72,9 +72,11 @@ async function watchForStart(script, join) {
   before(BaseSequencer.prototype, "sort", (sequencer) => join(sequencer.ctx));
 }
 
-module.exports = ({ script, begin }) => {
+module.exports = ({ script, chosen, begin, recordLines }) => {
   if (!/\/vitest(\.mjs)?$/.test(script) || /^(list|bench|init|--version)$/.test(process.argv[2])) return;
   const run = begin("vitest");
+  recordLines({ inDetail: false, workers: /\/(tinypool\/dist\/(esm\/)?entry|vitest\/dist\/workers)\/(?!watchdog)/ });
+  if (chosen) process.argv.splice(process.argv[2] === "run" ? 3 : 2, 0, ...chosen);
   let hasJoined = false;
   function join(vitest) {
     if (hasJoined) return;

@@ -1,6 +1,6 @@
 #!/bin/sh
 # Stands in front of `go` or `cargo` on PATH. It takes gate out of the environment, so that no test
-# sees it, and asks `go test` to name each test.
+# sees it, and asks `go test` to name each test and to count the changed packages' statements.
 program=${0##*/}
 scratch=${0%/bin/*}
 
@@ -26,15 +26,39 @@ case $job in test | t) ;; *) exec "$program" "$@" ;; esac
 without PYTHONPATH "$scratch/python" :
 without NODE_OPTIONS "--require \"$scratch/node_modules/gate_node_probe.cjs\"" " "
 unset GATE_RUNNERS
-if [ "$program" = go ]; then
-  : >"$scratch/go.verbose"
-  # go wants `-C` before any other flag.
-  case $at:${2-} in 1:-C) at=3 ;; 1:-C=*) at=2 ;; esac
-  for word; do
-    shift
-    set -- "$@" "$word"
-    at=$((at - 1))
-    if [ "$at" = 0 ]; then set -- "$@" -v; fi
+if [ "$program" != go ]; then exec "$program" "$@"; fi
+
+: >"$scratch/go.verbose"
+# go wants `-C` before any other flag.
+case $at:${2-} in 1:-C) at=3 ;; 1:-C=*) at=2 ;; esac
+if [ -f "$scratch/go.chosen" ]; then chosen=-run=$(cat "$scratch/go.chosen"); else chosen=; fi
+
+# The project's own coverage flags decide its figures, so gate adds only what changes none of them.
+record=$scratch/lines/go.$$ profile= packages= own= previous= reach=own
+if [ -s "$scratch/lines/go.packages" ]; then
+  profile=-coverprofile=$record.all
+  packages=-coverpkg=$(cat "$scratch/lines/go.packages")
+  set -f
+  for word in $(go env GOFLAGS) "$@"; do
+    case $previous in -coverprofile | --coverprofile) own=$word ;; esac
+    case $word in -coverprofile=* | --coverprofile=*) own=${word#*=} ;; esac
+    case $word in -cover* | --cover*) packages= ;; esac
+    case $word in -coverpkg* | --coverpkg*) reach=some ;; esac
+    previous=$word
   done
+  if [ -z "$packages" ]; then profile=-coverprofile=$record.$reach; fi
+  # Without this tool, which some toolchains lack, counting fails a package that has no tests.
+  if [ -n "$own" ] || ! go tool -n covdata >/dev/null 2>&1; then profile= packages=; fi
 fi
-exec "$program" "$@"
+
+for word; do
+  shift
+  set -- "$@" "$word"
+  at=$((at - 1))
+  if [ "$at" = 0 ]; then set -- "$@" -v ${chosen:+"$chosen"} ${profile:+"$profile"} ${packages:+"$packages"}; fi
+done
+if [ -z "$own" ]; then exec go "$@"; fi
+go "$@"
+status=$?
+cp "$own" "$record.$reach" 2>/dev/null
+exit "$status"

@@ -34,6 +34,7 @@ class Route:
     def __init__(self, command: str | list[str], folder: str, files: FileTree) -> None:
         self.files = files
         self.steps: list[Step] = []
+        self.last_steps: list[Step] = []  # those behind which gate sees no other
         self.scripts: list[Script] = []
         self.unfollowed: set[str] = set()  # the launchers behind which gate found no script
         text = command if isinstance(command, str) else shlex.join(command)
@@ -62,8 +63,13 @@ class Route:
         for step in steps_of(script, caller):
             self.steps.append(step)
             if step.runner or len(callers) == _DEEPEST:
+                self.last_steps.append(step)
                 continue
             behind = list(_FOLLOWERS.get(step.program, _shell_script)(step, self.files))
+            # The commands of `sh -c` are steps of their own.
+            is_opened = step.program in _SHELLS and any(re.fullmatch(r"-\w*c", e) for e in step.args)
+            if not is_opened and not any(each.text for each in behind):
+                self.last_steps.append(step)
             if not behind and step.program in _FOLLOWERS:
                 self.unfollowed.add(step.text)
             for inner in behind:

@@ -1,0 +1,172 @@
+"""Prints what `gate check` found, as text, JSON, Markdown or GitHub annotations."""
+
+from __future__ import annotations
+
+import json
+import shlex
+from collections.abc import Iterator, Sequence
+
+from gate.changes import TestChange
+from gate.commands import diff_output
+from gate.engine.receipts import what_ran
+from gate.engine.results import Assessment, Results
+from gate.paths import joined
+from gate.policy.schema import Policy
+from gate.record import Record
+from gate.rules.receipt import aligned, gap_rows, most_telling_first
+from gate.text import listing, one_line, plain, redact, without_ci_commands
+from gate.untested import Gap
+from gate.verdict import Finding
+
+JSON_VERSION = 1
+_MOST_ROWS = 200
+
+
+class Assessed(Record):
+    """What one policy has to say."""
+
+    policy: Policy
+    results: Results
+    found: Assessment
+
+
+class CheckReport(Record):
+    assessed: list[Assessed]
+    how_to_accept: str  # with a place for a path
+    allowed: list[str] = []
+    changes: Sequence[TestChange] = ()  # as `gate diff` lists them
+    folder: str = ""  # of the project, from the top of its repository
+
+    def having(self, *actions: str) -> list[Finding]:
+        return [finding for each in self.assessed for finding in each.found.having(*actions)]
+
+    @property
+    def is_blocked(self) -> bool:
+        return any(e.policy.enforce and e.found.having("deny", "hold") for e in self.assessed)
+
+    @property
+    def gaps(self) -> list[Gap]:
+        return most_telling_first(gap for each in self.assessed for gap in each.results.gaps)
+
+    @property
+    def doubts(self) -> list[str]:
+        reports = (report for each in self.assessed for report in each.results.untested or ())
+        return list(dict.fromkeys(text for report in reports for text in report.doubts))
+
+    @property
+    def headline(self) -> str:
+        """It is "" if `untested` is off, or if a check is red."""
+        told = (each for each in self.assessed if each.results.untested is not None)
+        return " ".join(what_ran(each.policy, each.results, is_owed=True) for each in told)
+
+    @property
+    def verdict(self) -> str:
+        if failures := self.having("deny", "hold"):
+            rules = listing(sorted({finding.key for finding in failures}), 20)
+            return (
+                f"gate would block: {rules}{'' if self.is_blocked else ', but `enforce` is false'}."
+            )
+        has_run = any(each.found.ran for each in self.assessed)
+        return "gate has no objection." if has_run else "gate has no objection. No check was due."
+
+
+def _for_a_person(policy: Policy, finding: Finding) -> str:
+    """gate's own reasons speak to the agent. One that the policy gives is shown as it is."""
+    rule = getattr(policy, finding.section, {}).get(finding.rule)
+    if rule and rule.reason:
+        return finding.reason
+    if finding.section == "untested":
+        return f"{finding.summary} ({finding.key})"
+    if not (finding.path or finding.detail):
+        return finding.reason
+    subject = finding.summary
+    if finding.section == "protect" and not finding.change:
+        subject = f"{one_line(finding.path)} is protected, and it changed"
+    heading = f"{subject} ({one_line(finding.key)})"
+    return f"{heading}\n{finding.detail}" if finding.detail not in ("", "it changes") else heading
+
+
+def _text_lines(report: CheckReport) -> Iterator[str]:
+    failures, warnings = report.having("deny", "hold"), report.having("warn")
+    if report.allowed:
+        yield f"Allowed: {listing(report.allowed, 20)}"
+    for each in report.assessed:
+        for finding in each.found.having("deny", "hold"):
+            yield plain(_for_a_person(each.policy, finding)) + "\n"
+    for finding in warnings:
+        yield f"Warning: {plain(finding.reason)}"
+    for finding in report.having("declare", "tell"):
+        if finding.section != "untested":
+            yield f"To review: {finding.summary} ({one_line(finding.key)})"
+    labels = {each.key: "warned" for each in warnings} | {each.key: "FAILED" for each in failures}
+    for key in (key for each in report.assessed for key in each.found.ran):
+        yield f"{labels.get(key, 'ok'):7}{one_line(key)}"
+    if report.headline:
+        yield f"gate: {report.headline}"
+    yield from aligned(gap_rows(report.gaps))
+    yield from report.doubts
+    if path := next((each.path for each in failures if each.path), ""):
+        yield f"If a change is meant, {report.how_to_accept.format(one_line(shlex.quote(path)))}."
+    yield report.verdict
+
+
+def as_text(report: CheckReport) -> str:
+    return "\n".join(_text_lines(report))
+
+
+def as_json(report: CheckReport) -> str:
+    def listed(*actions: str) -> list[dict[str, str]]:
+        return [
+            {"rule": each.key, "path": each.path, "why": each.summary, "detail": plain(each.detail)}
+            for each in report.having(*actions)
+        ]
+
+    gaps = [
+        {"kind": e.kind, "path": e.path, "lines": e.lines, "name": redact(e.name), "why": e.why}
+        for e in report.gaps
+    ]
+    document = {
+        "version": JSON_VERSION,
+        "passed": not report.is_blocked,
+        "headline": report.headline,
+        "failures": listed("deny", "hold"),
+        "warnings": listed("warn"),
+        "changes": diff_output.json_rows(report.changes),
+        "untested": gaps,
+        "unknown": report.doubts,
+    }
+    return json.dumps(document, indent=2)
+
+
+def as_markdown(report: CheckReport) -> str:
+    code = diff_output.as_code
+    parts = [f"### {report.verdict}" if report.is_blocked else "### gate has no objection."]
+    if report.headline:
+        parts.append(code(report.headline))
+    notes = (each.summary for each in report.having("deny", "hold", "warn") if not each.change)
+    if listed := [f"- {code(one_line(text, 500))}" for text in (*notes, *report.doubts)]:
+        parts.append("\n".join(listed))
+    if rows := gap_rows(report.gaps):
+        cells = (f"| {code(place)} | {code(why)} |" for place, why in rows[:_MOST_ROWS])
+        parts.append("\n".join(["| Untested | Why |", "|---|---|", *cells]))
+    if left_out := len(rows[_MOST_ROWS:]):
+        parts.append(f"And {left_out} more.")
+    return "\n\n".join([*parts, diff_output.as_markdown(report.changes)])
+
+
+def as_annotations(report: CheckReport) -> str:
+    is_refused = any(each.section == "untested" for each in report.having("deny"))
+    lines = []
+    for gap in report.gaps:
+        first, last = gap.spans[0][0] if gap.spans else 0, gap.spans[-1][1] if gap.spans else 0
+        fields = {"file": joined(report.folder, gap.path), "line": str(first or gap.lines[0])}
+        fields |= {"endLine": str(last)} if last > first else {}
+        fields["title"] = f"gate: untested ({gap.kind})"
+        message = redact(f"{one_line(gap.name)} {gap.why}".strip())
+        lines.append(diff_output.annotation("error" if is_refused else "warning", fields, message))
+    changes = [each.but(path=joined(report.folder, each.path)) for each in report.changes]
+    lines += [diff_output.as_annotations(changes)] if changes else []
+    return "\n".join([*lines, without_ci_commands(as_text(report))])
+
+
+FORMATS = {"text": as_text, "json": as_json, "markdown": as_markdown, "github": as_annotations}

@@ -1,0 +1,91 @@
+"""Finds a test of the source among the results of a run. Each runner names its tests in its way."""
+
+from __future__ import annotations
+
+import re
+
+from gate.languages.framework import framework_of
+from gate.languages.roles import is_collected
+from gate.languages.table import language_of
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping
+
+    from gate.languages.model import Declared
+    from gate.review.change_set import ChangeSet
+
+
+class ResultFinder:
+    def __init__(self, results: Mapping[str, str], changes: ChangeSet) -> None:
+        self._results, self._changes = results, changes
+        self._files = {name: _file_of(name) for name in results}
+        self._with_results = set(self._files.values())
+
+    def results_of(self, test: Declared) -> dict[str, str]:
+        """A test that may have run under a name that gate cannot foresee has the name ""."""
+        # A runner puts a case after the name in brackets, or in one of these ways.
+        pattern = rf"(?<!\w){re.escape(test.name)}(?:$|[\[/] ?| #\d| \(|_\d)"
+        alike = [name for name in self._results if test.name in name and re.search(pattern, name)]
+        own = [name for name in alike if self._is_from(name, test)]
+        if own:
+            return {name: self._results[name] for name in own}
+        if self._may_have_another_name(test) or any(self._is_shared(e, test) for e in alike):
+            return {"": "passed"}
+        # A file that is skipped or broken as a whole has one result.
+        return {"": self._results[test.path]} if test.path in self._results else {}
+
+    def _is_from(self, name: str, test: Declared) -> bool:
+        if file := self._files[name]:
+            return self._is_same_file(file, test.path)
+        folder = test.path.rpartition("/")[0]
+        if framework_of(test.path).PACKAGE_IS_A_FOLDER and folder and " " in name:
+            return name.partition(" ")[0].rpartition("/")[2] == folder.rpartition("/")[2] or (
+                self._changes.after.read(f"{folder}/{_manifest_of(test.path)}") is not None
+            )
+        return True
+
+    def _is_same_file(self, file: str, path: str) -> bool:
+        """A runner may have run a build of the file, or have named it from another folder."""
+        if file == path:
+            return True
+        is_source = file in self._changes.paths and _ending(file) == _ending(path)
+        return not is_source and _stem(file) == _stem(path)
+
+    def _may_have_another_name(self, test: Declared) -> bool:
+        """A title may be worked out, and a decorator may put other tests in a test's place."""
+        is_named_by_title = not test.name.isidentifier() or test.node.text != test.name
+        has_cases = any(mark.kind != "skip" for mark in test.scope.marks)
+        if any(self._is_same_file(file, test.path) for file in filter(None, self._with_results)):
+            return is_named_by_title or has_cases
+        text = self._changes.after.text(test.path)
+        is_spelt = any(f"{quote}{test.name}{quote}" in text for quote in "\"'`")
+        is_worked_out = (is_named_by_title and not is_spelt) or bool(re.search("[%$]", test.name))
+        has_no_files = "" in self._with_results or not is_collected(test.path)
+        return has_no_files and (is_worked_out or (has_cases and not is_named_by_title))
+
+    def _is_shared(self, name: str, test: Declared) -> bool:
+        """Whether another file runs the test, as a subclass or by importing it."""
+        file = self._files[name]
+        if not file or language_of(file) is not language_of(test.path):
+            return False
+        return not is_collected(test.path) or _stem(test.path) in self._changes.after.text(file)
+
+
+def _file_of(name: str) -> str:
+    file = re.split(r"::| > ", name)[0]
+    return file if language_of(file) else ""
+
+
+def _stem(path: str) -> str:
+    return path.rpartition("/")[2].rpartition(".")[0]
+
+
+def _ending(path: str) -> str:
+    return path.rpartition(".")[2]
+
+
+def _manifest_of(path: str) -> str:
+    """A module's own path need not end as its folder's does."""
+    language = language_of(path)
+    return language.manifests[0] if language else ""

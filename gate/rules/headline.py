@@ -1,0 +1,74 @@
+"""The first line of a receipt, which says what ran."""
+
+from __future__ import annotations
+
+import re
+
+from gate.record import Record
+from gate.rules.checks import command_line
+from gate.text import one_line
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from gate.policy.schema import Check, Policy
+    from gate.untested import UntestedReport
+
+_NAMES_TESTS = r"(?i)(?<![a-z])(tests?|specs?|r?spec|[a-z]*unit|e2e|tox|nox|ctest)(?![a-z])"
+
+
+class Passed(Record):
+    """A check that gate has no objection to."""
+
+    name: str
+    tests: int = 0  # how many passed; 0 if there is only an exit status
+    is_partial: bool = False
+    has_failures: bool = False  # that the policy lets pass
+
+
+def is_for_tests(policy: Policy, name: str, check: Check) -> bool:
+    """A linter has nothing but its exit status, and that is worth no word."""
+    claims = policy.claims.values()
+    is_proof = any(claim.check == name and claim.says == "tests-pass" for claim in claims)
+    # The shell's own `test` compares files and texts.
+    command = re.sub(r"(^|[;&|!] *)test ", "", command_line(check))
+    return is_proof or bool(re.search(_NAMES_TESTS, f"{name} {command}"))
+
+
+def headline(policy: Policy, passed: Sequence[Passed], reports: Sequence[UntestedReport]) -> str:
+    """A sentence that never says that a change is tested, which no run can show."""
+    counted = [each for each in passed if each.tests]
+    parts = [_of_tests(counted, sum(each.new_tests for each in reports))] if counted else []
+    for each in {each.name: each for each in passed if not each.tests}.values():
+        verb = (
+            "pass"
+            if each.name.lower().endswith(("tests", "specs", "types", "checks"))
+            else "passes"
+        )
+        notes = ["but for known failures"] if each.has_failures else []
+        if is_for_tests(policy, each.name, policy.checks[each.name]):
+            notes.append("by exit status only")
+        parts.append(f"{one_line(each.name, 40)} {verb}{_aside(notes)}")
+    parts = parts or ["no check ran"]
+    if failing := next(filter(None, (each.failed_before for each in reports)), ""):
+        parts.append(f"{one_line(failing, 50)} failed before the change")
+    changed = [each for each in reports if each.changes_code]
+    if changed and all(each.every_line_ran for each in changed):
+        parts.append("and every changed line ran")
+    return ", ".join(parts) + "."
+
+
+def _of_tests(passed: list[Passed], new: int) -> str:
+    notes = [str(sum(each.tests for each in passed))]
+    if new:
+        notes.append(f"{new} new")
+    if any(each.is_partial for each in passed):
+        notes.append("a part of the suite")
+    if any(each.has_failures for each in passed):
+        notes.append("but for known failures")
+    return f"tests pass{_aside(notes)}"
+
+
+def _aside(notes: list[str]) -> str:
+    return f" ({', '.join(notes)})" if notes else ""
