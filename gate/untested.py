@@ -20,6 +20,10 @@ class Gap(Record):
     why: str  # a clause for a person, such as "never ran"
     spans: list[tuple[int, int]] = []  # the stretches of lines to show, if more than `lines`
 
+    @property
+    def key(self) -> str:
+        return f"{self.path} {self.why}"
+
 
 class Statement(Record):
     """A statement's head is all of it that comes before any statement or function inside it."""

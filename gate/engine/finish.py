@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
 
 _MOST_NAMED = 10
-_MOST_DOUBTS = 50
+_MOST_TOLD = 50
 _STUCK = (
     r"\b(?:stuck|blocked (?:on|by)|give up|giving up|no way to|impossible|contradict\w*)\b"
     r"|\b(?:can ?not|can't|could ?not|couldn't|unable to|not able to|wasn't able to) (?!wait)\w"
@@ -130,8 +130,9 @@ class Ending(Record):
         """What gate cannot know is said once in a conversation."""
         turn, reports = self.turn, self.results.untested or ()
         doubts = dict.fromkeys(text for each in reports for text in each.doubts)
-        new = [text for text in doubts if text not in turn.doubts]
-        turn.doubts = [*turn.doubts, *new][-_MOST_DOUBTS:]
+        new = [text for text in doubts if text not in turn.told]
+        lacking = [gap.key for gap in self.results.gaps if gap.kind == "left-out"]
+        turn.told = [*turn.told, *new, *lacking][-_MOST_TOLD:]
         return new
 
     def _outcome(self) -> tuple[str, list[str]]:

@@ -50,7 +50,7 @@ class Turn(Record):
     shown: list[str] = []  # the open items of other conversations that the user has seen here
     # Each tree's baseline in the turn that was handed back, for as long as its check stays red.
     handed_back: dict[str, str | None] = {}
-    doubts: list[str] = []  # what `untested` has said that it cannot know
+    told: list[str] = []  # what `untested` says only once: its doubts, and what a commit lacks
     noticed: float = 0.0  # the user knows of the ledgers' notes up to this time
     notices: list[str] = []  # not yet shown
     # These begin again with each turn, unless the last one was cut short.

@@ -16,7 +16,7 @@ from gate.review.untested.idle_tests import idle_tests
 from gate.review.untested.left_out import left_out
 from gate.review.untested.stubs import stubs
 from gate.rules import untested
-from gate.untested import Gap, UntestedReport
+from gate.untested import CheckSeen, Gap, UntestedReport
 from gate.workspace.repository import git
 
 _MOST_COMMITTED = 500
@@ -26,10 +26,11 @@ def report_on(
     observer: Observer, checked: Sequence[Checked], turn: Turn, deadline: float
 ) -> UntestedReport:
     work = observer.new_work
-    read = [*_left_out(observer, turn), *idle_tests(work, observer.graph), *stubs(work)]
-    if not observer.tree.project.policy.shortcuts:
-        read += _tests_that_cannot_fail(observer)
     seen = [each.seen for each in checked if each.seen]
+    read = [each for each in _left_out(observer, turn) if each.key not in turn.told]
+    read += [*idle_tests(work, observer.graph), *stubs(work)]
+    if not observer.tree.project.policy.shortcuts:
+        read += _tests_that_cannot_fail(observer, seen)
     report = untested.report(observer.rule, work, seen, read)
     if observer.rule.fail_before and "passes-before" not in observer.rule.ignore:
         from gate.execution.fail_before import BeforeRun
@@ -38,11 +39,13 @@ def report_on(
     return report
 
 
-def _tests_that_cannot_fail(observer: Observer) -> Iterator[Gap]:
+def _tests_that_cannot_fail(observer: Observer, seen: list[CheckSeen]) -> Iterator[Gap]:
     """Where the policy has `shortcuts`, that rule names these."""
+    tests = {(each.path, each.line): each for each in observer.new_work.new_tests}
     for each in empty_tests(Inquiry(observer.changes, TurnFacts())):
-        if covers(observer.rule, each.path):
-            why = each.why.removeprefix("is new, and ")
+        test, why = tests.get((each.path, each.line)), each.why.removeprefix("is new, and ")
+        # A class that is not collected by itself may lend its tests to another.
+        if test and not (why == "is skipped" and untested.has_passed(test, seen)):
             yield Gap("idle-test", each.path, [each.line], each.test, why)
 
 

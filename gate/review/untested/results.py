@@ -69,7 +69,9 @@ class ResultFinder:
         file = self._files[name]
         if not file or language_of(file) is not language_of(test.path):
             return False
-        return not is_collected(test.path) or _stem(test.path) in self._changes.after.text(file)
+        others = [file] if is_collected(test.path) else self._changes.tests_near(file, language_of)
+        texts = (self._changes.after.text(each) for each in others if each != test.path)
+        return any(_stem(test.path) in text for text in texts)
 
 
 def _file_of(name: str) -> str:

@@ -67,7 +67,9 @@ class Route:
                 continue
             behind = list(_FOLLOWERS.get(step.program, _shell_script)(step, self.files))
             # The commands of `sh -c` are steps of their own.
-            is_opened = step.program in _SHELLS and any(re.fullmatch(r"-\w*c", e) for e in step.args)
+            is_opened = step.program in _SHELLS and any(
+                re.fullmatch(r"-\w*c", e) for e in step.args
+            )
             if not is_opened and not any(each.text for each in behind):
                 self.last_steps.append(step)
             if not behind and step.program in _FOLLOWERS:
