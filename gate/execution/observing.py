@@ -147,7 +147,7 @@ class Observer:
         return is_compiled or self.is_built(script)
 
     def _may_have_run(self, program: Unrecorded, path: str, statement: Statement) -> bool:
-        if program.invocation is None:
+        if program.given is None:
             return True
         if id(program) not in self._reached:
             self._reached[id(program)] = reach_of(program, self.graph, self.tree.root)

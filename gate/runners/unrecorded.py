@@ -8,7 +8,7 @@ import shlex
 from gate.languages.table import LANGUAGES, language_of
 from gate.paths import below
 from gate.record import Record
-from gate.runners.coverage.probed import Invocation
+from gate.runners.coverage.probed import GivenProgram
 from gate.runners.jobs import LINT, kind_of_name, runs_no_code
 from gate.runners.programs import program_name
 from gate.runners.scripts.route import Route
@@ -44,7 +44,7 @@ class Unrecorded(Record):
     language: str = ""  # of that code; "" for any
     folder: str = ""
     # What it was asked to run. With None it may have run anything.
-    invocation: Invocation | None = None
+    given: GivenProgram | None = None
     is_standing: bool = False  # It is a part of the check's own command.
 
 
@@ -60,14 +60,14 @@ def recorder_of(language: Language) -> Any:
     return language.module_in("gate.runners.coverage")
 
 
-def interpreted_by(step: Step) -> tuple[Language, Invocation] | None:
+def interpreted_by(step: Step) -> tuple[Language, GivenProgram] | None:
     """The language of a step that runs a script or some code, and what it runs."""
     program, *args = step.words or (step.program,)
     for language in LANGUAGES.values():
         if language.interpreters and re.fullmatch(language.interpreters, program_name(program)):
             return language, recorder_of(language).program_of(args)
     script = language_of(program)
-    return (script, Invocation(files=(program,))) if script and script.interpreters else None
+    return (script, GivenProgram(files=(program,))) if script and script.interpreters else None
 
 
 def recorded_languages(route: Route) -> list[Language]:
@@ -110,10 +110,8 @@ def among_starts(
             found = _of_step(step, start.has_probe, f"a test starts `{_shown(step)}`")
             if found and not found.language:
                 found = _of_file(found, *locate(step.path or step.program, start), root)
-            elif (
-                found and found.invocation and not (found.invocation.code or found.invocation.files)
-            ):
-                found = found.but(invocation=Invocation(start.input) if start.input else None)
+            elif found and found.given and not (found.given.code or found.given.files):
+                found = found.but(given=GivenProgram(start.input) if start.input else None)
             if found:
                 yield found
 
@@ -127,16 +125,16 @@ def _of_step(step: Step, has_probe: bool, why: str) -> Unrecorded | None:
         return None
     if not (script := interpreted_by(step)):
         return Unrecorded(why)
-    language, invocation = script
+    language, given = script
     # A compiler may do its work in a thread or a process of its own.
-    packages = (re.findall(r"node_modules/@?([\w-]+)", each)[-1:] for each in invocation.files)
+    packages = (re.findall(r"node_modules/@?([\w-]+)", each)[-1:] for each in given.files)
     if any(runs_no_code(name, ()) for names in packages for name in names):
         return None
     variable = recorder_of(language).PATH_VARIABLE
     keeps_probe = not any(each.startswith(f"{variable}=") for each in step.env)
-    if has_probe and keeps_probe and invocation.loads_probe:
+    if has_probe and keeps_probe and given.loads_probe:
         return None
-    return Unrecorded(why, language.name, step.folder, invocation)
+    return Unrecorded(why, language.name, step.folder, given)
 
 
 def _of_file(found: Unrecorded, path: str, content: bytes, root: str) -> Unrecorded | None:
@@ -151,8 +149,8 @@ def _of_file(found: Unrecorded, path: str, content: bytes, root: str) -> Unrecor
             code = content.decode(errors="replace")
             inside = below(path, root)
             is_source = inside and language_of(inside) is language
-            invocation = Invocation(files=(path,)) if is_source else Invocation(code, (path,))
-            return found.but(language=language.name, invocation=invocation)
+            given = GivenProgram(files=(path,)) if is_source else GivenProgram(code, (path,))
+            return found.but(language=language.name, given=given)
     is_installed = re.match(r"(?i)/(?:usr|s?bin|opt|nix|snap)/|\w:/(?:windows|program files)", path)
     is_foreign = is_installed and below(path, root) is None
     return None if is_foreign and not re.fullmatch(_HOSTS, program_name(path)) else found

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 _LAYOUT = frozenset({"(", ")", ",", ";", ":", "->", "{", "}"})
 
 
-class _Surroundings(Record):
+class _Enclosure(Record):
     function: str = ""
     depth: int = 0
     branch: list[int] | None = None  # takes the first line of a branch for another system
@@ -64,12 +64,12 @@ class StatementFinder:
         return column
 
     def statements(self, root: Raw) -> list[Statement]:
-        self._visit(root, None, _Surroundings())
+        self._visit(root, None, _Enclosure())
         for each in self._found:
             each.key = hash(tuple(self._tokens[id(each)]))
         return self._found
 
-    def _visit(self, raw: Raw, owner: Statement | None, around: _Surroundings) -> None:
+    def _visit(self, raw: Raw, owner: Statement | None, around: _Enclosure) -> None:
         kind = raw.type
         if raw.is_extra or kind in self.TYPES or (raw.is_named and self.is_left_out(raw)):
             return
@@ -90,7 +90,7 @@ class StatementFinder:
         if self._open is owner and self.is_statement(raw):
             self._open = None
 
-    def _begin(self, raw: Raw, around: _Surroundings) -> Statement:
+    def _begin(self, raw: Raw, around: _Enclosure) -> Statement:
         line, last = raw.start_point.row + 1, self._found[-1] if self._found else None
         # A line has run if its first statement has, as in `if (done) return`.
         if last and last.end_line == line:

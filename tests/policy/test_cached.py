@@ -44,6 +44,16 @@ OPTIONS = {
         },
     ),
     "shortcuts": ({}, {"paths": globs, "except": globs, "ignore": one_or_many(one_of("golden"))}),
+    "untested": (
+        {},
+        {
+            "paths": globs,
+            "except": globs,
+            "ignore": one_or_many(one_of("stub", "lines")),
+            "action": one_of("tell", "block"),
+            "fail_before": st.booleans(),
+        },
+    ),
     "checks": (
         {"run": commands},
         {

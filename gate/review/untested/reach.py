@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
     from gate.languages.table import Language
     from gate.review.untested.imports.graph import ImportGraph
-    from gate.runners.coverage.probed import Invocation
+    from gate.runners.coverage.probed import GivenProgram
     from gate.runners.unrecorded import Unrecorded
     from gate.syntax.node import Node
 
@@ -41,30 +41,30 @@ class Reached(Record):
 
 def reach_of(program: Unrecorded, graph: ImportGraph, root: str) -> Reached | None:
     """None if it may have run anything of its language."""
-    invocation, language = program.invocation, LANGUAGES.get(program.language)
-    if not invocation or not language:
+    given, language = program.given, LANGUAGES.get(program.language)
+    if not given or not language:
         return None
     try:
-        return _reach(invocation, joined(program.folder, f"-.{language.endings[0]}"), graph, root)
+        return _reach(given, joined(program.folder, f"-.{language.endings[0]}"), graph, root)
     except UNREADABLE:
         return None
 
 
-def _reach(invocation: Invocation, place: str, graph: ImportGraph, root: str) -> Reached | None:
+def _reach(given: GivenProgram, place: str, graph: ImportGraph, root: str) -> Reached | None:
     """`place` stands for a file in the folder in which the program started."""
-    code = graph.tree_of(place, invocation.code)
-    if invocation.code:
-        first = graph.needs_of(place, invocation.code)
+    code = graph.tree_of(place, given.code)
+    if given.code:
+        first = graph.needs_of(place, given.code)
     else:
-        first = [need for name in invocation.files for need in _entries(name, place, graph, root)]
+        first = [need for name in given.files for need in _entries(name, place, graph, root)]
     # A script of somebody else's may load whatever its settings name.
-    if (invocation.files and not first) or (invocation.code and code is EMPTY):
+    if (given.files and not first) or (given.code and code is EMPTY):
         return None
     if (files := graph.closure(first)) is None:
         return None
     trees = {path: graph.tree_of(path, graph.files.text(path)) for path in files}
     found, reached = Reached({path: set() for path in files}), [code, *trees.values()]
-    if framework_of(place).HAS_MODULES and not invocation.files:
+    if framework_of(place).HAS_MODULES and not given.files:
         named = NamedCode(code, trees)
         found, reached = Reached({path: named.uncalled(path) for path in files}), named.reached
     loaders: frozenset[str] = getattr(graph.module_for(place), "LOADERS", frozenset())
