@@ -10,6 +10,7 @@ from pydantic import BaseModel
 
 from gate.policy.compiled import dump, revive
 from gate.policy.document import options_of
+from gate.policy.forms import SINGLE_RULES
 from gate.policy.load import load, pack_names
 from gate.policy.schema import SECTIONS
 
@@ -110,7 +111,7 @@ def rules(section):
     needed, optional = OPTIONS[section]
     reason = {"reason": words} if "reason" in options_of(SECTIONS[section]) else {}
     rule = st.fixed_dictionaries(needed, optional=optional | reason)
-    if section == "shortcuts":
+    if section in SINGLE_RULES:
         return rule | st.booleans()
     return st.dictionaries(names, rule, max_size=2)
 

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from gate.untested import WatchedFile
 
 
-class ProgramText(Record):
+class GivenProgram(Record):
     """What an interpreter's arguments ask it to run. With nothing set, it reads its input."""
 
     code: str = ""
