@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from gate.paths import below, joined, upwards
-from gate.runners.coverage.probed import ProgramText, with_watched
+from gate.runners.coverage.probed import GivenProgram, with_watched
 from gate.runners.coverage.probed import choose as choose
 from gate.runners.options import is_computed
 from gate.runners.results.lines import read_probes
@@ -34,12 +34,12 @@ def read(left: Mapping[str, bytes], watched: Sequence[WatchedFile], files: FileT
     return read_probes(left, watched)
 
 
-def program_of(args: Sequence[str]) -> ProgramText:
+def program_of(args: Sequence[str]) -> GivenProgram:
     """Which options take a value depends on Node's version, so any word may be the script."""
     for at, word in enumerate(args[:-1]):
         if word in _EVALUATES:
-            return ProgramText(code=args[at + 1])
-    return ProgramText(files=tuple(word for word in args if not word.startswith("-")))
+            return GivenProgram(code=args[at + 1])
+    return GivenProgram(files=tuple(word for word in args if not word.startswith("-")))
 
 
 def excluded_lines(path: str, files: FileTree) -> set[int] | None:

@@ -7,7 +7,7 @@ from contextlib import suppress
 from fnmatch import fnmatchcase
 
 from gate.paths import below, joined, upwards
-from gate.runners.coverage.probed import ProgramText, with_watched
+from gate.runners.coverage.probed import GivenProgram, with_watched
 from gate.runners.coverage.probed import choose as choose
 from gate.runners.results.lines import read_probes
 from gate.settings.values import array, table
@@ -43,7 +43,7 @@ def read(left: Mapping[str, bytes], watched: Sequence[WatchedFile], files: FileT
     return read_probes(left, watched)
 
 
-def program_of(args: Sequence[str]) -> ProgramText:
+def program_of(args: Sequence[str]) -> GivenProgram:
     words, loads_probe = list(args), True
     while words and (word := words.pop(0)).startswith("-") and word != "-":
         flags, option, value = re.findall(r"-([^cmWX-]*)([cmWX]?)(?s:(.*))", word)[0]
@@ -51,11 +51,11 @@ def program_of(args: Sequence[str]) -> ProgramText:
         if option and not value:
             value = words.pop(0) if words else ""
         if option == "c":
-            return ProgramText(code=value or "pass", loads_probe=loads_probe)
+            return GivenProgram(code=value or "pass", loads_probe=loads_probe)
         if option == "m":
-            return ProgramText(files=(value.replace(".", "/"),), loads_probe=loads_probe)
+            return GivenProgram(files=(value.replace(".", "/"),), loads_probe=loads_probe)
     scripts = tuple(word for word in args[len(args) - len(words) - 1 :][:1] if word[:1] != "-")
-    return ProgramText(files=scripts, loads_probe=loads_probe)
+    return GivenProgram(files=scripts, loads_probe=loads_probe)
 
 
 def excluded_lines(path: str, files: FileTree) -> set[int] | None:
