@@ -1,3 +1,3 @@
 """gate: one policy file in place of hand-written Claude Code hooks."""
 
-__version__ = "0.3.0"
+__version__ = "0.4.0"

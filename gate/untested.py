@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+from binascii import crc32
+
 from gate.record import Record
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable
     from typing import Any
 
 
@@ -47,11 +48,17 @@ class WatchedFile(Record):
     content: bytes
     statements: list[Statement]
 
+    @property
+    def key(self) -> str:
+        """A record holds only for the same content and the same statements."""
+        lines = ascii([each.line for each in self.statements]).encode()
+        return f"{crc32(self.content + lines):08x}"
+
 
 class FileLines(Record):
     """What one check showed of one file. A statement that is in no list cannot be seen to run."""
 
-    asked: list[int] = []
+    key: str = ""  # of the `WatchedFile`
     is_loaded: bool = False
     ran: list[int] = []
     missed: list[int] = []
@@ -70,14 +77,6 @@ class CheckSeen(Record):
     languages: list[str] = []  # those for which it has a runner
     may_hide_tests: bool = False  # It may have run tests whose names gate does not know.
     is_filtered: bool = False  # Its command leaves some tests out.
-
-    def covers(self, watched: Iterable[WatchedFile], tests: Iterable[str]) -> bool:
-        """Whether the run was asked about all of this."""
-        for file in watched:
-            asked = self.files[file.path].asked if file.path in self.files else ()
-            if not {each.line for each in file.statements}.issubset(asked):
-                return False
-        return all(key in self.tests for key in tests)
 
 
 def load_seen(stored: dict[str, Any] | None) -> CheckSeen | None:

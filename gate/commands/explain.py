@@ -118,6 +118,8 @@ def _decision(project: Project, verdict: Verdict) -> Iterator[str]:
 
 def _at_stop(project: Project, written: Iterable[str]) -> Iterator[str]:
     """Say what each change would set off at the end of the turn."""
+    policy = project.policy
+    readers: list[Shortcuts | Untested] = [*policy.shortcuts.values(), *policy.untested.values()]
     for path in written:
         for check in project.policy.checks.values():
             place = _place(project, "checks", check)
@@ -125,8 +127,7 @@ def _at_stop(project: Project, written: Iterable[str]) -> Iterator[str]:
                 yield f"due: {place}, after a change to {one_line(path)}"
             elif glob := first_match(check.except_, path):
                 yield f"not due: {place}: `except` has {one_line(glob.text)}"
-        readers: list[Shortcuts | Untested] = [*project.policy.shortcuts.values()]
-        for rule in readers + [*project.policy.untested.values()]:
+        for rule in readers:
             if covers(rule, path):
                 place = f"{project.key_of(rule.file)}:{rule.line}"
                 yield f"note: {rule.name} ({place}) reads it at Stop"

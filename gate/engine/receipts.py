@@ -29,8 +29,10 @@ def receipt(policy: Policy, found: Assessment, results: Results, doubts: list[st
     if (tests or others) and not results.gaps:
         subject = heading(tests, others)
         sentences.append(f"{subject[0].upper()}{subject[1:]}:" if sentences[0] else f"{subject}:")
-    opening = " ".join(filter(None, sentences)) or "this is worth a look:"
     lines = lines_of(most_doubtful_first(tests + others), gaps=results.gaps)
+    if not (any(sentences) or lines):
+        return ""
+    opening = " ".join(filter(None, sentences)) or "this is worth a look:"
     return "\n".join([f"gate: {opening}", *lines, *doubts])
 
 

@@ -133,17 +133,13 @@ class _CheckProcess:
 
         # `report: none` keeps gate out of the run. With a JUnit file it goes in only to record.
         has_probes = self.check.report != "none"
-        recorder = RunRecorder(
-            self.check.name, self.route, request.wanted, request.root, has_probes
-        )
-        runners = self.route.runners if recorder.languages else self.runners
-        self.recorder = recorder
+        name, route = self.check.name, self.route
+        recorder = RunRecorder(name, route, request.wanted, request.root, has_probes)
+        runners, self.recorder = route.runners if recorder.languages else self.runners, recorder
         plan = instrument(command, runners, self.reports, env, recorder.prepare)
-        return (
-            with_confinement(plan, request.tree, request.copy, request.caches)
-            if request.caches
-            else plan
-        )
+        if request.caches:
+            return with_confinement(plan, request.tree, request.copy, request.caches)
+        return plan
 
     def _junit_files(self) -> dict[str, int]:
         """Map each JUnit file to its change time, looking from the check's folder and the root."""

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 
 from gate.engine.regressions import TestResults
 from gate.engine.results import Checked
-from gate.engine.turn import Turn, is_skipped, note_failed_run
+from gate.engine.turn import Turn, note_failed_run
 from gate.errors import GateError, StateDamaged
 from gate.execution.check_cache import CheckCache
 from gate.execution.check_process import Attempted, RunRequest, attempt_all, run_requests
@@ -19,7 +19,7 @@ from gate.execution.project_copy import make_copy
 from gate.execution.switched_off import hold_switched_off
 from gate.execution.trusted_files import Overlay, overlay_for
 from gate.rules import checks, edited_file
-from gate.rules.coverage import concerns
+from gate.rules.coverage import concerns, is_due
 from gate.runners.results.digest import figures
 from gate.runners.table import RUNNERS, may_be_run
 from gate.text import listing
@@ -41,16 +41,6 @@ if TYPE_CHECKING:
     from gate.rules.checks import Outcome
 
 _NO_OVERLAY = Overlay({}, {})
-
-
-def observer_of(work: TreeWork, turn: Turn) -> Observer | None:
-    """None if `untested` is off, or if the user has skipped it."""
-    rule = work.tree.project.policy.untested.get("untested")
-    if not rule or is_skipped(turn, "untested", rule.name):
-        return None
-    from gate.execution.observing import Observer
-
-    return Observer(work, work.turn or turn, rule)
 
 
 def run_checks(
@@ -141,11 +131,8 @@ class _CheckRun:
             self.request.wanted = self.observer.wanted if self.observer else None
             if edited_file.takes_files(check.run) and not self.request.edited:
                 return self._without_files()
-            known = self._remembered()
-            if known and (not known.is_resolved or self._says_enough(known)):
+            if known := self._if_enough(self._remembered()) or self._refused():
                 return known
-            if refusal := self._refused():
-                return refusal
             if self.request.copy:
                 make_copy(tree, folder, self.overlay.versions, self.overlay.extra)
         except StateDamaged:
@@ -177,9 +164,14 @@ class _CheckRun:
         is_known = not self.work.changes and self._remembered()
         return is_known or Checked(self.check.name, is_partial=True, had_no_files=True)
 
-    def _says_enough(self, known: Checked) -> bool:
+    def _if_enough(self, known: Checked | None) -> Checked | None:
         """A pass that gate only read in the agent's output shows no lines."""
-        return not (self.observer and self.at_end) or self.observer.is_served_by(known.seen)
+        if not (known and known.is_resolved and self.observer and self.at_end):
+            return known
+        if self.observer.is_served_by(known.seen):
+            return known
+        # It may be wanted only to prove a claim, and then has nothing to say of this work.
+        return None if is_due(self.check, self.work.changes) else known.but(seen=None)
 
     def _seen_in(self, attempted: Attempted) -> CheckSeen | None:
         if not self.observer:

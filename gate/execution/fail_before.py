@@ -17,6 +17,8 @@ from gate.languages.framework import framework_of
 from gate.languages.model import Declared
 from gate.languages.roles import can_change_behaviour
 from gate.languages.source_text import statements_in
+from gate.languages.table import language_of
+from gate.paths import is_absolute
 from gate.record import Record
 from gate.review.code import changes_code
 from gate.rules.checks import Outcome, is_same_test
@@ -132,18 +134,24 @@ class BeforeRun:
         for path in (path for path, digest in versions.items() if digest):
             if os.path.isfile(f"{copy}/{path}"):
                 os.utime(f"{copy}/{path}")
-        wanted = Wanted(self._old_files() if versions else (), chosen)
+        wanted = Wanted(self._both_versions() if versions else (), chosen)
         caches = f"{scratch}/caches"
         os.makedirs(caches, exist_ok=True)
         request = RunRequest(trial.check, self.tree, copy, wanted=wanted, caches=caches)
         [outcome] = run_requests([request], self.deadline)
         return outcome
 
-    def _old_files(self) -> list[WatchedFile]:
+    def _both_versions(self) -> list[WatchedFile]:
+        """Recording shows which was loaded. The new one goes by its path outside the copy."""
         found = []
         for path in self.old_code.keys() & self.changes.edits.keys():
-            if (before := self.changes.before.read(path)) is not None:
-                found.append(WatchedFile(path, before, (statements_in(path, before, ()) or [])[:1]))
+            language, change = language_of(path), self.changes.edits[path].change
+            versions = {path: change.before}
+            if language and language.interpreters:
+                versions[self.tree.location(path)] = change.after
+            for name, content in versions.items():
+                if statements := statements_in(path, content or b"", ()):
+                    found.append(WatchedFile(name, content or b"", statements[:1]))
         return found
 
     def _all_pass(self, trial: _Trial, old: Outcome) -> bool:
@@ -163,11 +171,12 @@ class BeforeRun:
         if not old.recorded:
             return True
         recordings = old.recorded.recordings.values()
-        if any(each.visible for each in recordings):
-            return False
+        loaded = [path for each in recordings for path in each.visible]
+        if any(map(is_absolute, loaded)) or any(each.unseen for each in recordings):
+            return True
         scripts = (script for each in recordings for script in each.scripts)
-        is_unseen = any(each.unseen for each in recordings) or old.recorded.unrecorded
-        return bool(is_unseen) or any(map(self.observer.is_built, scripts))
+        is_indirect = old.recorded.unrecorded or any(map(self.observer.is_built, scripts))
+        return bool(is_indirect) and not loaded
 
 
 def _result_of(name: str, outcome: Outcome) -> str:

@@ -9,7 +9,7 @@ from gate.engine.turn import Turn
 from gate.execution.check_process import Attempted
 from gate.execution.recording import Wanted, locate
 from gate.languages import roles
-from gate.languages.table import LANGUAGES, language_of
+from gate.languages.table import LANGUAGES, Language, language_of
 from gate.paths import is_absolute
 from gate.policy.globs import covers
 from gate.review.change_set import ChangeSet
@@ -21,7 +21,7 @@ from gate.runners.options import RunOptions
 from gate.runners.results.lines import Recording
 from gate.runners.scripts.steps import Step
 from gate.runners.table import RUNNERS
-from gate.runners.unrecorded import RecordedRun, Unrecorded, among_starts
+from gate.runners.unrecorded import RecordedRun, Unrecorded, among_starts, recorded_languages
 from gate.tracking.held.facts import Facts
 from gate.tracking.turns.work import TreeWork
 from gate.untested import CheckSeen, FileLines, Statement, WatchedFile
@@ -41,7 +41,7 @@ class Observer:
         self.digests = files.digests if is_in_turn else work.changes
         self.changes = ChangeSet(files.with_contents(self.digests), self.facts)
         self.new_work = NewWork(self.changes, lambda path: covers(rule, path))
-        self._reached: dict[int, Reached | None] = {}
+        self._reached: dict[str, Reached | None] = {}
 
     @cached_property
     def graph(self) -> ImportGraph:
@@ -53,7 +53,10 @@ class Observer:
 
     def is_served_by(self, seen: CheckSeen | None) -> bool:
         """Whether a pass that is remembered says all that the rule needs to know."""
-        return (seen or CheckSeen()).covers(self.wanted.watched, self.new_work.tests)
+        seen = seen or CheckSeen()
+        keys = {path: each.key for path, each in seen.files.items()}
+        has_files = all(keys.get(each.path) == each.key for each in self.wanted.watched)
+        return has_files and self.new_work.tests.keys() <= seen.tests.keys()
 
     def given(self, unrun: dict[str, list[int]]) -> CheckSeen:
         """A policy's test case runs nothing, and says which lines did not run."""
@@ -62,47 +65,46 @@ class Observer:
             lines = [each.line for each in file.statements]
             missed = [line for line in lines if line in unrun.get(file.path, ())]
             ran = [line for line in lines if line not in missed]
-            seen.files[file.path] = FileLines(lines, True, ran, missed)
+            seen.files[file.path] = FileLines(file.key, True, ran, missed)
         return seen
 
     def seen_in(self, check: Check, attempted: Attempted) -> CheckSeen:
         runs, report = attempted.runs, attempted.outcome.report
-        steps = [step for run in runs for step in run.route.tests]
+        runners = {name for run in runs for name in run.route.runners}
         finder = ResultFinder(report.tests if report else {}, self.changes)
-        unrecorded = [each for run in runs for each in run.unrecorded]
-        runs_anything = any(each.is_standing and not each.language for each in unrecorded)
-        runs_a_script = not steps and any(run.recordings for run in runs)
-        has_names = report.named and report.finished if report else not (steps or runs_a_script)
         seen = CheckSeen(
             tests={key: finder.results_of(test) for key, test in self.new_work.tests.items()},
-            languages=sorted({RUNNERS[step.runner].language.name for step in steps}),
-            may_hide_tests=not has_names or (runs_anything and check.report == "auto"),
-            is_filtered=any(map(_leaves_tests_out, runs[-1].route.tests if runs else ())),
+            languages=sorted({RUNNERS[name].language.name for name in runners}),
+            may_hide_tests=_may_hide_tests(check, attempted),
+            is_filtered=any(_leaves_tests_out(e) for run in runs[-1:] for e in run.route.tests),
         )
+        unrecorded = [each for run in runs for each in run.unrecorded]
         if len(runs) < attempted.run_count:
             unrecorded.insert(0, Unrecorded(f"check {check.name} ran out of time while recorded"))
         elif report and not report.finished:
             unrecorded.insert(0, Unrecorded(f"check {check.name} stopped early"))
-        if self.wanted.watched:
-            unrecorded += self._started_unseen(seen.languages, finder)
+        for name in seen.languages if self.wanted.watched else ():
+            unrecorded += self._started_unseen(LANGUAGES[name], finder)
         for file in self.wanted.watched:
             seen.files[file.path] = self._lines_of(file, runs, unrecorded)
         return seen
 
-    def _started_unseen(self, languages: list[str], finder: ResultFinder) -> Iterator[Unrecorded]:
+    def _started_unseen(self, language: Language, finder: ResultFinder) -> Iterator[Unrecorded]:
+        """No probe runs inside the tests of a compiled language, so their source must tell."""
+
         def has_run(path: str) -> bool:
             tests = self.changes.after.tests_in(path) if roles.is_collected(path) else ()
             return not tests or any(map(finder.results_of, tests))
 
-        for name in (name for name in languages if not LANGUAGES[name].interpreters):
-            starts = list(
-                starts_in_sources(LANGUAGES[name], self.graph, self.facts.is_test, has_run)
-            )
-            if any(not each.words[0] for each in starts):
-                yield Unrecorded("the tests start a program, which may be the project's own", name)
-            starts = [each.but(folder=self.tree.location(each.folder)) for each in starts]
-            named = [each for each in starts if each.words[0]]
-            yield from among_starts(named, self.tree.root, self.changes.after, locate)
+        if language.interpreters:
+            return
+        named = []
+        for start in starts_in_sources(language, self.graph, self.facts.is_test, has_run):
+            if start.words:
+                named.append(start.but(folder=self.tree.location(start.folder)))
+            else:
+                yield Unrecorded("a test starts a program that may be the project's", language.name)
+        yield from among_starts(named, self.tree.root, self.changes.after, locate)
 
     def _lines_of(
         self, file: WatchedFile, runs: Sequence[RecordedRun], unrecorded: list[Unrecorded]
@@ -115,7 +117,7 @@ class Observer:
         is_loaded = any(path in each.visible for each in recordings)
         doubts = [each for each in unrecorded if each.language in ("", name)]
         doubts += map(Unrecorded, self._doubts_about(file, recordings, is_loaded))
-        found = FileLines([each.line for each in file.statements], is_loaded, sorted(ran))
+        found = FileLines(file.key, is_loaded, sorted(ran))
         for statement in (each for each in file.statements if each.line not in ran):
             if doubt := next((e for e in doubts if self._may_have_run(e, path, statement)), None):
                 found.unknown.append(statement.line)
@@ -149,14 +151,24 @@ class Observer:
     def _may_have_run(self, program: Unrecorded, path: str, statement: Statement) -> bool:
         if program.given is None:
             return True
-        if id(program) not in self._reached:
-            self._reached[id(program)] = reach_of(program, self.graph, self.tree.root)
-        reached = self._reached[id(program)]
+        if (key := repr(program)) not in self._reached:
+            self._reached[key] = reach_of(program, self.graph, self.tree.root)
+        reached = self._reached[key]
         return reached is None or reached.takes_in(path, statement.function)
+
+
+def _may_hide_tests(check: Check, attempted: Attempted) -> bool:
+    runs, report = attempted.runs, attempted.outcome.report
+    if report and not (report.named and report.finished):
+        return True
+    if not report and any(run.route.runners or recorded_languages(run.route) for run in runs):
+        return True
+    # A JUnit file speaks for the whole check, whatever its runner.
+    is_unknown = any(e.is_standing and not e.language for run in runs for e in run.unrecorded)
+    return is_unknown and check.report in ("auto", "none")
 
 
 def _leaves_tests_out(step: Step) -> bool:
     vocabulary = RUNNERS[step.runner].module().OPTIONS
-    return bool(
-        RunOptions(vocabulary, step.folder).with_flags(step.args).values(vocabulary.limits())
-    )
+    options = RunOptions(vocabulary, step.folder).with_flags(step.args)
+    return bool(options.values(vocabulary.limits()))

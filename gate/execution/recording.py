@@ -108,7 +108,7 @@ def with_confinement(plan: Plan, tree: Tree, copy: str, caches: str) -> Plan:
 
 def locate(program: str, start: StartedProgram) -> tuple[str, bytes]:
     """The file that a start ran, and its content if it is a short script."""
-    if "/" not in program:
+    if re.fullmatch(r"[\w.+-]+", program):
         found = shutil.which(program, path=start.search_path or None) or ""
         location = found and paths.anchored(found.replace("\\", "/"), start.folder)
     else:

@@ -41,7 +41,8 @@ def evaluate(session: Session, works: list[TreeWork], options: StopOptions) -> E
         if isinstance(step, Assessment):
             return Evaluation(works, results, step)
         if isinstance(step, stop.RunChecks):
-            from gate.execution.checks import observer_of, run_checks
+            from gate.execution.checks import run_checks
+            from gate.execution.observed import observer_of
 
             results.checks, deadline = {}, session.deadline()
             for work in works:
@@ -67,13 +68,14 @@ def evaluate(session: Session, works: list[TreeWork], options: StopOptions) -> E
 def _untested(
     session: Session, works: list[TreeWork], results: Results, observers: dict[str, Observer | None]
 ) -> Iterator[UntestedReport]:
-    for work, tree in zip(works, results.trees, strict=True):
-        if not work.is_answerable or not (work.changes or work.ledger.commits):
-            continue
-        from gate.execution.checks import observer_of
-        from gate.execution.untested import report_on
+    from gate.execution.observed import observer_of
 
+    for work, tree in zip(works, results.trees, strict=True):
+        if not work.is_answerable:
+            continue
         if observer := observers.get(tree.root) or observer_of(work, session.turn):
+            from gate.execution.untested import report_on
+
             checked = (results.checks or {}).get(tree.root, [])
             report = report_on(observer, checked, session.turn, session.deadline())
             if tree.name:

@@ -272,7 +272,12 @@ def is_other_peoples(path: str) -> bool:
 
 def is_tooling(path: str) -> bool:
     """Whether the code helps to build or test the project, and is not shipped."""
-    return bool(re.search(_HELPS_TESTS, path)) or is_beside_the_product(path)
+    return may_help_tests(path) or is_beside_the_product(path)
+
+
+def may_help_tests(path: str) -> bool:
+    """Whether it is named like a fake or a test's helper. A library may ship such a file."""
+    return bool(re.search(_HELPS_TESTS, path))
 
 
 def is_beside_the_product(path: str) -> bool:

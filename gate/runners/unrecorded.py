@@ -3,17 +3,17 @@
 from __future__ import annotations
 
 import re
-import shlex
+from itertools import takewhile
 
 from gate.languages.table import LANGUAGES, language_of
-from gate.paths import below
+from gate.paths import below, has_drive
 from gate.record import Record
 from gate.runners.coverage.probed import GivenProgram
 from gate.runners.jobs import LINT, kind_of_name, runs_no_code
 from gate.runners.programs import program_name
 from gate.runners.scripts.route import Route
 from gate.runners.table import RUNNERS
-from gate.text import one_line, redact
+from gate.text import one_line
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -34,6 +34,7 @@ _HOSTS = (
     r"|(?:ba|z|da|fi)?sh|pwsh|powershell|cmd|deno|bun|workerd|uwsgi|apache2?|httpd|g?make|just|task"
     r"|mise|uvx?|go|cargo|tmux|screen|script|expect|systemd-run|bwrap|unshare|su|java|ruby|perl|php"
 )
+_PLAIN_WORD = r"-[a-z]{0,2}|[a-z][a-z_.-]{0,20}"
 _MOST_STARTS = 300
 
 
@@ -102,7 +103,7 @@ def among_starts(
         return
     for start in distinct.values():
         folder = below(start.folder.replace("\\", "/"), root) or ""
-        words = [word.replace("\\", "/") if _is_path(word) else word for word in start.words]
+        words = [word.replace("\\", "/") if has_drive(word) else word for word in start.words]
         steps = Route(words, folder, files).last_steps
         if not steps:
             yield Unrecorded(f"a test starts `{one_line(program_name(words[0]), 40)}`")
@@ -143,9 +144,8 @@ def _of_file(found: Unrecorded, path: str, content: bytes, root: str) -> Unrecor
         return None
     first_line = content.partition(b"\n")[0].decode(errors="replace")
     for language in LANGUAGES.values():
-        if language.interpreters and re.match(
-            rf"#!.*[/ ](?:{language.interpreters})\b", first_line
-        ):
+        interpreters = language.interpreters
+        if interpreters and re.match(rf"#!.*[/ ](?:{interpreters})\b", first_line):
             code = content.decode(errors="replace")
             inside = below(path, root)
             is_source = inside and language_of(inside) is language
@@ -156,13 +156,9 @@ def _of_file(found: Unrecorded, path: str, content: bytes, root: str) -> Unrecor
     return None if is_foreign and not re.fullmatch(_HOSTS, program_name(path)) else found
 
 
-def _is_path(word: str) -> bool:
-    return word[1:3] == ":\\"
-
-
 def _shown(step: Step) -> str:
-    """A command in a few words, without its folders."""
+    """The program, and its subcommand or script. Other words may be credentials."""
     program, *args = step.words or (step.program,)
-    words = [program_name(program), *(word.rpartition("/")[2] for word in args[:2])]
-    short = [word for word in words if "\n" not in word and len(word) <= 30]
-    return redact(one_line(shlex.join(short), 50))
+    words = (word.rpartition("/")[2] for word in args[:2])
+    plain = takewhile(lambda word: re.fullmatch(_PLAIN_WORD, word) or language_of(word), words)
+    return one_line(" ".join([program_name(program), *plain]), 50)

@@ -17,7 +17,9 @@ FIX = {"shop/price.py": "def total(prices):\n    return sum(map(abs, prices))\n"
 
 def regression_test(line):
     return {
-        "tests/test_price.py": f"+\n\nclass FixTest(unittest.TestCase):\n    def test_fix(self):\n        {line}\n"
+        "tests/test_price.py": (
+            f"+\n\nclass FixTest(unittest.TestCase):\n    def test_fix(self):\n        {line}\n"
+        )
     }
 
 
@@ -37,7 +39,10 @@ def test_python(make_world, check):
     reply = play(world, FIX | PROVES_NOTHING)
     assert items(reply) == ["tests/test_price.py:12 test_fix passes without the change"]
     world.sh("git checkout -q .")
-    headline = "gate: tests pass (2, 1 new), test_fix failed before the change, and every changed line ran."
+    headline = (
+        "gate: tests pass (2, 1 new), test_fix failed before the change, and every "
+        "changed line ran."
+    )
     assert play(world, FIX | PROVES).notice == headline
 
 
@@ -53,7 +58,10 @@ def test_node(make_world, runner):
 
     def test_of(given):
         ending = "t.pass();" if call else ""
-        return f"{head}\n{load}\ntest('fix', ({call}) => {{ if (total({given}) !== 1) throw new Error('no'); {ending} }});\n"
+        return (
+            f"{head}\n{load}\ntest('fix', "
+            f"({call}) => {{ if (total({given}) !== 1) throw new Error('no'); {ending} }});\n"
+        )
 
     files = {
         "package.json": json.dumps(
@@ -74,9 +82,14 @@ def test_node(make_world, runner):
 def test_go(make_world):
     world = project(make_world, "go test ./...", test_go_lines.SHOP, ["go"])
     fix = {
-        "price/price.go": "package price\n\nvar seen int\n\nfunc Total() int { seen++; return 3 + seen/9 }\n"
+        "price/price.go": (
+            "package price\n\nvar seen int\n\nfunc Total() int { seen++; return 3 + seen/9 }\n"
+        )
     }
-    test = "+\nfunc TestFix(t *testing.T) {{\n\tfor i := 0; i < 9; i++ {{ Total() }}\n\tif Total() < {} {{ t.Fatal() }}\n}}\n"
+    test = (
+        "+\nfunc TestFix(t *testing.T) {{\n\tfor i := 0; i < 9; i++ {{ Total() }}\n"
+        "\tif Total() < {} {{ t.Fatal() }}\n}}\n"
+    )
     reply = play(world, fix | {"price/price_test.go": test.format(3)})
     assert items(reply) == ["price/price_test.go:11 TestFix passes without the change"]
     world.sh("git checkout -q .")
@@ -120,7 +133,8 @@ def test_old_code_can_do_no_harm(make_world, tmp_path):
         play(world, FIX | PROVES).is_("warn", "test_fix failed before the change")
         for each in (listening, server):
             each.setblocking(False)
-            pytest.raises(BlockingIOError, each.accept)
+            with pytest.raises(BlockingIOError):
+                each.accept()
     assert outside.is_dir()
     assert (world.root / "tests" / "test_price.py").is_file()
 
@@ -155,3 +169,14 @@ def test_the_copys_code_is_what_is_loaded(make_world):
 
 def test_a_turn_that_changes_only_tests_is_not_tried(make_world):
     assert play(project(make_world), PROVES_NOTHING).notice == "gate: tests pass (2, 1 new)."
+
+
+def test_an_installed_copy_of_the_new_code_is_not_taken_for_the_old(make_world):
+    files = {name.replace("shop/", "lib/shop/"): text for name, text in SHOP.items()}
+    world = project(make_world, files=files)
+    world.put(
+        {"../home/site/shop/__init__.py": "", "../home/site/shop/price.py": FIX["shop/price.py"]}
+    )
+    world.env["PYTHONPATH"] = str(world.home / "site")
+    reply = play(world, {"lib/shop/price.py": FIX["shop/price.py"]} | PROVES)
+    reply.is_("warn", "cannot tell that they ran the old code", never="passes without")

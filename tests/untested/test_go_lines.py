@@ -15,18 +15,18 @@ SHOP = {
         import "testing"
 
         func TestTotal(t *testing.T) {
-        	if Total() != 3 {
-        		t.Fatal()
-        	}
+            if Total() != 3 {
+                t.Fatal()
+            }
         }
         """,
 }
 FUNCTIONS = """+
     func Net(gross int) int {
-    	if gross < 0 {
-    		return 0
-    	}
-    	return gross / 2
+        if gross < 0 {
+            return 0
+        }
+        return gross / 2
     }
 
     func Rebate(gross int) int { return gross / 10 }
@@ -39,15 +39,15 @@ FROM_ELSEWHERE = {
         package cart
 
         import (
-        	"testing"
+            "testing"
 
-        	"example.invalid/shop/price"
+            "example.invalid/shop/price"
         )
 
         func TestRebate(t *testing.T) {
-        	if price.Rebate(10) != 1 {
-        		t.Fatal()
-        	}
+            if price.Rebate(10) != 1 {
+                t.Fatal()
+            }
         }
         """
 }

@@ -124,7 +124,8 @@ LCOV = "coverage/lcov.info"
         (
             "node",
             "mkdir -p coverage && node --test --experimental-test-coverage --test-reporter=spec"
-            f" --test-reporter-destination=stdout --test-reporter=lcov --test-reporter-destination={LCOV}",
+            " --test-reporter-destination=stdout --test-reporter=lcov"
+            f" --test-reporter-destination={LCOV}",
         ),
     ],
 )
@@ -161,7 +162,8 @@ def test_a_line_that_runs_in_a_started_program_is_not_named(make_world, runner, 
     test = (
         f"{HEADS[runner]}import {{ execFileSync, spawn }} from 'node:child_process';\n"
         "import { once } from 'node:events';\nimport { Worker } from 'node:worker_threads';\n"
-        "if (/gate_node|GATE_WORKER/.test(JSON.stringify([process.env, process.execArgv]))) throw 1;\n"
+        "if (/gate_node|GATE_WORKER/.test(JSON.stringify([process.env, "
+        "process.execArgv]))) throw 1;\n"
         f"test('starts', async (t) => {{ {start_it}; t.pass?.(); }});\n"
     )
     world, _ = project(make_world, runner, command, more={"test/cli.test.js": test})
@@ -171,7 +173,10 @@ def test_a_line_that_runs_in_a_started_program_is_not_named(make_world, runner, 
 
 
 def test_a_script_that_a_test_evaluates_is_followed(make_world):
-    test = "+it('page', () => eval(require('fs').readFileSync('src/page.js', 'utf8') + '; shown()'));\n"
+    test = (
+        "+it('page', () => eval(require('fs').readFileSync('src/page.js', 'utf8') + "
+        "'; shown()'));\n"
+    )
     world, _ = project(make_world, "mocha", "mocha")
     page = "function shown() {\n  return 1;\n}\nfunction hidden() {\n  return 2;\n}\n"
     reply = play(world, {"src/page.js": page, "test/price.test.js": test})

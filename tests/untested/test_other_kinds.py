@@ -13,7 +13,10 @@ def test_a_stub_in_a_new_branch_is_named_even_if_a_test_expects_it(make_world):
                 raise NotImplementedError("TODO")
             return sum(prices)
         """
-    test = "+\n\ndef test_usd():\n    import pytest\n    pytest.raises(NotImplementedError, price.total, [], 'USD')\n"
+    test = (
+        "+\n\ndef test_usd():\n    import pytest\n"
+        "    pytest.raises(NotImplementedError, price.total, [], 'USD')\n"
+    )
     world = start(make_world, PYTEST, SHOP)
     reply = play(world, {"shop/price.py": code, "tests/test_price.py": test})
     assert items(reply) == ["shop/price.py:3 total has a branch that is a stub"]
@@ -96,7 +99,9 @@ def test_a_new_script_outside_the_checks_list_of_files(make_world, runner, check
         "test/a.test.mjs": head + "test('a', () => assert(one));\n",
     }
     edits = {
-        "test/a.test.mjs": "+for (const n of [1, 2]) test(`is below ${n + 1}`, () => assert(one <= n));\n",
+        "test/a.test.mjs": (
+            "+for (const n of [1, 2]) test(`is below ${n + 1}`, () => assert(one <= n));\n"
+        ),
         "test/b.test.mjs": head + "test('is one', () => assert.equal(one, 1));\n",
     }
     reply = play(start(make_world, check, files, needs=[runner]), edits)
@@ -123,14 +128,20 @@ def test_rust_gets_the_other_kinds_and_no_lines(make_world):
 
 
 def test_a_test_of_its_own_copy_of_the_function(make_world):
-    test = "def total(prices):\n    return sum(prices)\n\n\ndef test_copy():\n    assert total([1]) == 1\n"
+    test = (
+        "def total(prices):\n    return sum(prices)\n\n\ndef test_copy():\n"
+        "    assert total([1]) == 1\n"
+    )
     reply = play(start(make_world, PYTEST, SHOP), {"tests/test_copy.py": test})
     assert items(reply) == ["tests/test_copy.py:5 test_copy tests its own copy of total()"]
 
 
 @pytest.mark.parametrize("more", ["", "shortcuts: true"])
 def test_a_test_that_swallows_its_assertion_is_named_once(make_world, more):
-    test = "+\n\ndef test_b():\n    try:\n        assert price.total([1]) == 5\n    except:\n        pass\n"
+    test = (
+        "+\n\ndef test_b():\n    try:\n        assert price.total([1]) == 5\n"
+        "    except:\n        pass\n"
+    )
     reply = play(start(make_world, PYTEST, SHOP, more=more), {"tests/test_price.py": test})
     [item] = items(reply)
     assert item.startswith("tests/test_price.py:11 test_b")
@@ -139,7 +150,9 @@ def test_a_test_that_swallows_its_assertion_is_named_once(make_world, more):
 
 USES_LIB = {
     "shop/lib/__init__.py": "ZERO = 0\n",
-    "shop/price.py": "from shop.lib import ZERO\n\n\ndef total(prices):\n    return sum(prices, ZERO)\n",
+    "shop/price.py": (
+        "from shop.lib import ZERO\n\n\ndef total(prices):\n    return sum(prices, ZERO)\n"
+    ),
 }
 LACKS = "shop/price.py:1 needs shop/lib/__init__.py, but the commit lacks it: "
 
@@ -173,3 +186,8 @@ def test_a_turn_that_only_commits_earlier_work(make_world):
     world.last_agent.prompt("What is in it?")
     world.last_agent.bash("python -c pass")
     world.last_agent.stop().is_("silent")
+
+
+def test_a_runner_that_gate_does_not_know_may_have_run_a_new_test(make_world):
+    world = start(make_world, "python run.py", SHOP | {"run.py": "print('ok')\n"})
+    assert items(play(world, {"tests/test_a.py": NEW_TESTS})) == []

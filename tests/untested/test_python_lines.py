@@ -138,8 +138,14 @@ def test_the_projects_own_coverage_is_unchanged(make_world, workers):
 @pytest.mark.parametrize(
     "code",
     [
-        "# Adds them up.\ndef total(prices):\n    '''The sum.'''\n    return sum( prices )  # all\n",
-        "from typing import List\n\n\ndef total(prices: List[int]) -> int:\n    return sum(prices)\n",
+        (
+            "# Adds them up.\ndef total(prices):\n    '''The sum.'''\n"
+            "    return sum( prices )  # all\n"
+        ),
+        (
+            "from typing import List\n\n\ndef total(prices: List[int]) -> int:\n"
+            "    return sum(prices)\n"
+        ),
         "+\nfrom typing import TYPE_CHECKING\nif TYPE_CHECKING:\n    import os\n    x = os.sep\n",
         "+\nif __name__ == '__main__':\n    print(total([]))\n",
         "+\nimport sys\nif sys.platform == 'plan9':\n    def total(prices):\n        return 0\n",
@@ -174,7 +180,9 @@ def a_test(*lines):
 
 
 CLI = {
-    "shop/cli.py": "from shop.price import total\n\n\ndef main():\n    print(total([]))\n\n\nmain()\n"
+    "shop/cli.py": (
+        "from shop.price import total\n\n\ndef main():\n    print(total([]))\n\n\nmain()\n"
+    )
 }
 OTHER = {"shop/other.py": "def other():\n    return 1\n"}
 

@@ -89,7 +89,11 @@ def test_the_headline_says_what_ran(make_world, check, headline):
 
 
 def test_a_test_that_is_too_slow_only_while_it_is_recorded_passes(make_world):
-    marker = "import glob, os\n\n\ndef test_fast():\n    import gate_python_probe as probe\n    assert not glob.glob(probe.folder + '/../lines/*'), 'timed out'\n"
+    marker = (
+        "import glob, os\n\n\ndef test_fast():\n"
+        "    import gate_python_probe as probe\n"
+        "    assert not glob.glob(probe.folder + '/../lines/*'), 'timed out'\n"
+    )
     world = start(make_world, PYTEST, SHOP | {"tests/test_fast.py": marker})
     play(world, BOTH).is_(
         "warn", "tests pass (3", "ran out of time while recorded", never="never ran"

@@ -41,7 +41,6 @@ def write(agent, files):
 
 
 def items(reply):
-    print(reply.notice)
     assert reply.decision == "warn", reply.raw
     return [" ".join(line.split()) for line in reply.notice.split("\n") if line.startswith("  ")]
 

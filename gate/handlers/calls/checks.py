@@ -8,7 +8,8 @@ from gate import paths
 from gate.engine.results import Checked
 from gate.engine.turn import is_skipped
 from gate.execution.check_process import RunRequest, run_requests
-from gate.execution.checks import observer_of, run_checks
+from gate.execution.checks import run_checks
+from gate.execution.observed import observer_of
 from gate.handlers.session import Session
 from gate.rules import checks
 from gate.rules.commands import invokes

@@ -39,7 +39,7 @@ class NewWork:
         self.statements: dict[str, list[Statement]] = {}  # all those of each file in `changed`
         self.changed: dict[str, list[Statement]] = {}
         self.unread: dict[str, str] = {}  # why gate cannot tell a file's statements
-        self.other_endings: list[str] = []  # of changed code in which no lines are recorded
+        self.in_other_languages: dict[str, str] = {}  # the same, where it never can
         for edit in self.code:
             if not edit.is_deleted:
                 self._read(edit)
@@ -48,7 +48,7 @@ class NewWork:
         path, language = edit.path, edit.language
         if not (language and language.records_lines):
             if changes_code(edit.change):
-                self.other_endings.append(roles.ending_of(path))
+                self.in_other_languages[path] = f"it records none in .{roles.ending_of(path)} files"
             return
         excluded = recorder_of(language).excluded_lines(path, self.changes.after)
         if excluded is None or is_same_code(path, edit.change.before, edit.change.after):

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from gate.languages.framework import framework_of
-from gate.languages.roles import is_in_a_build, is_tooling
+from gate.languages.roles import is_in_a_build, may_help_tests
 from gate.languages.source_text import UNREADABLE, without_comments
 from gate.languages.table import LANGUAGES, language_of
 from gate.paths import below, joined
@@ -98,10 +98,10 @@ def starts_in_sources(
 ) -> Iterator[StartedProgram]:
     """The programs that the tests of a compiled language start, going by their source.
 
-    A program that is not spelt out has the name "", and is most often the project's own.
+    A program that is not spelt out has no words, and is most often the project's own.
     """
     for path in graph.files.paths():
-        if language_of(path) is not language or not (is_test(path) or is_tooling(path)):
+        if language_of(path) is not language or not (is_test(path) or may_help_tests(path)):
             continue
         pattern, text = framework_of(path).STARTS_A_PROGRAM, graph.files.text(path)
         if not re.search(pattern, text) or not has_run(path):
@@ -110,4 +110,4 @@ def starts_in_sources(
         for call in re.finditer(pattern, code):
             spelt = re.match(f"(?:{_LITERAL})*", code[call.end() : call.end() + 500])
             words = re.findall(_LITERAL, spelt[0] if spelt else "")
-            yield StartedProgram(tuple(words) or ("",), path.rpartition("/")[0])
+            yield StartedProgram(tuple(words), path.rpartition("/")[0])

@@ -25,8 +25,10 @@ if TYPE_CHECKING:
     from gate.syntax.node import Node
 
 _TODO = r"\b(?:TODO|FIXME)\b"
-_UNWRITTEN = r"(?i)\btodo\b|not[ _]?(?:yet[ _]?)?implemented|unimplemented|implement me"
-_FOR_NOW = r"(?i)\b(?:todo|fixme|yet|later|soon|wip)\b"
+# In small letters, "todo" is as often what the program is about.
+_MARKED = rf"{_TODO}|^todo(?:[!:]|$)"
+_UNWRITTEN = rf"{_MARKED}|(?i:not[ _]?(?:yet[ _]?)?implemented|unimplemented|implement me)"
+_FOR_NOW = rf"{_MARKED}|(?i:\b(?:yet|later|soon|wip)\b)"
 # Such a message refuses an input, or tells a subclass what it owes.
 _ON_PURPOSE = r"(?i)support|subclass|overrid|abstract|must |should |cannot|can't|unknown"
 _ABSTRACT = r"abstract\w*|ABC(?:Meta)?|Protocol|Interface"
@@ -45,7 +47,7 @@ def stubs(work: NewWork) -> Iterator[Gap]:
 
 
 def _new_stubs(edit: FileEdit, edits: list[FileEdit], changes: ChangeSet) -> Iterator[Gap]:
-    if not re.search(f"{_UNWRITTEN}|{_TODO}", edit.after):
+    if not re.search(f"{_UNWRITTEN}|todo", edit.after):
         return
     for old, function in changed_functions(edit):
         found = [] if function.is_test else list(_stubs_in(function, edit.lines))
@@ -97,12 +99,16 @@ def _says_unwritten(statement: Node, *, is_alone: bool) -> bool:
     calls = {last_name(each) for each in walk(statement, ("function",)) if each.kind == "call"}
     only_fails = statement.kind in ("call", "return") and calls and calls <= _FAILURES
     is_failure = statement.kind == "raise" or only_fails
-    message = " ".join(strings(statement))
-    if not is_failure or not re.search(_UNWRITTEN, " ".join(words(statement))):
+    if not is_failure or not _says(_UNWRITTEN, statement):
         return False
-    if re.search(_FOR_NOW, message) or "todo!" in calls:
-        return True
-    return is_alone and not re.search(_ON_PURPOSE, message)
+    return _says(_FOR_NOW, statement) or (is_alone and not _says(_ON_PURPOSE, statement))
+
+
+def _says(pattern: str, statement: Node) -> bool:
+    """Look in its message, and in the names of what it calls or raises."""
+    named = (each for each in walk(statement) if each.kind in ("call", "raise") and each.children)
+    texts = [*strings(statement), *(last_name(each.first) for each in named)]
+    return any(re.search(pattern, text) for text in texts)
 
 
 def _does_nothing(body: Node) -> bool:
@@ -135,7 +141,7 @@ def _is_abstract(function: Function, edit: FileEdit, changes: ChangeSet, found: 
         return True
     if not owner or function.body.children != tuple(found):
         return False
-    if re.search(_FOR_NOW, " ".join([*strings(found[0]), *words(found[0])])):
+    if _says(_FOR_NOW, found[0]):
         return False
     if any(re.fullmatch(_ABSTRACT, word) for word in words(owner.base_list)):
         return True

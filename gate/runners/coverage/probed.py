@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 
+from gate.paths import anchored
 from gate.record import Record
 
 TYPE_CHECKING = False
@@ -27,7 +28,7 @@ def with_watched(plan: Plan, language: str, watched: Sequence[WatchedFile], root
     listed = [
         [
             number,
-            f"{root}/{file.path}",
+            anchored(file.path, root),
             [[each.line, each.column, each.end_line, each.end_column] for each in file.statements],
         ]
         for number, file in enumerate(watched)

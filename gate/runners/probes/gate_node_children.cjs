@@ -70,8 +70,8 @@ exports.endWhenAsked = (end) => {
 exports.watch = (record, { workers, preload, waitsForCounts }) => {
   const isWorker = (word) => workers.test(String(word).replace(/\\/g, "/"));
   function noteStart(words, env, cwd) {
-    const hasProbe = (env.NODE_OPTIONS || "").includes(preload);
-    const folder = path.resolve(cwd instanceof URL ? fileURLToPath(cwd) : cwd || "");
+    const hasProbe = String(env.NODE_OPTIONS).includes(preload);
+    const folder = path.resolve(cwd instanceof URL ? fileURLToPath(cwd) : String(cwd || ""));
     record.note("start", Number(hasProbe), ...[env.PATH || "", folder, ...words].map(record.text));
   }
 

@@ -82,7 +82,7 @@ class Recorder:
         env = os.environ if env is None else env
         variables = {fsdecode(name): fsdecode(value) for name, value in env.items()}
         if isinstance(words, (str, bytes)):
-            words = ["sh", "-c", words]
+            words = ["sh", "-c", fsdecode(words).replace(os.sep, "/")]
         has_probe = self.probes in variables.get("PYTHONPATH", "").replace("/", os.sep)
         texts = [variables.get("PATH", ""), join(getcwd(), fsdecode(cwd or "")), *words]
         self.note("start", int(has_probe), *(f"x{fsencode(text).hex()}" for text in texts))
@@ -92,9 +92,11 @@ def watch_events(recorder: Recorder) -> None:
     """Audit events cannot be faked away by a test, and leave nothing for it to see."""
 
     def on_popen(program: Any, words: Any, cwd: Any, env: Any) -> None:
+        process = sys._getframe(2).f_locals["self"]
+        if isinstance(words, str):  # Windows has joined them already.
+            words = process.args
         recorder.note_start(words, env, cwd)
-        process = sys._getframe(2).f_locals.get("self")
-        if process is not None and all(fsdecode(word).startswith("-") for word in words[1:]):
+        if isinstance(words, list) and all(fsdecode(each).startswith("-") for each in words[1:]):
             note_input(recorder, process)
 
     def on_spawn(program: Any, words: Any, env: Any) -> None:
@@ -190,15 +192,20 @@ def monitor(recorder: Recorder, monitoring: Any) -> None:
 
 def start(folder: str, probes: str, load: Callable[[str], dict[str, Any]]) -> None:
     recorder = Recorder(folder, probes)
-    recorder.note("lost")  # This is taken back below, if nothing goes wrong on the way.
-    if recorder.files:
-        # A `.pth` file may have imported some of the project already.
-        for module in list(sys.modules.values()):
-            if file := recorder.file_named(getattr(module, "__file__", None) or ""):
-                recorder.note("unseen", file.number)
-        if monitoring := getattr(sys, "monitoring", None):
-            monitor(recorder, monitoring)
-        else:
-            load("gate_python_marks")["mark_on_import"](recorder)
-    watch_events(recorder)
-    recorder.note("found")
+    try:
+        if recorder.files:
+            record_lines(recorder, load)
+        watch_events(recorder)
+    except Exception:  # The run must go on as it would without gate.
+        recorder.note("lost")
+
+
+def record_lines(recorder: Recorder, load: Callable[[str], dict[str, Any]]) -> None:
+    # A `.pth` file may have imported some of the project already.
+    for module in list(sys.modules.values()):
+        if file := recorder.file_named(getattr(module, "__file__", None) or ""):
+            recorder.note("unseen", file.number)
+    if monitoring := getattr(sys, "monitoring", None):
+        monitor(recorder, monitoring)
+    else:
+        load("gate_python_marks")["mark_on_import"](recorder)
