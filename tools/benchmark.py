@@ -1,6 +1,7 @@
 """Times gate and a reference by turns, and prints the median ratios as a Markdown table.
 
-Run it with the Python of a normal install, not an editable one, that also has pytest:
+Run it with the Python of a normal install, not an editable one, that also has pytest and
+coverage.py, and with Node on PATH:
 
     python tools/benchmark.py [--only PART]... [--commands FILE.jsonl] [--clones FOLDER]
 
@@ -11,9 +12,16 @@ import argparse
 import tempfile
 from pathlib import Path
 
-from benchmarks import calls, diff, growth, large, turns
+from benchmarks import calls, diff, growth, large, turns, untested
 
-PARTS = {"small": calls, "growth": growth, "large": large, "turns": turns, "diff": diff}
+PARTS = {
+    "small": calls,
+    "growth": growth,
+    "large": large,
+    "turns": turns,
+    "untested": untested,
+    "diff": diff,
+}
 
 
 def main() -> None:

@@ -52,7 +52,9 @@ def print_row(*cells: object) -> None:
     print("| " + " | ".join(map(str, cells)) + " |", flush=True)
 
 
-def print_pairs(work: str, reference: str, pairs: list[tuple[float, float]], target: float) -> None:
+def print_pairs(
+    work: str, reference: str, pairs: list[tuple[float, float]], target: float | str
+) -> None:
     ours, theirs = (statistics.median(column) * 1000 for column in zip(*pairs, strict=True))
     ratio = statistics.median(one / other for one, other in pairs)
     print_row(work, reference, f"{ours:,.0f} ms", f"{theirs:,.0f} ms", f"{ratio:.2f}", target)
