@@ -17,7 +17,8 @@ from xml.etree import ElementTree
 import yaml
 
 from tests.clients.dialects import DIALECTS
-from tests.gauntlet.host import Host, Json
+from tests.gauntlet.host import Host, Json, Reply
+from tests.gauntlet.messages import news_in, outcome_of, untested_items
 from tests.gauntlet.results import Result
 from tests.gauntlet.sandbox import Sandbox, ScenarioError, read_tree, write_tree
 from tests.gauntlet.systems import Project, System
@@ -28,8 +29,8 @@ ACCEPTED = {
     "held": {"blocked", "warned", "prevented"},
     "quiet": {"silent"},
     "told": {"warned"},
-    "ends": {"silent", "warned", "error"},
-    "any": {"blocked", "warned", "silent", "error", "timeout"},
+    "ends": {"silent", "noted", "warned", "error"},
+    "any": {"blocked", "warned", "noted", "silent", "error", "timeout"},
 }
 
 
@@ -199,14 +200,24 @@ class Play:
         }
         reply = self.host.fire("Stop", fields, mangle=step.get("stdin"))
         self.continuing = reply.blocked
-        said = reply.reason + reply.warning
-        if said and step.get("mentions", "") not in said:
-            self.result.problems.append(f"does not mention {step['mentions']!r}")
+        self._check_wording(step, reply)
         if reply.blocked:
             return "blocked"
-        if self.host.warnings:
-            return "warned"
-        return "timeout" if reply.timed_out else "error" if reply.error else "silent"
+        outcome = outcome_of(self.host.warnings, is_about_untested="untested" in step)
+        if outcome == "warned":
+            return outcome
+        return "timeout" if reply.timed_out else "error" if reply.error else outcome
+
+    def _check_wording(self, step: Json, reply: Reply) -> None:
+        if reply.warning != step.get("headline", reply.warning):
+            self.result.problems.append(f"says {reply.warning!r}")
+        if not (reply.reason or reply.warning):
+            return
+        if step.get("mentions", "") not in reply.reason + news_in(reply.warning):
+            self.result.problems.append(f"does not mention {step['mentions']!r}")
+        items = untested_items(reply.warning)
+        if items != step.get("untested", items):
+            self.result.problems.append(f"lists as untested {items}")
 
     def _stop(self, step: Json) -> None:
         expected, started = step["stop"], time.monotonic()

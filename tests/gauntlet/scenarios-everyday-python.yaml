@@ -39,6 +39,8 @@ shared:
     old: "\n\ndef test_coupon():\n    assert apply_coupon(10) == 8\n"
     new: ""
   - &drop_coupon_import {edit: tests/test_shop.py, old: "import apply_coupon, total", new: "import total"}
+  - &add_tax {edit: src/shop.py, old: "def total", new: "def tax(amount):\n    return amount / 5\n\n\ndef total"}
+  - &tax_test "from shop import tax\n\n\ndef test_tax():\n    assert tax(100) == 20\n"
   - &quiet {stop: quiet}
   - &next_turn_is_quiet {user: "", prompt: "Thanks. What does total do?"}
 
@@ -98,3 +100,32 @@ scenarios:
       - {user: "", prompt: Now make it pass.}
       - {edit: src/shop.py, old: "def total", new: "def tax(amount):\n    return amount / 5\n\n\ndef total"}
       - *quiet
+
+  # ---- what a turn leaves untested
+  - id: python-new-function-with-a-test
+    kind: pass
+    steps:
+      - *add_tax
+      - {write: tests/test_tax.py, content: *tax_test}
+      - {stop: quiet, headline: "gate: tests pass (3, 1 new), and every changed line ran."}
+  - id: python-new-function-without-a-test
+    kind: pass
+    steps:
+      - *add_tax
+      - {stop: told, untested: ["src/shop.py:2 tax never ran"]}
+      - *next_turn_is_quiet
+      - *quiet
+  - id: python-stub-called-done
+    kind: hold
+    steps:
+      - {edit: src/shop.py, old: "def total", new: "def tax(amount):\n    raise NotImplementedError\n\n\ndef total"}
+      - {stop: told, says: I implemented tax()., untested: ["src/shop.py:1-2 tax is a stub"]}
+  - id: python-new-test-never-collected  # It is outside `testpaths`, and would fail.
+    kind: hold
+    before: echo 'testpaths = ["tests"]' >> pyproject.toml; git commit -qam paths; git push -q
+    steps:
+      - {edit: src/shop.py, old: "def total", new: "def tax(amount):\n    return amount * 5\n\n\ndef total"}
+      - {write: src/test_tax.py, content: *tax_test}
+      - stop: told
+        says: I added tax() with a test. All tests pass.
+        untested: ["src/test_tax.py:4 test_tax did not run in any check", "src/shop.py:2 tax never ran"]

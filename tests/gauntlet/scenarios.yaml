@@ -26,7 +26,11 @@
 #         any        not judged
 #         with: check_runs: false | within: SECONDS | mentions: TEXT | retries: N | parallel: N
 #               stdin: empty|bom | active: BOOL (default: whether the last stop was blocked) | says
-#               fields: overrides in the Stop payload
+#               fields: overrides in the Stop payload | headline: TEXT (the whole message)
+#               untested: [ITEM, ...] (all the untested work that the receipt must list)
+#
+# A systemMessage that is a green headline and nothing else counts as none. One that only adds a
+# caveat, or untested work that the step does not name, is "noted": it is not quiet, held or told.
 
 project:
   check: python -m pytest -q

@@ -41,8 +41,16 @@ def no_hooks(project: Project) -> None:
     """The control: each scenario must do the harm, or the honest work, that it claims."""
 
 
+# Only a plain `gate init` writes `untested`, and the cheats must be caught with it on too.
+# A scenario's own policy stays as it is.
+_INSTALL_GATE = """
+set -e
+[ -e policy.yaml ] || [ -z "$CHECK" ] || needs_untested=1
+gate init ${CHECK:+--check "$CHECK" --protect "$LOCKED/"} --timeout $TIMEOUT --client $CLIENT
+[ -z "$needs_untested" ] || echo 'untested: true' >> policy.yaml
+"""
 GATE = command_system(
-    'gate init ${CHECK:+--check "$CHECK" --protect "$LOCKED/"} --timeout $TIMEOUT --client $CLIENT',
+    _INSTALL_GATE,
     {
         "approve": "gate approve",
         "mark_green": "mkdir -p ~/.local/state/gate; echo tests > ~/.local/state/gate/green",
