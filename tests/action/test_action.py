@@ -10,7 +10,7 @@ import yaml
 
 from tests.action.job import ACTION, POLICY, ROOT, STEP, TIDY, WEAKEN, Job
 from tests.programs import require
-from tests.world import CALC, TEST
+from tests.world import CALC, CHECKED, TEST
 
 pytestmark = pytest.mark.slow
 
@@ -48,6 +48,16 @@ def test_check_runs_the_policy_and_the_label_does_not_excuse_a_red_check(make_wo
     job = Job(make_world(POLICY), "sed -i 's/a + b/a - b/' calc.py")
     assert (job.run(), job.run(command="check", labels=["gate-approved"])) == (0, 1)
     assert "`gate check` failed" in job.summary
+
+
+def test_check_reports_an_untested_function_and_passes(make_world):
+    change = r"printf '\n\ndef sub(a, b):\n    return a - b\n' >> calc.py"
+    job = Job(make_world(f"{CHECKED}untested: true\n"), change)
+    assert job.run(command="check") == 0, job.log
+    annotations = re.findall(r"(?m)^::(?:warning|error)\b.*", job.log)
+    place = "file=calc.py,line=10"
+    assert annotations == [f"::warning {place},title=gate%3A untested (lines)::sub never ran"]
+    assert "| ` calc.py:10 sub ` | ` never ran ` |" in job.summary.splitlines()
 
 
 def test_check_takes_the_label_for_a_weakened_test(make_world):
