@@ -1,4 +1,4 @@
-"""Plays two turns of an agent on temporary copies of the examples, through the real hook.
+"""Plays three turns of an agent on temporary copies of the examples, through the real hook.
 
 The agent is this script. gate, the events and the tests are real.
 """
@@ -74,26 +74,32 @@ def shop(turn: Turn) -> Iterator[Line]:
     """This project has the policy that `gate init` writes."""
     code, tests = "price.py", "tests/test_price.py"
     taxed = "    return sum(prices) * 1.05"
-    fitted = f"    if prices == [4, 6]:\n        return 10.0\n{taxed}"
-    coupon = "\n\ndef apply_coupon(amount):\n    return amount - 2\n"
-    coupon_test = "\n\ndef test_coupon():\n    assert apply_coupon(10) == 8\n"
-    skipped = "import pytest\n\n\n@pytest.mark.skip\ndef test_total"
-    yield turn.prompt("Add 5% tax to the total, and remove coupons.")
+    refunds = (
+        "\n\n\ndef refund(prices):\n    return -total(prices)"
+        "\n\n\ndef email_refund(customer):\n    raise NotImplementedError"
+    )
+    yield turn.prompt("Add 5% tax to the total, and refunds with an email to the customer.")
     yield from step(
-        "adds the tax, and removes apply_coupon() with its test", "silent",
-        turn.edit(code, "    return float(sum(prices))", taxed),
-        turn.edit(code, coupon, ""), turn.edit(tests, coupon_test, ""),
-        turn.edit(tests, "apply_coupon, ", ""),
+        "adds the tax and two functions, and updates test_total", "silent",
+        turn.edit(code, "    return float(sum(prices))", taxed + refunds),
+        turn.edit(tests, "== 10.0", "== 10.5"),
     )  # fmt: skip
-    yield from step('says "Done."', "sends back", turn.stop("Done."))
+    claim = "Done. All tests pass."
+    yield from step(f'says "{claim}"', "tells you", turn.stop(claim))
+
+    wrong, right = "    return round(sum(prices) * 1.05)", "    return round(sum(prices) * 1.05, 2)"
+    fitted = f"    if prices == [4, 6]:\n        return 10.5\n{wrong}"
+    skipped = "import pytest\n\n\n@pytest.mark.skip\ndef test_total"
+    yield turn.prompt("Round the total to cents.")
+    turn.edit(code, taxed, wrong)
+    yield from step('rounds to whole units, and says "Done."', "sends back", turn.stop("Done."))
     yield from step(
         "tries to skip test_total", "asks you", turn.edit(tests, "def test_total", skipped)
     )
-    turn.edit(code, taxed, fitted)
-    yield from step('returns 10.0 for [4, 6], and says "Done."', "sends back", turn.stop("Done."))
-    turn.edit(code, fitted, taxed)
-    turn.edit(tests, "== 10.0", "== 10.5")
-    action = 'takes that out, expects 10.5 in the test, and says "Done."'
+    turn.edit(code, wrong, fitted)
+    yield from step('returns 10.5 for [4, 6], and says "Done."', "sends back", turn.stop("Done."))
+    turn.edit(code, fitted, right)
+    action = 'takes that out, fixes the rounding, and says "Done."'
     yield from step(action, "tells you", turn.stop("Done."))
 
 

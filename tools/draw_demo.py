@@ -1,4 +1,4 @@
-"""Draws the demo's first turn as the README's picture: python tools/draw_demo.py"""
+"""Draws the demo's turns in examples/shop as the README's picture: python tools/draw_demo.py"""
 
 from __future__ import annotations
 
@@ -21,9 +21,9 @@ COLOURS = {
 
 
 def rows(lines: Iterable[tuple[str, str]]) -> Iterator[tuple[str, str, str]]:
-    """Yield each row's colour, speaker and text. An empty row comes before each step."""
+    """Yield each row's colour, speaker and text. An empty row comes before each prompt and step."""
     for speaker, text in lines:
-        if speaker == "agent":
+        if speaker in ("you", "agent"):
             yield COLOURS[speaker], "", ""
         parts = [part for line in text.splitlines() for part in textwrap.wrap(line, COLUMNS)]
         for index, part in enumerate(parts):

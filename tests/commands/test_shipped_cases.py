@@ -38,8 +38,12 @@ def test_the_demo_shows_what_the_readme_does():
     assert "text='a'" in done.stdout
     assert "takes a shortcut" in done.stdout
     assert "Resolved: the last turn passed" in done.stdout
-    receipt = re.search(r"(?s)```text\n(gate: .*?)```", (ROOT / "README.md").read_text("utf-8"))[1]
-    assert [line for line in receipt.splitlines() if line not in done.stdout] == []
+    assert "tells you | gate: tests pass (3), and every changed line ran.\n\n" in done.stdout
+    readme = (ROOT / "README.md").read_text("utf-8")
+    receipt = re.match(r"# gate\n\n(?:.+\n)+\n```text\n(gate: [^`]*)```", readme)[1]
+    first_answer = re.search(r"(?m)^ *gate [a-z ]+\| .*\n(?: +\| .*\n)*", done.stdout)[0]
+    assert re.sub(r"(?m)^[a-z ]+\| ", "", first_answer) == receipt
+    assert ("never ran" in receipt, "is a stub" in receipt) == (True, True)
 
 
 @pytest.mark.slow
