@@ -71,7 +71,7 @@ def unrun(ending="js"):
         ("vitest", "vitest run", "js"),
         ("vitest", "vitest run", "ts"),
         ("vitest", "vitest run --pool=threads", "ts"),
-        ("vitest", "vitest run --pool=vmThreads", "ts"),
+        ("vitest", "vitest run --pool=vmForks", "ts"),
         ("vitest", "vitest run --no-isolate", "ts"),
         ("jest", "jest", "js"),
         ("jest", "jest --forceExit --transform={}", "js"),
@@ -195,3 +195,21 @@ def test_a_runner_that_gate_cannot_record(make_world):
     world = start(make_world, "bun test", {"a.test.js": test}, needs=["bun"])
     reply = play(world, {"price.js": "console.log(1);\n"})
     reply.is_("warn", "tests pass (1).", "cannot know", "`bun test`", never="never ran")
+
+
+@pytest.mark.parametrize("sign", ["-", "+"])
+def test_a_wrapper_before_the_first_line_shifts_nothing(make_world, sign):
+    test = f"""+
+    const file = require.resolve("../src/page.ts");
+    const {{ outputText }} = require("typescript").transpileModule(
+      require("fs").readFileSync(file, "utf8"),
+      {{ fileName: file, compilerOptions: {{ inlineSourceMap: true }} }},
+    );
+    const wrapper = "(function (one, rather, long, list, of, parameters) {{";
+    const options = {{ filename: file, columnOffset: {sign}wrapper.length }};
+    it("runs", () => require("vm").runInThisContext(`${{wrapper}}${{outputText}}\\n}})`, options)());
+    """
+    world, _ = project(make_world, "mocha", "mocha", needs=["typescript"])
+    page = "Math.abs(1);\nfunction hidden() {\n  return 2;\n}\n"
+    reply = play(world, {"src/page.ts": page, "test/price.test.js": test})
+    assert items(reply) == ["src/page.ts:3 hidden never ran"]

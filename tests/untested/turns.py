@@ -41,6 +41,7 @@ def write(agent, files):
 
 
 def items(reply):
+    print(reply.notice)  # pytest shows it if the test fails.
     assert reply.decision == "warn", reply.raw
     return [" ".join(line.split()) for line in reply.notice.split("\n") if line.startswith("  ")]
 

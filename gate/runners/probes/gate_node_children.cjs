@@ -67,8 +67,10 @@ exports.endWhenAsked = (end) => {
   channel.unref();
 };
 
-exports.watch = (record, { workers, preload, waitsForCounts }) => {
-  const isWorker = (word) => workers.test(String(word).replace(/\\/g, "/"));
+// `workers` matches the scripts in which the runner runs tests, and `helpers` its other scripts.
+exports.watch = (record, { workers, helpers, preload, waitsForCounts }) => {
+  const slashed = (word) => String(word).replace(/\\/g, "/");
+  const isWorker = (word) => workers.test(slashed(word));
   function noteStart(words, env, cwd) {
     const hasProbe = String(env.NODE_OPTIONS).includes(preload);
     const folder = path.resolve(cwd instanceof URL ? fileURLToPath(cwd) : String(cwd || ""));
@@ -79,6 +81,7 @@ exports.watch = (record, { workers, preload, waitsForCounts }) => {
   childProcess.ChildProcess.prototype.spawn = function (options) {
     const env = Object.fromEntries((options.envPairs || []).map((pair) => pair.split(/=(.*)/s)));
     const words = [options.file, ...(options.args || []).slice(1)];
+    if (words.some((word) => helpers.test(slashed(word)))) return spawn.call(this, options);
     if (options.file !== process.execPath || !words.some(isWorker)) {
       noteStart(words, env, options.cwd);
       return spawn.call(this, options);

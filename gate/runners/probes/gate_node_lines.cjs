@@ -132,11 +132,11 @@ module.exports = ({ folder, preload }) => {
   const record = openRecord(folder);
   const changed = JSON.parse(readFileSync(path.join(folder, "javascript.json"), "utf8"));
   let hasStarted = false;
-  return ({ inDetail = true, isWorker = false, workers = /(?!)/ } = {}) => {
+  return ({ inDetail = true, isWorker = false, workers = /(?!)/, helpers = /(?!)/ } = {}) => {
     if (hasStarted) return;
     hasStarted = true;
     const children = require("./gate_node_children.cjs");
-    children.watch(record, { workers, preload, waitsForCounts: changed.length > 0 });
+    children.watch(record, { workers, helpers, preload, waitsForCounts: changed.length > 0 });
     try {
       const end = changed.length ? count(record, changed, { inDetail }) : () => {};
       if (isWorker) children.endWhenAsked(end);

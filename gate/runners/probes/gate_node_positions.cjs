@@ -6,8 +6,6 @@ const path = require("path");
 const { fileURLToPath } = require("url");
 
 const DIGITS = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-// jest 29 and older put this before a module's first line, and do not tell V8 so.
-const JEST_WRAPPER = /^\(\{"Object\.<anonymous>":function\([^)]*\)\{/;
 
 function lineStarts(text, lineEnd) {
   return [0, ...[...text.matchAll(lineEnd)].map((found) => found.index + found[0].length)];
@@ -78,7 +76,8 @@ function* segmentsOf(mappings) {
 // A transform may move or repeat the parts of a statement, so every offset of its head is listed.
 exports.mappedOffsets = (script, source, map, sourceNumber, heads) => {
   const starts = lineStarts(source, /\r\n|[\n\r\u2028\u2029]/g);
-  const wrapper = script.startColumn ? -script.startColumn : (JEST_WRAPPER.exec(source) || [""])[0].length;
+  // A runner puts a wrapper before the first line. vitest tells V8 to subtract it, and jest 29 to add it.
+  const wrapper = Math.abs(script.startColumn);
   const headsByLine = new Map();
   for (const [at, [first, , last]] of heads.entries()) {
     for (let line = first; line <= last; line++) headsByLine.set(line, [...(headsByLine.get(line) || []), at]);

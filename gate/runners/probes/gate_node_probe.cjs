@@ -29,6 +29,9 @@ function hide() {
   }
   const options = process.env.NODE_OPTIONS || "";
   set("NODE_OPTIONS", options.replace(` ${preload}`, "").replace(preload, "").trimStart());
+  // A newer `node --test` also hands its options on as arguments.
+  const at = process.execArgv.findIndex((word) => word.endsWith(slashed(__filename)));
+  if (at >= 0) process.execArgv.splice(...(process.execArgv[at].startsWith("-") ? [at, 1] : [at - 1, 2]));
 }
 
 // Starts the record of one run. A record with no end shows that the run broke off.
@@ -60,7 +63,7 @@ if (process.env.GATE_WORKER) {
 }
 for (const runner of (runners || "").split(",")) {
   const probe = path.join(__dirname, `gate_${runner}_hook.cjs`);
-  if (fs.existsSync(probe)) require(probe)({ script, scratch, chosen, hide, begin, fileFor, recordLines });
+  if (fs.existsSync(probe)) require(probe)({ script, scratch, chosen, wantsLines, hide, begin, fileFor, recordLines });
 }
 // Package managers, linters and compilers run none of the project's code, and counting slows them.
 const isTool = /\/node_modules\/|\/(npm|npx|pnpm|yarn[^/]*|corepack)$/.test(script) || process.execArgv.includes("--test");

@@ -72,15 +72,23 @@ async function watchForStart(script, join) {
   before(BaseSequencer.prototype, "sort", (sequencer) => join(sequencer.ctx));
 }
 
-module.exports = ({ script, chosen, begin, recordLines }) => {
+module.exports = ({ script, chosen, wantsLines, begin, recordLines }) => {
   if (!/\/vitest(\.mjs)?$/.test(script) || /^(list|bench|init|--version)$/.test(process.argv[2])) return;
   const run = begin("vitest");
-  recordLines({ inDetail: false, workers: /\/(tinypool\/dist\/(esm\/)?entry|vitest\/dist\/workers)\/(?!watchdog)/ });
+  recordLines({
+    inDetail: false,
+    workers: /\/(tinypool\/dist\/(esm\/)?entry|vitest\/dist\/workers)\//,
+    helpers: /\/vitest\/dist\/workers\/watchdog/,
+  });
   if (chosen) process.argv.splice(process.argv[2] === "run" ? 3 : 2, 0, ...chosen);
   let hasJoined = false;
   function join(vitest) {
     if (hasJoined) return;
     hasJoined = true;
+    // vitest 5 puts a module's source map into its script only for a debugger.
+    if (wantsLines && vitest.configOverride) {
+      vitest.configOverride.inspector = { ...vitest.configOverride.inspector, openInMainProcess: true };
+    }
     vitest.reporters.push(reporterFor(run, vitest));
   }
   watchForStart(fs.realpathSync(script), join).catch(() => {});
