@@ -151,7 +151,9 @@ def as_markdown(report: CheckReport) -> str:
         parts.append("\n".join(["| Untested | Why |", "|---|---|", *cells]))
     if left_out := len(rows[_MOST_ROWS:]):
         parts.append(f"And {left_out} more.")
-    return "\n\n".join([*parts, diff_output.as_markdown(report.changes)])
+    if report.changes:
+        parts.append(diff_output.as_markdown(report.changes))
+    return "\n\n".join(parts)
 
 
 def as_annotations(report: CheckReport) -> str:

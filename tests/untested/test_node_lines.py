@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.untested.turns import items, play, start
+from tests.untested.turns import items, play, start, untested
 
 pytestmark = pytest.mark.slow
 
@@ -207,9 +207,40 @@ def test_a_wrapper_before_the_first_line_shifts_nothing(make_world, sign):
     );
     const wrapper = "(function (one, rather, long, list, of, parameters) {{";
     const options = {{ filename: file, columnOffset: {sign}wrapper.length }};
-    it("runs", () => require("vm").runInThisContext(`${{wrapper}}${{outputText}}\\n}})`, options)());
+    const script = `${{wrapper}}${{outputText}}\\n}})`;
+    it("runs", () => require("vm").runInThisContext(script, options)());
     """
     world, _ = project(make_world, "mocha", "mocha", needs=["typescript"])
     page = "Math.abs(1);\nfunction hidden() {\n  return 2;\n}\n"
     reply = play(world, {"src/page.ts": page, "test/price.test.js": test})
     assert items(reply) == ["src/page.ts:3 hidden never ran"]
+
+
+@pytest.mark.parametrize(("runner", "command"), [("vitest", "vitest run"), ("mocha", "mocha")])
+def test_a_file_saved_with_a_bom_and_crlf_gives_the_same_lines(make_world, runner, command):
+    world, edits = project(make_world, runner, command)
+    play(world, edits)
+    clean, text = untested(world), world.text("src/price.js")
+    world.put({"src/price.js": text.replace("\n", "\r\n").encode("utf-8-sig")})
+    assert untested(world) == clean != []
+
+
+def test_branches_without_braces_in_a_component(make_world):
+    more = {"tsconfig.json": '{"compilerOptions": {"jsx": "react", "jsxFactory": "Array.of"}}'}
+    world, _ = project(make_world, "vitest", "vitest run", "ts", more)
+    view = """\
+        export default function View({ size }: { size: number }) {
+          if (size > 5)
+            return null;
+          switch (size) {
+            case 1:
+              break;
+            default:
+              size++;
+          }
+          return <b onClick={() => size}>{size}</b>;
+        }
+        """
+    test = "+import View from '../src/view';\ntest('view', () => { View({ size: 1 }); });\n"
+    reply = play(world, {"src/view.tsx": view, "test/price.test.ts": test})
+    assert items(reply) == ["src/view.tsx:3,8 View never ran"]

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from tests.untested.turns import items, play, start, untested
+from tests.untested.turns import items, play, start, untested, write
 
 PYTEST = "python -m pytest -q"
 SHOP = {
@@ -288,3 +288,28 @@ def test_a_statement_after_one_that_raised_did_not_run(make_world):
     ]
     reply = play(start(make_world, PYTEST, SHOP), {"shop/price.py": code} | a_test(*lines))
     assert items(reply) == ["shop/price.py:8 half never ran"]
+
+
+def test_checks_in_the_folders_of_a_monorepo(make_world):
+    def below(files):
+        return {f"päck age/{name}": text for name, text in files.items()}
+
+    checks = {"api": {"run": PYTEST, "cwd": "päck age"}, "web": {"run": "false", "when": "web/"}}
+    reply = play(start(make_world, checks, below(SHOP)), below(BOTH))
+    assert items(reply) == [f"päck age/{each}" for each in REBATE]
+
+
+def test_a_trusted_check_records_in_its_copy(make_world):
+    check = {"tests": {"run": PYTEST, "trusted": {"ref": "HEAD"}}}
+    world = start(make_world, check, SHOP, more="protect: [tests/]")
+    code = "def total(prices):\n    if not prices:\n        return 0\n    return sum(prices) + 0\n"
+    assert items(play(world, {"shop/price.py": code})) == ["shop/price.py:3 total never ran"]
+
+
+def test_what_a_merge_brings_is_not_the_turns_work(make_world):
+    world = start(make_world, PYTEST, SHOP).with_origin()
+    world.colleague("printf 'def late():\\n    print()\\n' > shop/late.py")
+    agent = world.agent()
+    agent.bash("git pull -q")
+    write(agent, NET)
+    assert agent.stop().notice.startswith(ALL_RAN)

@@ -88,7 +88,9 @@ exports.mappedOffsets = (script, source, map, sourceNumber, heads) => {
     for (const at of (number === sourceNumber && line in starts && headsByLine.get(row + 1)) || []) {
       const [first, firstColumn, last, lastColumn] = heads[at];
       const isOutside = (row + 1 === first && column < firstColumn) || (row + 1 === last && column >= lastColumn);
-      if (!isOutside) offsets[at].push(starts[line] + scriptColumn + (line ? 0 : wrapper));
+      const offset = starts[line] + scriptColumn + (line ? 0 : wrapper);
+      // The space after a statement may be mapped to it, and lies outside its counter's range.
+      if (!isOutside && /[^\s;}]/.test(source.charAt(offset))) offsets[at].push(offset);
     }
   }
   return offsets;
