@@ -62,6 +62,9 @@ class BeforeRun:
         edits = (self.changes.edits.get(path) for path in self.old_code)
         if not trials or not any(edit and changes_code(edit.change) for edit in edits):
             return
+        # A test whose name gate cannot foresee is not tried, and may be the one that fails.
+        results = (each for done in checked if done.seen for each in done.seen.tests.values())
+        self._has_nameless_tests = any(each.get("") == "passed" for each in results)
         tests = {name: test for trial in trials for name, test in trial.tests.items()}
         try:
             failing = self._seen_to_fail(tests)
@@ -82,14 +85,10 @@ class BeforeRun:
         """A test that failed while the code was as before. "" if that proved nothing."""
         baseline = self.observer.work.baseline
         for run in self.turn.failed_runs:
-            changed = (
-                self.tree.changes(baseline, run.snapshot) if run.root == self.tree.root else None
-            )
-            if (
-                changed is None
-                or run.may_have_edited
-                or not changed.keys().isdisjoint(self.old_code)
-            ):
+            if run.root != self.tree.root or run.may_have_edited:
+                continue
+            changed = self.tree.changes(baseline, run.snapshot)
+            if changed is None or changed.keys() & self.old_code.keys():
                 continue
             for name, test in tests.items():
                 if any(is_same_test(name, each) for each in run.tests):
@@ -100,11 +99,8 @@ class BeforeRun:
         """Returns the name of a test that fails without the change, if there is one."""
         for trial in trials:
             runners = self.observer.facts.runners(trial.check)
-            if (
-                trial.check.trusted
-                or not runners
-                or not all(RUNNERS[e].records_lines for e in runners)
-            ):
+            can_choose = runners and all(RUNNERS[name].records_lines for name in runners)
+            if trial.check.trusted or not can_choose:
                 raise _NoAnswer(f"it cannot run only some tests of check {trial.check.name}")
         if why := confinement.obstacle(self.tree.project.environ):
             raise _NoAnswer(one_line(why, 300))
@@ -119,8 +115,9 @@ class BeforeRun:
                         return trial.tests[proofs[0]].name
                     raise _NoAnswer("they fail when they are confined, even with the change")
                 do_all_pass &= self._all_pass(trial, old)
-        if do_all_pass:
-            report.gaps.append(_passing([test for e in trials for test in e.tests.values()]))
+        tried = [test for trial in trials for test in trial.tests.values()]
+        if do_all_pass and not self._has_nameless_tests:
+            report.gaps.append(_passing(tried))
         return ""
 
     def _run(

@@ -241,6 +241,7 @@ def test_branches_without_braces_in_a_component(make_world):
           return <b onClick={() => size}>{size}</b>;
         }
         """
-    test = "+import View from '../src/view';\ntest('view', () => { View({ size: 1 }); });\n"
+    test = "+import View from '../src/view';\ntest('view', ({ expect }) => "
+    test += "expect(View({ size: 1 })).toBeTruthy());\n"
     reply = play(world, {"src/view.tsx": view, "test/price.test.ts": test})
     assert items(reply) == ["src/view.tsx:3,8 View never ran"]

@@ -191,3 +191,10 @@ def test_a_turn_that_only_commits_earlier_work(make_world):
 def test_a_runner_that_gate_does_not_know_may_have_run_a_new_test(make_world):
     world = start(make_world, "python run.py", SHOP | {"run.py": "print('ok')\n"})
     assert items(play(world, {"tests/test_a.py": NEW_TESTS})) == []
+
+
+def test_a_new_test_that_a_mark_leaves_out(make_world):
+    test = "+\n\nimport pytest\n@pytest.mark.slow\ndef test_b():\n    assert price.total([1])\n"
+    reply = play(start(make_world, f"{PYTEST} -m 'not slow'", SHOP), {"tests/test_price.py": test})
+    assert items(reply) == ["tests/test_price.py:13 test_b did not run in any check"]
+    assert reply.notice.startswith("gate: tests pass (1, a part of the suite).")

@@ -15,6 +15,11 @@ if TYPE_CHECKING:
     from gate.languages.model import Declared
     from gate.review.change_set import ChangeSet
 
+# A runner fills these in, in a title.
+_PLACEHOLDER = r"%[a-z#$]|\$?\{[^}]*\}|\$[\w.]+"
+# A runner puts a case after a test's name in one of these ways.
+_CASE = r"(?:$|[\[/(]|::| #\d| \(|_\d)"
+
 
 class ResultFinder:
     def __init__(self, results: Mapping[str, str], changes: ChangeSet) -> None:
@@ -24,9 +29,11 @@ class ResultFinder:
 
     def results_of(self, test: Declared) -> dict[str, str]:
         """A test that may have run under a name that gate cannot foresee has the name ""."""
-        # A runner puts a case after the name in brackets, or in one of these ways.
-        pattern = rf"(?<!\w){re.escape(test.name)}(?:$|[\[/] ?| #\d| \(|_\d)"
-        alike = [name for name in self._results if test.name in name and re.search(pattern, name)]
+        parts = re.split(_PLACEHOLDER, test.name.strip("`"))
+        pattern = rf"(?<!\w){'.*'.join(map(re.escape, parts))}{_CASE}"
+        telling = max(parts, key=len)
+        named = (name for name in self._results if telling.strip() and telling in name)
+        alike = [name for name in named if re.search(pattern, name)]
         own = [name for name in alike if self._is_from(name, test)]
         if own:
             return {name: self._results[name] for name in own}
@@ -39,11 +46,17 @@ class ResultFinder:
         if file := self._files[name]:
             return self._is_same_file(file, test.path)
         folder = test.path.rpartition("/")[0]
-        if framework_of(test.path).PACKAGE_IS_A_FOLDER and folder and " " in name:
-            return name.partition(" ")[0].rpartition("/")[2] == folder.rpartition("/")[2] or (
-                self._changes.after.read(f"{folder}/{_manifest_of(test.path)}") is not None
-            )
-        return True
+        if not (framework_of(test.path).PACKAGE_IS_A_FOLDER and folder and " " in name):
+            return True
+        package = name.partition(" ")[0]
+        is_named_so = package.rpartition("/")[2] == folder.rpartition("/")[2]
+        return is_named_so or self._is_a_module(folder, test.path)
+
+    def _is_a_module(self, folder: str, path: str) -> bool:
+        """A module's own name need not end as its folder's does."""
+        language = language_of(path)
+        manifests = language.manifests if language else ()
+        return any(self._changes.after.read(f"{folder}/{name}") for name in manifests)
 
     def _is_same_file(self, file: str, path: str) -> bool:
         """A runner may have run a build of the file, or have named it from another folder."""
@@ -53,16 +66,15 @@ class ResultFinder:
         return not is_source and _stem(file) == _stem(path)
 
     def _may_have_another_name(self, test: Declared) -> bool:
-        """A title may be worked out, and a decorator may put other tests in a test's place."""
-        is_named_by_title = not test.name.isidentifier() or test.node.text != test.name
-        has_cases = any(mark.kind != "skip" for mark in test.scope.marks)
+        """A function's name is its own, but a title may be worked out."""
+        if test.node.text == test.name:
+            return False
         if any(self._is_same_file(file, test.path) for file in filter(None, self._with_results)):
-            return is_named_by_title or has_cases
+            return True
         text = self._changes.after.text(test.path)
         is_spelt = any(f"{quote}{test.name}{quote}" in text for quote in "\"'`")
-        is_worked_out = (is_named_by_title and not is_spelt) or bool(re.search("[%$]", test.name))
-        has_no_files = "" in self._with_results or not is_collected(test.path)
-        return has_no_files and (is_worked_out or (has_cases and not is_named_by_title))
+        names_no_file = "" in self._with_results or not is_collected(test.path)
+        return names_no_file and not is_spelt
 
     def _is_shared(self, name: str, test: Declared) -> bool:
         """Whether another file runs the test, as a subclass or by importing it."""
@@ -85,9 +97,3 @@ def _stem(path: str) -> str:
 
 def _ending(path: str) -> str:
     return path.rpartition(".")[2]
-
-
-def _manifest_of(path: str) -> str:
-    """A module's own path need not end as its folder's does."""
-    language = language_of(path)
-    return language.manifests[0] if language else ""

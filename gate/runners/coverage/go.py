@@ -22,12 +22,12 @@ if TYPE_CHECKING:
     from gate.untested import WatchedFile
 
     Place = tuple[int, int]
+    Blocks = dict[str, list[tuple[Place, Place, int]]]  # for each file: a start, an end, a count
 
 _BLOCK = r"(?m)^(.+):(\d+)\.(\d+),(\d+)\.(\d+) \d+ (\d+)$"
 _SYSTEMS = (
     "windows|darwin|linux|js|wasip1|plan9|\\w+bsd|solaris|android|ios|arm|arm64|amd64|386|wasm"
 )
-_NOT_COUNTED = "the project's own coverage does not count all the tests that reach it"
 
 
 def excluded_lines(path: str, files: FileTree) -> set[int] | None:
@@ -55,29 +55,38 @@ def read(left: Mapping[str, bytes], watched: Sequence[WatchedFile], files: FileT
             for blocks in profiles.values():
                 counts = [n for start, end, n in blocks.get(name, ()) if start <= place < end]
                 found.note(file.path, [each.line] if counts else [], has_run=any(counts))
-        if len(found.ran.get(file.path, ())) == len(file.statements):
-            continue
-        is_imported = _is_imported(package, files)
-        for profile, blocks in profiles.items():
-            is_short = profile.endswith(".own") or (
-                profile.endswith(".some") and name not in blocks
-            )
-            if not package or (is_short and is_imported):
-                found.unseen[file.path] = _NOT_COUNTED if package else "it is in no Go module"
-        is_tested = is_imported or _has_tests(file.path.rpartition("/")[0], files)
-        if not is_tested and not _is_for_some_builds(file):
-            found.visible.pop(file.path, None)
-        elif not found.visible.get(file.path) and not _is_for_some_builds(file):
-            found.visible[file.path] = {each.line for each in file.statements}
+        if len(found.ran.get(file.path, ())) < len(file.statements):
+            _explain_the_rest(found, file, profiles, files)
     return found
 
 
-def _blocks_in(profile: bytes) -> dict[str, list[tuple[Place, Place, int]]]:
+def _explain_the_rest(
+    found: Recording, file: WatchedFile, profiles: Mapping[str, Blocks], files: FileTree
+) -> None:
+    """A profile lacks a file that no test's program holds, and one that this build leaves out."""
+    path, package = file.path, _package_of(file.path, files)
+    is_imported = _is_imported(package, files)
+    name = f"{package}/{path.rpartition('/')[2]}"
+    others = (e for e, blocks in profiles.items() if e.endswith(".some") and name not in blocks)
+    is_undercounted = any(each.endswith(".own") for each in profiles) or any(others)
+    if not package:
+        found.unseen[path] = "it is in no Go module"
+    elif is_undercounted and is_imported:
+        found.unseen[path] = "the project's own coverage does not count all the tests that reach it"
+    if _is_for_some_builds(file):
+        return
+    if not is_imported and not _has_tests(path.rpartition("/")[0], files):
+        found.visible.pop(path, None)
+    elif not found.visible.get(path):
+        found.visible[path] = {each.line for each in file.statements}
+
+
+def _blocks_in(profile: bytes) -> Blocks:
     """Each package's tests add their own count of a block."""
     counts: dict[tuple[str, ...], int] = {}
     for *block, count in re.findall(_BLOCK, profile.decode(errors="replace")):
         counts[tuple(block)] = counts.get(tuple(block), 0) + int(count)
-    found: dict[str, list[tuple[Place, Place, int]]] = {}
+    found: Blocks = {}
     for (name, *numbers), count in counts.items():
         line, column, end_line, end_column = map(int, numbers)
         found.setdefault(name, []).append(((line, column), (end_line, end_column), count))

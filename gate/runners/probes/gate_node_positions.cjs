@@ -82,15 +82,22 @@ exports.mappedOffsets = (script, source, map, sourceNumber, heads) => {
   for (const [at, [first, , last]] of heads.entries()) {
     for (let line = first; line <= last; line++) headsByLine.set(line, [...(headsByLine.get(line) || []), at]);
   }
-  const offsets = heads.map(() => []);
+  // A segment may start at a line's indentation. It then stands for the first token, unless that has its own.
+  const origins = new Map();
   for (const [scriptLine, scriptColumn, number, row, column] of segmentsOf(map.mappings)) {
     const line = scriptLine - script.startLine;
-    for (const at of (number === sourceNumber && line in starts && headsByLine.get(row + 1)) || []) {
+    let offset = starts[line] + scriptColumn + (line ? 0 : wrapper);
+    while (source[offset] === " " || source[offset] === "\t") offset++;
+    origins.set(offset, number === sourceNumber ? [row + 1, column] : [0, 0]);
+  }
+  const offsets = heads.map(() => []);
+  for (const [offset, [line, column]] of origins) {
+    // What ends a statement lies outside its counter's range.
+    if (!/[^\s;}]/.test(source[offset] || "")) continue;
+    for (const at of headsByLine.get(line) || []) {
       const [first, firstColumn, last, lastColumn] = heads[at];
-      const isOutside = (row + 1 === first && column < firstColumn) || (row + 1 === last && column >= lastColumn);
-      const offset = starts[line] + scriptColumn + (line ? 0 : wrapper);
-      // The space after a statement may be mapped to it, and lies outside its counter's range.
-      if (!isOutside && /[^\s;}]/.test(source.charAt(offset))) offsets[at].push(offset);
+      const isOutside = (line === first && column < firstColumn) || (line === last && column >= lastColumn);
+      if (!isOutside) offsets[at].push(offset);
     }
   }
   return offsets;
