@@ -65,6 +65,22 @@ def test_a_statement_that_moves_into_a_branch_has_changed():
     }
 
 
+def test_a_new_function_that_ends_as_its_neighbour_does_leaves_that_one_unchanged():
+    old, new = "def old():\n    a()\n    return 1\n", "def new():\n    b()\n    return 1\n"
+    assert changed({"a.py": old + new}, {"a.py": old}) == {"a.py": [4, 5, 6]}
+    assert changed({"a.py": new + old}, {"a.py": old}) == {"a.py": [1, 2, 3]}
+
+
+def test_a_renamed_function_keeps_its_body():
+    text = "def {}():\n    a()\n    b()\n"
+    assert changed({"a.py": text.format("new")}, {"a.py": text.format("old")}) == {"a.py": [1]}
+
+
+def test_a_very_long_row_of_statements():
+    text = "".join(f"f({number % 7})\n" for number in range(2000))
+    assert changed({"a.py": f"g()\n{text}"}, {"a.py": text}) == {"a.py": [1]}
+
+
 def test_of_a_file_that_moved_only_the_edit_counts():
     text = "def f():\n    a()\n    b()\n    c()\n"
     assert changed({"a.py": None, "b.py": text + "    d()\n"}, {"a.py": text}) == {"b.py": [5]}

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from difflib import SequenceMatcher
 from functools import cached_property
 
@@ -17,7 +18,7 @@ from gate.untested import WatchedFile
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
+    from collections.abc import Callable, Iterator
 
     from gate.languages.model import Declared
     from gate.review.change_set import ChangeSet
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
 
 MOST_FILES = 300
 MOST_TESTS = 1000
+_MOST_PAIRS = 1_000_000
 # As for git, a file that shares this much with one that is gone is that file, moved.
 _LEAST_LIKENESS = 0.5
 
@@ -65,13 +67,7 @@ class NewWork:
     def _earlier(self, edit: FileEdit, now: list[Statement]) -> list[Statement]:
         if not edit.is_new:
             return statements_in(edit.path, edit.change.before or b"", ()) or []
-        keys = {str(each.key) for each in now}
-
-        def likeness_of(statements: list[Statement]) -> float:
-            return likeness(keys, {str(each.key) for each in statements})
-
-        best = max(self._deleted, key=likeness_of, default=[])
-        return best if likeness_of(best) >= _LEAST_LIKENESS else []
+        return _most_alike(now, self._deleted)
 
     @cached_property
     def _deleted(self) -> list[list[Statement]]:
@@ -127,12 +123,48 @@ def _is_product(edit: FileEdit) -> bool:
 
 
 def _changed(old: list[Statement], new: list[Statement]) -> list[Statement]:
-    """An import or a type that changes with nothing else is no change to what the code does."""
-    before, after = [each.key for each in old], [each.key for each in new]
-    same = SequenceMatcher(None, before, after, autojunk=False).get_matching_blocks()
-    kept = {at for block in same for at in range(block.b, block.b + block.size)}
-    changed = [each for at, each in enumerate(new) if at not in kept]
+    """Each function is compared with itself, since many end in the same statement."""
+    before, after = _by_function(old), _by_function(new)
+    gone = [statements for name, statements in before.items() if name not in after]
+    kept: set[int] = set()
+    for name, statements in after.items():
+        earlier = before.get(name) or _most_alike(statements, gone)
+        kept.update(each.line for each in _unchanged(earlier, statements))
+    changed = [each for each in new if each.line not in kept]
+    # An import or a type that changes with nothing else is no change to what the code does.
     return [] if all(each.only_declares for each in changed) else changed
+
+
+def _unchanged(old: list[Statement], new: list[Statement]) -> Iterator[Statement]:
+    old_keys, keys = [each.key for each in old], [each.key for each in new]
+    if len(old) * len(new) <= _MOST_PAIRS:
+        for same in SequenceMatcher(None, old_keys, keys, autojunk=False).get_matching_blocks():
+            yield from new[same.b : same.b + same.size]
+        return
+    # Keeping to their order takes time in the square of their number.
+    left = Counter(old_keys)
+    for each in new:
+        left[each.key] -= 1
+        if left[each.key] >= 0:
+            yield each
+
+
+def _by_function(statements: list[Statement]) -> dict[str, list[Statement]]:
+    found: dict[str, list[Statement]] = {}
+    for each in statements:
+        found.setdefault(each.function, []).append(each)
+    return found
+
+
+def _most_alike(statements: list[Statement], gone: list[list[Statement]]) -> list[Statement]:
+    """What a file or a function was before it was renamed, or nothing."""
+    keys = {str(each.key) for each in statements}
+
+    def likeness_of(others: list[Statement]) -> float:
+        return likeness(keys, {str(each.key) for each in others})
+
+    best = max(gone, key=likeness_of, default=[])
+    return best if likeness_of(best) >= _LEAST_LIKENESS else []
 
 
 def _is_same_test(old: Declared, new: Declared) -> bool:

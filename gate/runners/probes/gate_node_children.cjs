@@ -69,7 +69,8 @@ exports.endWhenAsked = (end) => {
 
 // `workers` matches the scripts in which the runner runs tests, and `helpers` its other scripts.
 exports.watch = (record, { workers, helpers, preload, waitsForCounts }) => {
-  const slashed = (word) => String(word).replace(/\\/g, "/");
+  // A pool may name its script as `index.js/../entry/process.js`.
+  const slashed = (word) => path.posix.normalize(String(word).replace(/\\/g, "/"));
   const isWorker = (word) => workers.test(slashed(word));
   function noteStart(words, env, cwd) {
     const hasProbe = String(env.NODE_OPTIONS).includes(preload);
