@@ -313,3 +313,9 @@ def test_what_a_merge_brings_is_not_the_turns_work(make_world):
     agent.bash("git pull -q")
     write(agent, NET)
     assert agent.stop().notice.startswith(ALL_RAN)
+
+
+def test_a_function_that_has_all_run_is_rid_of_its_marks(make_world):
+    lines = ["from shop import price", "price.net(1)", "assert not price.net.__code__.co_names"]
+    reply = play(start(make_world, PYTEST, SHOP), {"shop/price.py": TWO_FUNCTIONS} | a_test(*lines))
+    assert items(reply) == REBATE
