@@ -124,21 +124,21 @@ class Checked:
 
     def repeats_that_fill_the_time(self) -> int:
         idle, repeats = self.stop(1), 50
-        while (busy := self.stop(repeats) - idle) < SECONDS / 5:
-            repeats *= 4
+        while (busy := self.stop(repeats) - idle) < SECONDS / 2:
+            repeats *= 3
         return round(repeats * SECONDS / busy)
 
 
 def measure(scratch: Path, options: Namespace) -> None:
-    rounds = max(options.rounds // 12, 1)
+    rounds = max(options.rounds // 6, 1)
     for suite in (PYTHON, NODE):
         plain = Checked(scratch, suite, suite.command, False)
         repeats = plain.repeats_that_fill_the_time()
-        others = {"with `untested`": Checked(scratch, suite, suite.command, True)}
+        title = f"A busy check in {suite.title}"
+        recorded = Checked(scratch, suite, suite.command, True)
+        pairs = [(recorded.stop(repeats), plain.stop(repeats)) for _ in range(rounds)]
+        print_pairs(f"{title}, with `untested`", "Without", pairs, 1.05)
         if suite is PYTHON:
-            command = "python -m coverage run -m pytest -q"
-            others["under coverage.py"] = Checked(scratch, suite, command, False)
-        for how, other in others.items():
-            pairs = [(other.stop(repeats), plain.stop(repeats)) for _ in range(rounds)]
-            target = 1.05 if other.is_on else ""
-            print_pairs(f"A busy check in {suite.title}, {how}", "Without", pairs, target)
+            covered = Checked(scratch, suite, "python -m coverage run -m pytest -q", False)
+            pairs = [(covered.stop(repeats), plain.stop(repeats)) for _ in range(rounds // 3 or 1)]
+            print_pairs(f"{title}, under coverage.py", "Without", pairs, "")
