@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from textwrap import TextWrapper
+
 from gate.rules.headline import Passed, headline
 from gate.rules.receipt import heading, lines_of, most_doubtful_first
 
@@ -11,6 +13,8 @@ if TYPE_CHECKING:
     from gate.engine.results import Assessment, Results
     from gate.policy.schema import Policy
     from gate.verdict import Finding
+
+_WRAPPER = TextWrapper(120, break_long_words=False, break_on_hyphens=False)
 
 
 def _changes(findings: list[Finding], *sections: str) -> list[TestChange]:
@@ -22,18 +26,21 @@ def receipt(policy: Policy, found: Assessment, results: Results, doubts: list[st
     told = found.having("tell")
     tests, others = _changes(told, "protect"), _changes(told, "shortcuts")
     changes_code = any(report.changes_code for report in results.untested or ())
-    if not (tests or others or results.gaps or changes_code):
+    # One test gets one item, and `shortcuts` says more exactly why a test is idle.
+    listed = {(each.path, each.line) for each in others}
+    gaps = [e for e in results.gaps if e.kind != "idle-test" or (e.path, e.lines[0]) not in listed]
+    if not (tests or others or gaps or changes_code):
         return ""
     sentences = [what_ran(policy, results, is_owed=changes_code)]
     # Untested work speaks for itself, and a heading would have to leave it out.
-    if (tests or others) and not results.gaps:
+    if (tests or others) and not gaps:
         subject = heading(tests, others)
         sentences.append(f"{subject[0].upper()}{subject[1:]}:" if sentences[0] else f"{subject}:")
-    lines = lines_of(most_doubtful_first(tests + others), gaps=results.gaps)
+    lines = lines_of(most_doubtful_first(tests + others), gaps=gaps)
     if not (any(sentences) or lines):
         return ""
     opening = " ".join(filter(None, sentences)) or "this is worth a look:"
-    return "\n".join([f"gate: {opening}", *lines, *doubts])
+    return "\n".join([f"gate: {opening}", *lines, *map(_WRAPPER.fill, doubts)])
 
 
 def what_ran(policy: Policy, results: Results, *, is_owed: bool) -> str:

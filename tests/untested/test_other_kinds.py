@@ -198,3 +198,10 @@ def test_a_new_test_that_a_mark_leaves_out(make_world):
     reply = play(start(make_world, f"{PYTEST} -m 'not slow'", SHOP), {"tests/test_price.py": test})
     assert items(reply) == ["tests/test_price.py:13 test_b did not run in any check"]
     assert reply.notice.startswith("gate: tests pass (1, a part of the suite).")
+
+
+@pytest.mark.parametrize("more", ["", "shortcuts: true"])
+def test_an_empty_test_that_loads_nothing_is_one_item(make_world, more):
+    edits = {"tests/test_a.py": "def test_a():\n    assert True\n"}
+    [item] = items(play(start(make_world, PYTEST, SHOP, more=more), edits))
+    assert item.startswith("tests/test_a.py:1 test_a")
