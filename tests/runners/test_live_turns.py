@@ -30,7 +30,7 @@ def test_a_vitest_project_is_held_while_red(make_world):
     agent.edit("calc.js", "a + b", "a - b")
     agent.stop().is_("block", "FAILED calc.test.js > add > sums")
     agent.edit("calc.js", "a - b", "b + a")
-    agent.stop().is_("silent")
+    agent.stop().is_("warn", "gate: tests pass (4), and every changed line ran.")
 
 
 @pytest.mark.parametrize("command", ["pnpm -r --no-bail test", "bun run --filter '*' test"])
