@@ -20,7 +20,7 @@ def test_init_sets_up_a_project_whose_turns_are_red_and_then_green(make_project)
     agent.stop().is_("block", "tests/test_calc.py::test_add", "-1 == 5")
     project.gate("status", code=1)
     agent.edit("calc.py", "a - b", "b + a").is_("silent")
-    agent.stop().is_("silent")
+    agent.stop().is_("warn", "gate: tests pass (", "and every changed line ran.")
     assert json.loads(project.gate("status", "--json"))["outcome"] == "passed"
     assert os.listdir(project.temp) == []
     project.gate("uninstall")
