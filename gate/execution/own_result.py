@@ -6,8 +6,8 @@ from gate.engine import regressions
 from gate.engine.regressions import TestResults
 from gate.execution import own_code
 from gate.execution.check_cache import CheckCache
-from gate.execution.checks import failed_on_same_files
 from gate.execution.comparison import RunComparison
+from gate.execution.judging import failed_on_same_files
 from gate.rules.checks import may_be_in
 from gate.runners.results.output import proves_full_green, report_from_output
 from gate.runners.table import RUNNERS, Runner
