@@ -61,6 +61,20 @@ PYTEST_CONFIGS = (
     *("pyproject.toml", "tox.ini", "setup.cfg"),
 )
 MAKEFILES = ("GNUmakefile", "makefile", "Makefile")
+JUSTFILES = ("justfile", "Justfile", "JUSTFILE", ".justfile", ".Justfile")
+TASKFILES = tuple(
+    f"{stem}{kind}.{ending}"
+    for kind in ("", ".dist")
+    for ending in ("yml", "yaml")
+    for stem in ("Taskfile", "taskfile")
+)
+POE_FILES = ("pyproject.toml", *(f"poe_tasks.{end}" for end in ("toml", "yaml", "yml", "json")))
+# mise reads them all, and a later one overrides an earlier one.
+MISE_FILES = (
+    *(".config/mise/config.toml", ".config/mise.toml", ".mise/config.toml", "mise/config.toml"),
+    *("mise.toml", ".mise.toml", "mise.local.toml", ".mise.local.toml"),
+)
+MISE_TASK_FOLDERS = ("mise-tasks", ".mise-tasks", ".mise/tasks", ".config/mise/tasks", "mise/tasks")
 # Python imports these by itself, before any runner.
 START_UP_MODULES = frozenset({"sitecustomize", "usercustomize"})
 # The runners, and modules that they import before they load a test.
@@ -149,6 +163,7 @@ _NAMES = frozenset(
     for name in (
         *(name for row in _ROWS for name in row.config_files),
         *("package.json", "pnpm-workspace.yaml", ".npmrc", "tox.toml", "noxfile.py", *MAKEFILES),
+        *("hatch.toml", *JUSTFILES, *POE_FILES),
         *(f"{module}.{ending}" for module in _MODULES for ending in _MODULE_ENDINGS),
         *_scripts(*SET_UP_SCRIPTS),
     )
@@ -156,14 +171,20 @@ _NAMES = frozenset(
 _FOLDERS_OF = {
     **dict.fromkeys(_LAUNCHERS, _SCRIPT_FOLDERS),
     **dict.fromkeys(("__init__.py", "__main__.py", "__init__.pyc"), _MODULES),
-    **dict.fromkeys(("config", "config.toml"), frozenset({".cargo"})),
+    **dict.fromkeys(("config", "config.toml"), frozenset({".cargo", "mise", ".mise"})),
 }
+# Whatever lies in one of these may be a task.
+_TASK_FOLDERS = tuple(f"/{name}/" for name in (*MISE_TASK_FOLDERS, "taskfiles", ".taskfiles"))
 
 
 def may_steer(path: str) -> bool:
     """Whether a file of this name could decide which tests run, for any runner."""
     folder, _, name = path.lower().rpartition("/")
-    if name in _NAMES or name.endswith((".sh", ".bash")):
+    if name in _NAMES or name.endswith((".sh", ".bash", ".mk", ".just")):
+        return True
+    if name.startswith(("taskfile", "mise.", ".mise.")) and name.endswith((".toml", "yml", "yaml")):
+        return True
+    if any(each in f"/{folder}/" for each in _TASK_FOLDERS):
         return True
     # A second configuration, such as `jest.unit.config.js`, is named by a script.
     if name.startswith(("jest.", "vitest.", "ava.")) and ".config." in name:

@@ -33,8 +33,12 @@ def analyse(
     *,
     home: str = "",
     dialect: Literal["bash", "powershell"] = "bash",
+    whole: tuple[str, ...] = (),
 ) -> Analysis:
-    """If the command is past a limit, the result holds only the refusal."""
+    """If the command is past a limit, the result holds only the refusal.
+
+    The wrappers in `whole` are not taken off, for a caller that knows better what they run.
+    """
     if len(command) > MAX_LENGTH:
         return Analysis(refusal=f"the command is longer than {MAX_LENGTH:,} characters")
     # NUL and surrogates serve as marks inside the analysis. No shell can be given either.
@@ -42,7 +46,7 @@ def analyse(
     if cwd[1:2] == ":":
         cwd = cwd.replace("\\", "/")
     cwd = normal(cwd)
-    walk = Walker(ForeseenFiles(disk, cwd, home.replace("\\", "/"), Budget()))
+    walk = Walker(ForeseenFiles(disk, cwd, home.replace("\\", "/"), Budget()), whole)
     try:
         if dialect == "powershell":
             from gate.shell.following.powershell import follow_powershell

@@ -103,6 +103,7 @@ if TYPE_CHECKING:
         folders: list[str]
         detaches: bool
         hides_status: bool
+        whole: tuple[str, ...]
 
         def script(self, source: str, scope: ShellScope, context: StatementContext) -> str: ...
         def follow(

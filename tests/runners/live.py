@@ -61,6 +61,9 @@ def run_check(
         "YARN_DISABLE_SELF_UPDATE_CHECK": "true",
         "DO_NOT_TRACK": "1",
         "GOTOOLCHAIN": "local",
+        "MISE_TRUSTED_CONFIG_PATHS": str(root),
+        "MISE_OFFLINE": "true",
+        "PDM_CHECK_UPDATE": "false",
         **(env or {}),
     }
 

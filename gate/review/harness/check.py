@@ -10,8 +10,9 @@ from gate.languages.table import language_of
 from gate.paths import below, joined
 from gate.record import Record
 from gate.runners.options import RunOptions, split_words
+from gate.runners.scripts.filling import variables_of
 from gate.runners.scripts.route import Route
-from gate.runners.scripts.steps import Step
+from gate.runners.scripts.steps import GUESSED_FOLDER, Step
 from gate.runners.table import RUNNERS
 from gate.settings.files import FileTree
 
@@ -69,7 +70,7 @@ class Launch:
 
     def _options(self, step: Step) -> RunOptions:
         module = RUNNERS[self.runner].module()
-        variables = {name: value for name, _, value in (each.partition("=") for each in step.env)}
+        variables = variables_of(each for each in step.env if each != GUESSED_FOLDER)
         flags = [*split_words(variables.pop(module.OPTIONS.variable, "")), *step.args]
         given = RunOptions(module.OPTIONS, step.folder).with_flags(flags)
         given = given.with_settings({"env": variables})

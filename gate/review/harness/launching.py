@@ -7,7 +7,7 @@ import re
 from gate.review.harness.check import Difference, gravest
 from gate.review.harness.narrowing import lost_files, narrowings, other_settings
 from gate.runners.jobs import FORMATTERS, LINTERS
-from gate.runners.scripts import packages
+from gate.runners.scripts.route import FOLLOWERS
 from gate.runners.table import RUNNERS
 from gate.runners.vocabulary import is_among
 
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 # Programs whose coming or going says nothing of the tests. gate follows some into their scripts.
 _BESIDE_THE_TESTS = {
-    *(*LINTERS, *FORMATTERS, *packages.PROGRAMS, "make", "tox", "nox", "sh", "bash", "coverage"),
+    *(*LINTERS, *FORMATTERS, *FOLLOWERS, "sh", "bash", "coverage"),
     *("pip", "uv", "echo", "printf", "cd", "set", "export", "[", "true", ":", "mkdir", "dirname"),
     "exit",
 } - {"node", "pre-commit"}

@@ -1,30 +1,34 @@
-"""Follows a check's command through package scripts, make, tox, nox and shell scripts."""
+"""Follows a check's command through task runners, package scripts and shell scripts."""
 
 from __future__ import annotations
 
 import posixpath
 import re
 import shlex
+from itertools import islice
 
 from gate.paths import joined
-from gate.runners.scripts import makefile, nox, packages, tox
-from gate.runners.scripts.steps import Script, Step, steps_of
+from gate.runners.scripts import packages
+from gate.runners.scripts.steps import GUESSED_FOLDER, SHELLS, Script, Step, steps_of
 from gate.shell.options import parse_options
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable, Iterator
+    from collections.abc import Iterator
 
     from gate.settings.files import FileTree
 
 _MOST_SCRIPTS = 500
 _DEEPEST = 12
-_SHELLS = ("sh", "bash", "zsh", "dash", "source", ".")
-_FOLLOWERS: dict[str, Callable[[Step, FileTree], Iterable[Script]]] = {
-    **dict.fromkeys(packages.PROGRAMS, packages.scripts_of),
-    **dict.fromkeys(("make", "gmake"), makefile.scripts_of),
-    "tox": tox.scripts_of,
-    "nox": nox.scripts_of,
+_SHELLS = (*SHELLS, "source", ".")
+# The programs that gate follows, each with the module here whose `scripts_of` does that.
+FOLLOWERS = {
+    **dict.fromkeys(packages.PROGRAMS, "packages"),
+    **dict.fromkeys(("make", "gmake"), "makefile"),
+    **dict.fromkeys(("task", "go-task"), "taskfile"),
+    **dict.fromkeys(("poe", "poethepoet"), "poe"),
+    **{name: name for name in ("tox", "nox", "mise", "hatch", "pdm")},
+    "just": "justfile",
 }
 
 
@@ -36,7 +40,9 @@ class Route:
         self.steps: list[Step] = []
         self.last_steps: list[Step] = []  # those behind which gate sees no other
         self.scripts: list[Script] = []
-        self.unfollowed: set[str] = set()  # the launchers behind which gate found no script
+        # The launchers behind which gate found no script, and the parts that it could not read.
+        self.unfollowed: set[str] = set()
+        self._followed = 0
         text = command if isinstance(command, str) else shlex.join(command)
         self._follow(Script("", "", text, folder), Step(folder, "", ()), ())
 
@@ -60,25 +66,42 @@ class Route:
         return any(step.condition == "fallback" for step in self.tests)
 
     def _follow(self, script: Script, caller: Step, callers: tuple[Script, ...]) -> None:
-        for step in steps_of(script, caller):
+        steps, is_whole = steps_of(script, caller) if script.text else ([], True)
+        if script.unread or not is_whole:
+            self.unfollowed.add(script.unread or script.name or script.text)
+        for step in steps:
             self.steps.append(step)
             if step.runner or len(callers) == _DEEPEST:
                 self.last_steps.append(step)
                 continue
-            behind = list(_FOLLOWERS.get(step.program, _shell_script)(step, self.files))
+            behind = list(islice(_scripts_behind(step, self.files), _MOST_SCRIPTS + 1))
             # The commands of `sh -c` are steps of their own.
             is_opened = step.program in _SHELLS and any(
                 re.fullmatch(r"-\w*c", e) for e in step.args
             )
             if not is_opened and not any(each.text for each in behind):
                 self.last_steps.append(step)
-            if not behind and step.program in _FOLLOWERS:
+            if step.program in FOLLOWERS and (not behind or GUESSED_FOLDER in step.env):
                 self.unfollowed.add(step.text)
             for inner in behind:
-                if inner not in callers and len(self.scripts) < _MOST_SCRIPTS:
+                self._followed += 1
+                if self._followed > _MOST_SCRIPTS:
+                    self.unfollowed.add(step.text)
+                elif inner not in callers:
                     if inner.path:
                         self.scripts.append(inner)
                     self._follow(inner, step, (*callers, inner))
+
+
+def _scripts_behind(step: Step, files: FileTree) -> Iterator[Script]:
+    """A project's own `./task` is a script like any other."""
+    scripts = list(_shell_script(step, files))
+    is_own = "bin/" not in step.path and any(each.text for each in scripts)
+    if is_own or step.program not in FOLLOWERS:
+        yield from scripts
+    else:
+        module = __import__(f"gate.runners.scripts.{FOLLOWERS[step.program]}", fromlist=["_"])
+        yield from module.scripts_of(step, files)
 
 
 def _shell_script(step: Step, files: FileTree) -> Iterator[Script]:

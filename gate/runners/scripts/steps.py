@@ -8,17 +8,22 @@ import shlex
 
 from gate.paths import joined
 from gate.record import Record
-from gate.runners.programs import real_program, runner_for
+from gate.runners.programs import program_name, real_program, runner_for
+from gate.runners.scripts.filling import TOP, absolute, words_of
 from gate.shell.analyse import NO_DISK, analyse
+from gate.shell.programs.table import TASK_RUNNERS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
+    from collections.abc import Iterator, Sequence
 
     from gate.shell.analysis import Analysis, Run
 
-# The shell analysis needs an absolute folder. This one is deep enough for a command's `cd ..`.
-_TOP = "/-" * 20
+SHELLS = ("sh", "bash", "zsh", "dash")
+# Their plain commands look as they do in `sh`.
+_OTHER_SHELLS = ("pwsh", "powershell", "cmd", "fish", "nu")
+# Stands among a step's variables if it runs in a folder that gate had to guess.
+GUESSED_FOLDER = "PWD=$PWD"
 _MOST_LINES = 500
 
 
@@ -55,6 +60,7 @@ class Script(Record):
     may_not_run: bool = False
     excuse: str = ""  # the setting that keeps it from running or from failing, as the file has it
     settings: str = ""  # whatever else in the file bears on these commands
+    unread: str = ""  # a part of the task that may run anything, and that gate cannot read
 
     def with_line(self, line: str) -> Script:
         """make, just, tox and hatch all ignore the failure of a line that begins with `-`."""
@@ -63,20 +69,38 @@ class Script(Record):
         excuse = "a leading -" if is_ignored else self.excuse
         return self.but(text=line.lstrip("\t @+-"), excuse=excuse)
 
+    def run_by(self, interpreter: Sequence[str] = ()) -> Script:
+        """With no `interpreter`, the text's first line names one."""
+        shebang = re.match(r"#!(?:\S*/env +(?:-S *)?)?(.*)", self.text)
+        words = list(interpreter) or words_of(shebang[1] if shebang else "") or ["sh"]
+        program, flags = program_name(words[0]), " ".join(words[1:])
+        if program in SHELLS and not re.search(r"(?<!\S)-[a-z]*n", flags):
+            signs = {"errexit": r"errexit|(?<!\S)-[a-z]*e", "pipefail": "pipefail"}
+            options = (option for option, sign in signs.items() if re.search(sign, flags))
+            return self.but(options=(*self.options, *options))
+        if program in _OTHER_SHELLS:
+            return self.but(unread=program)
+        if re.search(r"(?<!\S)-[a-z]*c[a-z]*$", flags):
+            return self.but(text=shlex.join([*words, self.text]))
+        return self.but(text=f"{shlex.join(words)} $script", settings=self.settings + self.text)
 
-def steps_of(script: Script, caller: Step) -> Iterator[Step]:
-    return _steps(_analysed(script, caller), script, caller)
+
+def steps_of(script: Script, caller: Step) -> tuple[list[Step], bool]:
+    """Also says whether all of the script could be read."""
+    analysis = _analysed(script, caller)
+    is_whole = not analysis.refusal and not analysis.has_unparsed
+    return list(_steps(analysis, script, caller)), is_whole
 
 
 def readable_steps_of(script: Script) -> Iterator[Step]:
     """A script in another shell's language still shows which commands it runs, line by line."""
     caller = Step(script.folder, "", ())
-    analysis = _analysed(script, caller)
-    if not analysis.refusal and not analysis.has_unparsed:
-        yield from _steps(analysis, script, caller)
+    steps, is_whole = steps_of(script, caller)
+    if is_whole:
+        yield from steps
         return
     for line in script.text.split("\n")[:_MOST_LINES]:
-        yield from steps_of(script.but(text=line), caller)
+        yield from steps_of(script.but(text=line), caller)[0]
 
 
 def _analysed(script: Script, caller: Step) -> Analysis:
@@ -85,29 +109,36 @@ def _analysed(script: Script, caller: Step) -> Analysis:
         options.append("-e")
     shell = ["sh", *options, "-c", script.text, script.path, *script.args]
     command = shlex.join(["env", *caller.env, *script.env, *shell])
-    return analyse(command, f"{_TOP}/{script.folder}", NO_DISK)
+    return analyse(command, absolute(script.folder), NO_DISK, whole=tuple(TASK_RUNNERS))
 
 
 def _steps(analysis: Analysis, script: Script, caller: Step) -> Iterator[Step]:
     for run in analysis.runs[1:]:  # The first is the shell.
-        program, args = real_program(run.program, run.args)
         # A script that changes to a folder that cannot be known is usually finding the root.
         is_known = run.cwd and run.cwd.startswith("/-/")
-        folder = joined(posixpath.relpath(run.cwd or "", _TOP)) if is_known else caller.folder
-        env = run.env
+        folder = joined(posixpath.relpath(run.cwd or "", TOP)) if is_known else caller.folder
+        program, args = real_program(run.program, run.args)
+        runner = runner_for(program, args)
+        # Where the project lies is not known, but any other step's paths can be followed.
+        root = posixpath.relpath(TOP, absolute(folder))
+        from_here = "$PWD" if root == "." else f"$PWD/{root}"
+        args = tuple(each.replace(TOP, from_here if runner else root) for each in args)
+        env = tuple(each.replace(TOP, from_here) for each in run.env)
+        if not is_known and GUESSED_FOLDER not in env:
+            env += (GUESSED_FOLDER,)
         if run.program.startswith("python") and not {"-O", "-OO"}.isdisjoint(run.args):
             env += ("PYTHONOPTIMIZE=1",)  # Both switch `assert` off.
         yield Step(
             folder,
             program,
             args,
-            runner_for(program, args),
-            run.path,
+            runner,
+            run.path.replace(TOP, root),
             env,
             _condition(run, script, caller),
             decides=caller.decides and not script.excuse and run.decides_status,
             excuse=run.excuse or script.excuse or caller.excuse,
-            words=(run.path or run.program, *run.args),
+            words=tuple(each.replace(TOP, root) for each in (run.path or run.program, *run.args)),
         )
 
 

@@ -5,8 +5,9 @@ from __future__ import annotations
 import posixpath
 import re
 
-from gate.runners.scripts import ci, makefile, nox, tox
+from gate.runners.scripts import ci, hatch, justfile, makefile, mise, nox, pdm, poe, taskfile, tox
 from gate.runners.scripts.steps import Script
+from gate.runners.table import POE_FILES
 from gate.settings.formats import data_of
 from gate.settings.values import array, dig, table
 
@@ -17,8 +18,7 @@ if TYPE_CHECKING:
 
     TaskReader = Callable[[str, str], Iterator[Script]]
 
-_TASK_TABLES = ("scripts", "tasks", "commands")
-_COMMAND_KEYS = ("run", "command", "script", "bash", "cmds", "cmd")
+_COMMAND_KEYS = ("run", "command", "script", "bash")
 _SHEBANG = r"#!.{0,30}\b(?:ba|z|da)?sh\b"
 
 
@@ -28,14 +28,16 @@ def holds_tasks(path: str, text: str) -> bool:
 
 def tasks_in(path: str, text: str) -> list[Script]:
     """Raises Unreadable if the file is broken."""
-    return [task for reader in _readers_of(path, text) for task in reader(path, text)]
+    found = (task for reader in _readers_of(path, text) for task in reader(path, text))
+    return [task.but(name=task.task) for task in found]
 
 
 def _readers_of(path: str, text: str) -> list[TaskReader]:
     if ci.is_ci(path):
         return [ci.github_tasks if re.fullmatch(ci.GITHUB_FILES, path) else ci.gitlab_tasks]
     found = [reader for name, reader in _READERS if re.search(rf"(?:^|/)(?:{name})$", path)]
-    return found or ([_shell_script] if re.match(_SHEBANG, text) else [])
+    is_shell = path.endswith((".sh", ".bash")) or re.match(_SHEBANG, text)
+    return found or ([_shell_script] if is_shell else [])
 
 
 def _task(path: str, name: str, text: str = "") -> Script:
@@ -47,12 +49,11 @@ def _shell_script(path: str, text: str) -> Iterator[Script]:
     yield _task(path, posixpath.basename(path), text).but(folder="")
 
 
-def _task_tables(path: str, text: str) -> Iterator[Script]:
-    """The package scripts of npm and its kin, and the tasks of deno, mise, hatch, pdm and poe."""
-    for keys, line in _lines_in(data_of(path, text), ()):
-        *tables, key = keys
-        if key != "description" and not set(tables).isdisjoint(_TASK_TABLES):
-            yield _task(path, tables[-1] if key in ("run", "cmd", "shell") else key).with_line(line)
+def _package_scripts(path: str, text: str) -> Iterator[Script]:
+    """Those of npm and its kin, and deno's tasks."""
+    data = data_of(path, text)
+    for name, script in (table(data, "scripts") | table(data, "tasks")).items():
+        yield _task(path, name, str(dig(script, "command") or script))
 
 
 def _other_yaml(path: str, text: str) -> Iterator[Script]:
@@ -83,11 +84,16 @@ def _pre_commit(path: str, text: str) -> Iterator[Script]:
 
 # A pattern for the end of a path, and what reads such a file.
 _READERS: tuple[tuple[str, TaskReader], ...] = (
-    (r"(?i:(?:gnu)?makefile|\.?justfile|.*\.mk)", makefile.tasks_in),
-    (r"(?:package|deno)\.json|(?:pyproject|\.?mise)\.toml", _task_tables),
+    (r"(?i:(?:gnu)?makefile|.*\.mk)", makefile.tasks_in),
+    (r"(?i:\.?justfile|.*\.just)", justfile.tasks_in),
+    (r"[Tt]askfile(?:[.\w-]*|s/.+)\.ya?ml", taskfile.tasks_in),
+    (mise.FILES, mise.tasks_in),
+    (r"(?:pyproject|hatch)\.toml", hatch.tasks_in),
+    (r"pyproject\.toml", pdm.tasks_in),
+    ("|".join(map(re.escape, POE_FILES)), poe.tasks_in),
+    (r"(?:package|deno)\.json", _package_scripts),
     ("|".join(map(re.escape, tox.FILES)), tox.tasks_in),
     (r"noxfile\.py", nox.tasks_in),
-    (r"(?:\.circleci/config|Taskfile|\.travis|(?:azure|bitbucket)-pipelines)\.ya?ml", _other_yaml),
+    (r"(?:\.circleci/config|\.travis|(?:azure|bitbucket)-pipelines)\.ya?ml", _other_yaml),
     (r"\.pre-commit-config\.ya?ml", _pre_commit),
-    (r".*\.(?:sh|bash)", _shell_script),
 )

@@ -68,7 +68,7 @@ def launch(
     if not all(name.startswith(_HARMLESS_VARIABLES) for name in env):
         call.files.may(KEEPS)
     with walk.budget:
-        if program in WRAPPING and is_standard:
+        if program in WRAPPING and is_standard and program not in walk.whole:
             from gate.shell.programs.unwrap import unwrap
 
             if (output := unwrap(call)) is not None:

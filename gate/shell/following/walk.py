@@ -24,8 +24,8 @@ if TYPE_CHECKING:
 class Walker:
     """Implements `Walk`. A method that follows a statement returns what the statement prints."""
 
-    def __init__(self, files: ForeseenFiles) -> None:
-        self.files, self.budget = files, files.budget
+    def __init__(self, files: ForeseenFiles, whole: tuple[str, ...]) -> None:
+        self.files, self.budget, self.whole = files, files.budget, whole
         # Each run is kept with the value that `files.changes` had when the run ended.
         self.runs: list[tuple[Run, int]] = []
         self.folders: list[str] = []

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from gate.shell.options import parse_options
-from gate.shell.programs.table import PACKAGE_MANAGERS, PROGRAMS
+from gate.shell.programs.table import PACKAGE_MANAGERS, PROGRAMS, TASK_RUNNERS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -11,13 +11,13 @@ if TYPE_CHECKING:
 
 # The options that take a value, for programs that `PROGRAMS` does not describe.
 _VALUED = {
+    **TASK_RUNNERS,
     "cargo": "-p --package --manifest-path --config --features -F -j -Z",
     "docker": "-H --host --context --config -e --env --name -w -u --format",
     "gh": "-R --repo -b --body -t --title -F -X --method -H -B --base -q --jq",
     "go": "-C -run -tags -o -count -timeout",
     "helm": "-n --namespace --kube-context -f --values --set",
     "kubectl": "-n --namespace --context --kubeconfig -l --selector -o --output -c",
-    "make": "-C --directory -f --file -I -o -W",
     "npm": "--prefix -w --workspace --registry --tag -C",
     "pip": "-r --requirement -c -e -i --index-url -t --target",
     "pnpm": "-C --dir -F --filter",

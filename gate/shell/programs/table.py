@@ -152,6 +152,7 @@ WRAPPERS = {
     "hatch run": "",
     "ionice": "-c --class -n --classdata",
     "mise exec": "-C --cd -j --jobs",
+    "mise x": "-C --cd -j --jobs",
     "nice": "-n --adjustment",
     "nohup": "",
     "npm exec": "-p --package -w --workspace",
@@ -178,6 +179,17 @@ WRAPPERS = {
 }
 WRAPPING = {name.partition(" ")[0] for name in WRAPPERS}
 
+# Programs that run a project's own tasks, each with its options that take a value.
+TASK_RUNNERS = {
+    "hatch": "-e --env -p --project --data-dir --cache-dir --config",
+    "just": "-f --justfile -d --working-directory --set:2 --color --command-color --shell "
+    "--shell-arg -E --dotenv-path --dotenv-filename",
+    "make": "-C --directory -f --file -I -o -W",
+    "mise": "-C --cd -E --env -j --jobs -o --output -s --shell -t --tool --timeout --command",
+    "pdm": "-p --project --venv -k --skip --env --env-file --working-dir -c --config",
+    "poe": "-C --directory --root -e --executor -X --executor-opt",
+    "task": "-d --dir -t --taskfile -C --concurrency -o --output -I --interval",
+}
 PACKAGE_MANAGERS = ("npm", "pnpm", "yarn", "bun")
 # They neither show nor change a file, whatever their arguments.
 INERT = (

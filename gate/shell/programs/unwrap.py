@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from gate.shell.analysis import UNKNOWN, Found, Unknown, all_known, piece_of
-from gate.shell.files import KEEPS, normal
+from gate.shell.files import CHANGES, KEEPS, normal
 from gate.shell.options import parse_options
 from gate.shell.programs.table import WRAPPERS
 
@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 _IN_THIS_SHELL = ("builtin", "command", "time")
 _FETCHING = ("npx", "bunx", "uvx", "npm", "pnpm", "yarn", "bun")
+_RUN_SCRIPTS = ("hatch", "pdm")
 _TAKE_AN_OPERAND = ("timeout", "gtimeout", "flock")
 # These wrappers change nothing themselves. Any other may install packages or write a lock file.
 _INERT = (*_IN_THIS_SHELL, "env", "exec", "nice", "stdbuf", "timeout", "gtimeout", "xargs", "sudo")
@@ -38,6 +39,11 @@ def unwrap(call: Invocation) -> str | None:
         words = words[1:]
     if program == "mise" and "--" in words:
         words = words[words.index("--") + 1 :]
+    if program in _RUN_SCRIPTS and words:
+        # The word may name a script of the project's, which can do anything.
+        call.files.may(CHANGES)
+        if words[0] == "test" or ":" in words[0]:
+            return None
     env = dict(call.env)
     if program in ("env", "sudo", "time"):
         words, env = _with_variables(words, options, env, program)

@@ -1,0 +1,42 @@
+"""Lets one reader of a task file serve both to follow a task and to list it."""
+
+from __future__ import annotations
+
+import shlex
+
+from gate.settings.files import FileTree
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Iterator, Sequence
+
+    from gate.runners.scripts.steps import Script
+
+_MOST_CALLS = 100
+
+
+class TaskCalls:
+    """The calls of one task by another. With a `launcher`, each stands as a command of that."""
+
+    def __init__(self, launcher: str = "") -> None:
+        self._launcher = launcher
+        self._made: list[object] = []
+
+    def of(
+        self, caller: Script, words: Sequence[str], called: Iterable[Script], once: object = None
+    ) -> Iterator[Script]:
+        """`called` must be lazy. Of the calls that have the same `once`, only the first runs."""
+        if self._launcher:
+            yield caller.but(text=f"{self._launcher} {shlex.join(words)}")
+        elif len(self._made) >= _MOST_CALLS:
+            yield caller.but(unread=" ".join(words))
+        elif once is None or once not in self._made:
+            self._made.append(once)
+            for each in called:
+                may_not_run = each.may_not_run or caller.may_not_run
+                yield each.but(excuse=each.excuse or caller.excuse, may_not_run=may_not_run)
+
+
+def alone(path: str, text: str) -> FileTree:
+    """A project that has only this file, which is all that a listing sees."""
+    return FileTree({path: text.encode()}.get, lambda: [path])

@@ -1,0 +1,201 @@
+"""Projects for each task runner. Their programs are stand-ins that note how they were started."""
+
+JUST = {
+    "justfile": """\
+# The project's tasks.
+set export := false
+import 'shared.just'
+import? 'absent.just'
+mod web
+
+alias t := test
+flags := "-q " + '-x'
+export STAGE := env("STAGE", "dev")
+target := (if STAGE == "dev" { "tests" } else { "all" }) / "unit"
+
+[private]
+@all: lint (test "-k" "one") && report
+    # A comment, with an apostrophe's trap
+    -ruff check \\
+        src
+
+[group('checks'), doc("Runs: tests")]
+test *args: lint
+    @{{ runner }} {{flags}} {{ target }} {{args}}
+
+report kind="xml" $LEVEL='2':
+    mypy --{{kind}} '{{{{x}}'
+
+[working-directory: 'web']
+inner:
+    pytest
+
+[positional-arguments]
+given +words:
+    pytest "$@"
+
+block:
+    #!/usr/bin/env bash
+    set -euo pipefail
+    cd {{justfile_directory()}}/web
+    STAGE=block pytest {{flags}}
+
+again:
+    {{just_executable()}} lint inner
+""",
+    "shared.just": 'runner := "pytest"\nlint:\n\truff check .\n',
+    "web/mod.just": "test word='':\n  pytest web {{word}}\n",
+}
+MISE = {
+    "mise.toml": """\
+[env]
+STAGE = "dev"
+[vars]
+flags = "-q"
+[tasks]
+lint = "ruff check ."
+"test:unit" = { run = "pytest {{vars.flags}} unit", depends = "lint", alias = "u" }
+[tasks."test:ci"]
+description = "All of it"
+depends = ["lint"]
+depends_post = ["report --xml"]
+env = { LEVEL = 2, STAGE = "ci" }
+dir = "{{config_root}}/web"
+run = ["mypy src", "pytest -x {{env.STAGE}}"]
+[tasks.report]
+run = "mypy"
+[tasks.all]
+depends = ["test:*"]
+[tasks.steps]
+run = [{ task = "lint" }, "pytest"]
+[tasks.block]
+run = '''
+#!/usr/bin/env bash
+cd web
+pytest "$@"
+'''
+[tasks.filed]
+file = "web/go.sh"
+""",
+    ".config/mise.toml": '[tasks.other]\nrun = "pytest other"\n[tasks.lint]\nrun = "mypy"\n',
+    "mise.ci.toml": '[tasks.lint]\nrun = "ruff check ci"\n',
+    "web/go.sh": "#!/bin/sh\npytest filed\n",
+    "mise-tasks/check/deep": (
+        '#!/bin/sh\n#MISE depends=["lint"]\n#MISE env={LEVEL = "3"}\npytest deep "$@"\n'
+    ),
+    ".mise/tasks/named.sh": '#!/bin/bash\n#MISE alias="n"\n#MISE dir="web"\npytest named\n',
+}
+TASK = {
+    "Taskfile.yml": """\
+version: '3'
+includes:
+  plain: ./web
+  web: {taskfile: ./web/Taskfile.yml, dir: ./web, aliases: [w], vars: {KIND: browser}}
+  absent: {taskfile: ./absent.yml, optional: true}
+env: {STAGE: dev}
+vars:
+  FLAGS: -q
+  RUN: 'pytest {{.FLAGS}}'
+tasks:
+  default: [{task: test}]
+  lint: ruff check .
+  once: {run: once, cmd: mypy src}
+  test:
+    aliases: [t]
+    deps: [lint, once]
+    env: {LEVEL: 2}
+    vars: {WHERE: '{{.WHERE | default "tests"}}'}
+    cmds:
+      - defer: mypy last
+      - task: once
+      - '{{.RUN}} {{.WHERE}} {{.UNSET}} {{.CLI_ARGS}}'
+  both:
+    dir: '{{.ROOT_DIR}}/web'
+    cmds:
+      - {task: test, vars: {WHERE: unit}}
+      - cmd: |
+          STAGE=both pytest one
+          pytest two
+        ignore_error: true
+""",
+    "web/Taskfile.yml": """\
+version: '3'
+tasks:
+  default: pytest default
+  test:
+    deps: [':lint', build]
+    cmds: ['pytest {{.KIND}}']
+  build: mypy .
+""",
+}
+HATCH = {
+    "pyproject.toml": """\
+[project]
+name = "shop"
+version = "1"
+[tool.hatch.envs.default]
+installer = "uv"
+skip-install = true
+env-vars = { STAGE = "dev" }
+[tool.hatch.envs.default.scripts]
+test = "pytest {args:tests}"
+cov = "test -x {args}"
+all = ["- ruff check .", "cov {env:STAGE} {env:UNSET:unit}", "cd {root}/web && pytest"]
+[tool.hatch.envs.types]
+env-vars = { LEVEL = "2" }
+scripts = { check = ["mypy src", "test"] }
+[tool.hatch.envs.hatch-test]
+installer = "uv"
+skip-install = true
+dependencies = []
+extra-args = ["-vv"]
+matrix = [{ kind = ["one"] }]
+""",
+    "web/hatch.toml": '[envs.default]\ninstaller = "uv"\nskip-install = true\n'
+    'scripts = { test = "pytest web" }\n',
+    "web/pyproject.toml": '[project]\nname = "web"\nversion = "1"\n',
+}
+PDM = {
+    "pyproject.toml": """\
+[project]
+name = "shop"
+version = "1"
+[tool.pdm.scripts]
+_.env = { STAGE = "dev" }
+lint = "ruff check ."
+pre_test = { cmd = ["mypy", "a b"] }
+test = { cmd = "pytest -q", env = { LEVEL = "2" } }
+post_test = { shell = "cd web && mypy ." }
+some = { shell = "pytest {args:tests} -x", working_dir = "web" }
+all = { composite = ["lint", "test -x", "mypy src"], env = { LEVEL = "3" } }
+part = { composite = ["lint", "some {args:unit}"] }
+literal = "pytest && ruff"
+""",
+}
+POE = {
+    "pyproject.toml": """\
+[tool.poe]
+executor = "simple"
+include = "more.toml"
+env = { STAGE = "dev" }
+[tool.poe.tasks]
+lint = "ruff check ."
+all = ["lint", "test -x", { cmd = "mypy src" }]
+quick = { ref = "test -k one", env = { STAGE = "quick" } }
+block = { shell = "cd web\\npytest $STAGE" }
+literal = "pytest && ruff"
+[tool.poe.tasks.test]
+cmd = '''
+pytest -q  # quietly
+  "${STAGE} tests"
+'''
+env = { LEVEL.default = "2" }
+[tool.poe.tasks.deep]
+deps = ["lint", "other"]
+cwd = "web"
+cmd = "pytest ${where}"
+args = [{ name = "where", default = "unit" }]
+""",
+    "more.toml": '[tool.poe.tasks]\nother = { cmd = "mypy other", deps = ["lint"] }\n',
+    "web/poe_tasks.yaml": "executor: simple\ntasks:\n  test: pytest web\n",
+}
