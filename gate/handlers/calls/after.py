@@ -47,7 +47,7 @@ def after_call(session: Session, call: Call) -> Verdict:
 
         forget_passes(session.turn_trees())
     if session.turn.own_run[:1] == [reach.id]:
-        from gate.execution.own_run import note_end
+        from gate.execution.own_runs.typed import note_end
 
         note_end(reach, session.trees, session.turns)
     if not findings:

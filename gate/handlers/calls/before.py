@@ -51,7 +51,7 @@ def before_call(session: Session, call: Call) -> Verdict:
     if goes_ahead and reach.is_aimed:
         _note_edits(reach)
     if goes_ahead and reach.may_run_a_check():
-        from gate.execution.own_run import note_start
+        from gate.execution.own_runs.typed import note_start
 
         note_start(reach, session.trees, session.turns)
     _remember(session, reach, [tree.root for tree in trees], goes_ahead)

@@ -179,7 +179,7 @@ class Reach:
         return self.places + [place for each in locations for place in self._project.places(each)]
 
     def may_run_a_check(self) -> bool:
-        """Say cheaply whether `execution.own_run` needs to look at this command at all."""
+        """Say cheaply whether `execution.own_runs.typed` needs to look at this command at all."""
         checks, text = self._project.policy.checks.values(), self.call.command
         commands = (each.run.split() if isinstance(each.run, str) else each.run for each in checks)
         return bool(self.runs) and any(all(word in text for word in words) for words in commands)

@@ -52,6 +52,6 @@ def note_end(reach: Reach, trees: Trees, turns: TurnStore) -> None:
     with turns as turn:
         turn.own_run = []
     if call.succeeded and not call.task and (check := trees.project.policy.checks.get(name)):
-        from gate.execution.own_result import count_if_proven
+        from gate.execution.own_runs.printed import count_if_proven
 
         count_if_proven(trees.at(root), turn, check, snapshot, call.output)
