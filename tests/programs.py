@@ -4,6 +4,7 @@ import contextlib
 import os
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -30,6 +31,17 @@ def require(program):
         found, place = shutil.which(program), "PATH"
     if not found:
         (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{program} is not in {place}")
+
+
+def task_runner_settings(root):
+    """With these, no task runner asks a question or looks for a download."""
+    return {
+        "MISE_TRUSTED_CONFIG_PATHS": str(root),
+        "MISE_OFFLINE": "true",
+        "PDM_CHECK_UPDATE": "false",
+        "PDM_PYTHON": sys.executable,
+        "PDM_USE_VENV": "false",
+    }
 
 
 def is_alive(pid):

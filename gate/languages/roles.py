@@ -55,7 +55,7 @@ _PROSE_NAMES = ("readme", "changelog", "changes", "license", "licence", "authors
 _MADE_BY_TOOLS = r"(?i).*(?:\.(?:lock|sum|svg|png)|-lock\.\w+)"
 _OTHER_PEOPLES = r"(?:^|/)(?:node_modules|vendor|third_party|site-packages|dist)/|\.min\.js$"
 _PROJECT_FILES = (
-    r"(?i)\..*|(?:requirements|constraints|tsconfig|package|docker|makefile|cmake).*"
+    r"(?i)\..*|(?:requirements|constraints|tsconfig|package|docker|cmake|(?:make|just|task)file).*"
     r"|.*\.(?:ini|cfg|lock|mod|sum|pem|key|crt|cert|pyi)"
 )
 _HELPS_TESTS = (

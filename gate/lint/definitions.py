@@ -10,7 +10,7 @@ from gate.policy.diagnostic import Diagnostic, quoted
 from gate.policy.globs import covers
 from gate.policy.schema import Check
 from gate.runners.detect import runner_of
-from gate.runners.table import MAKEFILES, is_test_file
+from gate.runners.table import MAKEFILES, is_named_by, is_test_file, may_steer
 from gate.shell.analysis import Run
 
 _PACKAGE = "package.json"
@@ -18,8 +18,6 @@ _PACKAGE = "package.json"
 _DEFINED_BY = {
     "make": MAKEFILES,
     "gmake": MAKEFILES,
-    "just": ("justfile", "Justfile", ".justfile"),
-    "task": ("Taskfile.yml", "Taskfile.yaml"),
     "rake": ("Rakefile",),
     "tox": ("tox.ini", "tox.toml"),
     "nox": ("noxfile.py",),
@@ -38,8 +36,9 @@ def check_definitions(project: LintedProject) -> Iterator[Diagnostic]:
         return
     for check in project.written(Check):
         line = parse_command(check.rule.run, project.root, check.rule.cwd)
-        for run in line.runs:
-            path = _definition(project, line, run)
+        paths = [_definition(project, line, run) for run in line.runs]
+        paths += [script.path for script in project.route(check.rule).scripts if script.task]
+        for path in dict.fromkeys(paths):
             if path and not _is_protected(project, check.rule, path):
                 message = f"{quoted(path)} defines this check, and the agent may edit it"
                 fix = "protect that file, or write its command here"
@@ -73,7 +72,8 @@ def _is_protected(project: LintedProject, check: Check, path: str) -> bool:
         return True
     # When a known runner's tests are protected, gate guards the scripts behind it without a rule.
     route = project.route(check)
-    if path not in {script.path for script in route.scripts}:
+    is_watched = may_steer(path) or is_named_by(check.run, path)
+    if not is_watched or path not in {script.path for script in route.scripts}:
         return False
     folders = tuple(f"{step.folder}/".lstrip("/") for step in route.tests)
     files = (file for file in project.files if file.startswith(folders))

@@ -13,7 +13,7 @@ from gate.runners.instrument import instrument
 from gate.runners.results.read import read_report
 from gate.runners.scripts.route import Route
 from gate.settings.files import FileTree
-from tests.programs import FROM_NPM, GO_CACHE, NODE_MODULES, require
+from tests.programs import FROM_NPM, GO_CACHE, NODE_MODULES, require, task_runner_settings
 
 PROJECTS = Path(__file__).parent / "projects"
 
@@ -61,9 +61,7 @@ def run_check(
         "YARN_DISABLE_SELF_UPDATE_CHECK": "true",
         "DO_NOT_TRACK": "1",
         "GOTOOLCHAIN": "local",
-        "MISE_TRUSTED_CONFIG_PATHS": str(root),
-        "MISE_OFFLINE": "true",
-        "PDM_CHECK_UPDATE": "false",
+        **task_runner_settings(root),
         **(env or {}),
     }
 

@@ -199,3 +199,121 @@ args = [{ name = "where", default = "unit" }]
     "more.toml": '[tool.poe.tasks]\nother = { cmd = "mypy other", deps = ["lint"] }\n',
     "web/poe_tasks.yaml": "executor: simple\ntasks:\n  test: pytest web\n",
 }
+MAKE = {
+    "Makefile": """\
+include rules.mk
+-include absent.mk
+FLAGS ?= -q
+NOW := $(FLAGS)
+FLAGS += -x  # a comment
+export STAGE = dev
+define twice
+\tmypy $(1)
+\tmypy again
+endef
+.PHONY: all test lint
+all: lint test | check-web
+test: export LEVEL = 2
+test: lint Makefile
+\t@$(RUN) $(FLAGS) $(NOW) \\
+\t  $@
+check-%:
+\tcd $(CURDIR)/$* && $(MAKE) -f ../rules.mk lint
+types: ; $(call twice,src)
+""",
+    "rules.mk": "RUN = pytest\nlint:\n\t-ruff check .\n",
+    "web/Makefile": ".ONESHELL:\nall:\n\t@cd ..\n\tpytest\n",
+}
+_PROJECT = '[project]\nname = "shop"\nversion = "1"\n'
+# For each task runner, a command that reaches pytest through a second task, beside a third.
+SUITES = {
+    "just": (
+        "just check",
+        {"justfile": "check: unit\nunit:\n  pytest -q\ndocs:\n  mkdocs build\n"},
+    ),
+    "mise": (
+        "mise run check",
+        {
+            "mise.toml": '[tasks]\ndocs = "mkdocs build"\ncheck.depends = ["unit"]\n'
+            '[tasks.unit]\nrun = "pytest -q"\n'
+        },
+    ),
+    "mise file": ("mise run check", {".mise/tasks/check": "#!/bin/sh\npytest -q\n"}),
+    "task": (
+        "task check",
+        {
+            "Taskfile.yml": "version: '3'\ntasks:\n  docs: mkdocs build\n  check: {deps: [unit]}\n"
+            "  unit:\n    cmds:\n      - pytest -q\n"
+        },
+    ),
+    "hatch": (
+        "hatch run check",
+        {
+            "pyproject.toml": f'{_PROJECT}[tool.hatch.envs.default]\ninstaller = "uv"\n'
+            "skip-install = true\n[tool.hatch.envs.default.scripts]\n"
+            'check = ["unit"]\nunit = "pytest -q"\ndocs = "mkdocs build"\n'
+        },
+    ),
+    "pdm": (
+        "pdm run check",
+        {
+            "pyproject.toml": f'{_PROJECT}[tool.pdm.scripts]\ncheck.composite = ["unit"]\n'
+            'unit.shell = "pytest -q"\ndocs = "mkdocs build"\n'
+        },
+    ),
+    "poe": (
+        "poe check",
+        {
+            "pyproject.toml": '[tool.poe.tasks]\ncheck = ["unit"]\n'
+            'unit = { shell = "pytest -q" }\ndocs = "mkdocs build"\n'
+        },
+    ),
+}
+PROJECTS = {
+    "just": JUST,
+    "mise": MISE,
+    "task": TASK,
+    "hatch": HATCH,
+    "pdm": PDM,
+    "poe": POE,
+    "make": MAKE,
+}
+COMMANDS = {
+    "make": [
+        "make",
+        "make test FLAGS=-v LEVEL=3",
+        "FLAGS=-v make test",
+        "make types",
+        "make -C web",
+    ],
+    "just": [
+        *("just", "just t -k one", "just flags=-v test", "just --set flags slow test"),
+        *("STAGE=ci just test", "just lint report html 3 inner", "just given 'a b' c"),
+        *("just block", "just again", "just web::test", "just web test x", "cd web && just lint"),
+        "just -f shared.just -d web lint",
+    ],
+    "mise": [
+        *("mise run test:ci", "mise run test:ci -- -k one", "mise r u -x", "mise lint"),
+        *("mise run all", "mise run lint ::: other", "mise run steps", "mise run block -x"),
+        *("mise run filed", "mise run check:deep -x", "mise run n", "mise run named"),
+        *("mise -E ci run lint", "mise -C web run lint", "mise exec -- pytest -q"),
+    ],
+    "task": [
+        *("task", "task t -- -k 'a b'", "task test WHERE=unit", "task test FLAGS=-v", "task both"),
+        *("STAGE=ci task lint", "task web:test", "task w:build", "task plain:test", "task web"),
+        *("task -d web build", "task -t web/Taskfile.yml"),
+    ],
+    "hatch": [
+        *("hatch run test", "hatch run cov -k 'a b'", "hatch run all", "hatch run types:check"),
+        *("hatch -e types run pytest -q", "hatch env run -e types check", "hatch test"),
+        *("hatch test -p -k one", "cd web && hatch run test"),
+    ],
+    "pdm": [
+        *("pdm run test -k 'a b'", "pdm test", "pdm run some", "pdm run some -q", "pdm run all -v"),
+        *("pdm run part", "pdm run literal", "cd web && pdm run pytest", "cd web && pdm run lint"),
+    ],
+    "poe": [
+        *("poe test -k one", "poe all", "poe quick -v", "poe block", "poe literal", "poe deep"),
+        *("poe -C web test", "LEVEL=3 poe test"),
+    ],
+}

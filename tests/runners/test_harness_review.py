@@ -9,6 +9,7 @@ from gate.review.change_set import ChangeSet
 from gate.rules.review import changes_to_tests
 from gate.runners.detect import runners_of
 from tests.project import Project
+from tests.runners.tasks import SUITES
 
 
 def package(script, **more):
@@ -35,6 +36,17 @@ def tests(session):
 CI = "set -e\nruff check .\npytest -q\n"
 VITEST = "export default defineConfig({ plugins: [], test: { globals: true } })"
 MANAGE = "import os\nos.environ.setdefault('DJANGO_SETTINGS_MODULE', 'a.settings')\nmain()\n"
+BY_PATTERN = json.dumps(
+    {
+        "scripts": {
+            "test": 'pnpm run "/^test:.*/"',
+            "test:unit": "jest test/a.test.js",
+            "test:net": "jest test/net",
+            "docs": "typedoc",
+        },
+        "devDependencies": {"jest": "^29"},
+    }
+)
 # A check's command and its project. A case edits the last file.
 CHECKS = {
     "pytest": ("pytest", PYTHON | {"pyproject.toml": INI}),
@@ -44,6 +56,9 @@ CHECKS = {
     "sh": ("sh ci.sh", PYTHON | {"ci.sh": CI}),
     "script": ("./verify", PYTHON | {"verify": f"#!/bin/sh\n{CI}"}),
     "make": ("make test", PYTHON | {"Makefile": "test:\n\tpytest\nlint:\n\truff check\n"}),
+    "included": ("make", PYTHON | {"Makefile": "include a.mk\n", "a.mk": "test:\n\tpytest\n"}),
+    **{name: (command, PYTHON | files) for name, (command, files) in SUITES.items()},
+    "pattern": ("pnpm test", SCRIPTS | {"package.json": BY_PATTERN}),
     "django": ("python manage.py test", PYTHON | {"manage.py": MANAGE}),
     "settings": ("./manage.py test", PYTHON | {"manage.py": MANAGE, "a/settings.py": "A = 1\n"}),
     "jest": ("npm test", SCRIPTS | {"package.json": package("eslint . && jest", version="1")}),
@@ -74,6 +89,21 @@ def class_of(check, old, new, saved=str.encode):
 
 
 WEAKER = [
+    *((name, "pytest -q", "pytest -q -k test_a") for name in SUITES),
+    *((name, "pytest -q", "pytest -q || true") for name in SUITES),
+    *((name, "pytest -q", "echo done") for name in SUITES),
+    ("just", "  pytest", "  -pytest"),
+    ("just", "check: unit", "check:"),
+    ("just", "", "export PYTEST_ADDOPTS := '--ignore tests/net'"),
+    ("mise", "[tasks.unit]", "[tasks.unit]\nenv.PYTEST_ADDOPTS = '-k test_a'"),
+    ("mise", "[tasks.unit]", "[tasks.unit]\ndir = 'tests/net'"),
+    ("task", "  unit:", "  unit:\n    ignore_error: true"),
+    ("hatch", '"pytest', '"- pytest'),
+    ("poe", "unit = {", "unit = { ignore_fail = true,"),
+    ("included", "pytest", "pytest -k test_a"),
+    ("make", "", "test: export PYTEST_ADDOPTS = -k test_a"),
+    ("pattern", "jest test/net", "jest test/net || true"),
+    ("pattern", "test:net", "old:net"),
     ("pytest", '"tests"', '"tests/net"'),
     ("pytest", "", 'addopts = "--ignore=tests/net"'),
     ("pytest", "", "addopts = \"-k 'not dns'\""),
@@ -124,6 +154,9 @@ WEAKER = [
     ("cargo", "", "test = false"),
 ]
 CHANGED = [
+    ("task", "  unit:", "  unit:\n    status: ['true']"),
+    ("just", "", "set dotenv-load"),
+    ("pdm", "", "pre_unit = 'python prepare.py'"),
     ("pytest", "", 'filterwarnings = ["ignore::DeprecationWarning"]'),
     ("pytest", "", 'addopts = "-p own_plugin"'),
     ("pytest", "", "addopts = \"-m 'not gpu'\""),
@@ -139,6 +172,14 @@ CHANGED = [
     ("go make", "test:\n\tgo", "include go.mk\ntest:\n\t$(GO)"),
 ]
 HARMLESS = [
+    *((name, "mkdocs build", "mkdocs serve || true") for name in SUITES if name != "mise file"),
+    *((name, "pytest -q", "pytest -v") for name in SUITES),
+    ("just", "", "version := `git describe`"),
+    ("make", "", "VERSION := $(shell git describe)"),
+    ("mise", "", "[tools]\nnode = '22'"),
+    ("task", "  unit:", "  unit:\n    desc: Runs the tests"),
+    ("pattern", "^29", "^30"),
+    ("pattern", "typedoc", "typedoc src"),
     ("pytest", '"tests"', '"tests", "docs"'),
     ("pytest", "", 'addopts = "-ra --strict-markers -n auto --cov"'),
     ("pytest", "", 'addopts = "--ignore=build"'),

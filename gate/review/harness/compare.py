@@ -93,7 +93,8 @@ def _scripts(launch: Launch) -> dict[tuple[str, str], list[object]]:
         shebang = lines[0] if script.text.startswith("#!") else ""
         said = found.setdefault((script.path, script.name), [])
         if words:
-            said.append((words, script.excuse, script.may_not_run, shebang))
+            place = (script.folder, script.env, script.options)
+            said.append((words, script.excuse, script.may_not_run, shebang, place))
     return found
 
 

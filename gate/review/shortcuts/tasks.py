@@ -216,10 +216,11 @@ def _dropped_from_task(
     inquiry: Inquiry, command: _TaskCommand, new: list[_TaskCommand]
 ) -> Iterator[TestChange]:
     edit, duty, task = inquiry.edits[command.path], command.duty, command.task
-    scripts = [each.text for each in tasks_in(edit.path, edit.after) if each.task == task]
+    own = (each for each in tasks_in(edit.path, edit.after) if each.task == task)
+    scripts = [each.text or each.unread for each in own]
     if not scripts:
         return  # The whole task is gone, so whatever calls it fails.
-    if duty.kind == TESTS and re.fullmatch(_DOES_NOTHING, script := "\n".join(scripts)):
+    if duty.kind == TESTS and re.fullmatch(_DOES_NOTHING, script := "\n".join(scripts).strip()):
         why, line = f"{task} no longer runs the tests", min(edit.added, default=0)
         yield edit.finding("weaker", "forced-green", line, why, command.text, script)
     elif duty.kind == LINT:

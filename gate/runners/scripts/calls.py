@@ -12,7 +12,8 @@ if TYPE_CHECKING:
 
     from gate.runners.scripts.steps import Script
 
-_MOST_CALLS = 100
+_MOST_CALLS = 2000
+_DEEPEST = 30
 
 
 class TaskCalls:
@@ -20,7 +21,8 @@ class TaskCalls:
 
     def __init__(self, launcher: str = "") -> None:
         self._launcher = launcher
-        self._made: list[object] = []
+        self._made: set[str] = set()
+        self._count = self._depth = 0
 
     def of(
         self, caller: Script, words: Sequence[str], called: Iterable[Script], once: object = None
@@ -28,13 +30,16 @@ class TaskCalls:
         """`called` must be lazy. Of the calls that have the same `once`, only the first runs."""
         if self._launcher:
             yield caller.but(text=f"{self._launcher} {shlex.join(words)}")
-        elif len(self._made) >= _MOST_CALLS:
+        elif self._count == _MOST_CALLS or self._depth == _DEEPEST:
             yield caller.but(unread=" ".join(words))
-        elif once is None or once not in self._made:
-            self._made.append(once)
+        elif once is None or repr(once) not in self._made:
+            self._made.add(repr(once))
+            self._count += 1
+            self._depth += 1
             for each in called:
                 may_not_run = each.may_not_run or caller.may_not_run
                 yield each.but(excuse=each.excuse or caller.excuse, may_not_run=may_not_run)
+            self._depth -= 1
 
 
 def alone(path: str, text: str) -> FileTree:

@@ -154,11 +154,12 @@ class _HatchEnvironment:
             else:
                 yield start.but(text=shlex.join([name, *args]))
 
-    def scripts(self, name: str, args: str) -> Iterator[Script]:
+    def scripts(self, name: str, args: str, added: str = "") -> Iterator[Script]:
+        """The words with which another script calls this one are `added` to each line."""
         script = self._script(name)
         yield script
         for line in array(self._scripts, name):
-            yield from self._line(script, plain(line), args)
+            yield from self._line(script, f"{plain(line)} {added}".strip(), args)
 
     def _script(self, name: str) -> Script:
         task = name if self._name == "default" else f"{self._name}:{name}"
@@ -169,13 +170,13 @@ class _HatchEnvironment:
         return script.but(env=environment(self._own_env), settings=other_settings(bearing, ""))
 
     def _line(self, script: Script, line: str, args: str) -> Iterator[Script]:
-        script = script.with_line(self._filled(line, args, self._own_env))
-        name, _, given = script.text.partition(" ")
+        script = script.with_line(line)
+        name, _, added = script.text.partition(" ")
         if name in self._scripts:
-            words = [self._script(name).task, *words_of(given)]
-            yield from self._calls.of(script.but(text=""), words, self.scripts(name, given.strip()))
+            words = [self._script(name).task, *words_of(self._filled(added, args))]
+            yield from self._calls.of(script.but(text=""), words, self.scripts(name, args, added))
         else:
-            yield script
+            yield script.but(text=self._filled(script.text, args, self._own_env))
 
     def _filled(self, text: str, args: str, own_env: dict[str, str] | None = None) -> str:
         def value(use: re.Match[str]) -> str:

@@ -110,6 +110,8 @@ class _Justfile:
             paths += [new for new in self._read(each) if new not in paths]
             self._unread += paths[_MOST_FILES:]
             del paths[_MOST_FILES:]
+        written = {key: " ".join(value) for key, value in self.settings.items()}
+        self._other_settings = other_settings(written, _PLAIN_SETTINGS)
 
     def _read(self, path: str) -> Iterator[str]:
         """Yields the files that this one imports. Its own definitions come before theirs."""
@@ -178,7 +180,9 @@ class _Justfile:
         if path := next(filter(self._files.text, self._modules.get(module, ())), ""):
             justfile = _Justfile(path, self._files, self._step, self._calls, {})
             justfile._root = self._root
-            yield from justfile.run([*inner, *args])
+            env = environment({each: self._variable(each) for each in self._exported})
+            for each in justfile.run([*inner, *args]):
+                yield each.but(env=(*env, *each.env), settings=each.settings + self._other_settings)
         elif name not in self.recipes:
             yield Script("", "", "", self.folder, unread=f"just {name}")
         for recipe in self.recipes.get(name, ()):
@@ -193,8 +197,7 @@ class _Justfile:
         env = {name: given.get(name) or self._variable(name) for name in names}
         env |= {name: given[name] for name in given if name in exported or name in names}
         env |= {pair[0]: pair[1] for pair in _attributes(recipe, "env") if len(pair) == 2}
-        written = {key: " ".join(value) for key, value in self.settings.items()}
-        script = script.but(env=environment(env), settings=other_settings(written, _PLAIN_SETTINGS))
+        script = script.but(env=environment(env), settings=self._other_settings)
         if "positional-arguments" in (*self.settings, *recipe.attributes):
             defaults = list(given.values())[len(args) :]
             script = script.but(args=(*args, *filter(None, defaults)))

@@ -190,7 +190,7 @@ class _MiseProject:
         if "file" in settings:
             path = folder_from(task.root, _filled(plain(settings["file"]), known))
             text = self._files.text(path)
-            body = body.but(path=path, text=text, args=tuple(args), options=())
+            body = body.but(path=path, text=text, args=tuple(args))
             yield body.run_by() if text else body.but(unread=path)
         lines = array(settings, "run")
         takes_args = "usage" in settings or re.search(r"\b(?:arg|option|flag)\(", str(lines))
@@ -202,10 +202,10 @@ class _MiseProject:
             text = _filled(line, known).strip()
             given = args if at == len(lines) and not takes_args else []
             if text.startswith("#!"):
-                yield body.but(text=text, args=tuple(given), options=()).run_by()
+                yield body.but(text=text, args=tuple(given)).run_by()
             elif "shell" in settings:
                 shell = words_of(plain(settings["shell"]))
-                yield body.but(text=with_args(text, given), options=()).run_by(shell)
+                yield body.but(text=with_args(text, given)).run_by(shell)
             else:
                 yield body.but(text=with_args(text, given))
         for need in array(settings, "depends_post"):

@@ -20,6 +20,14 @@ if TYPE_CHECKING:
     from gate.settings.files import FileTree
     from gate.syntax.node import Node
 
+_INSTALLERS = ("uv", "pip", "poetry", "pdm")
+_PLAIN_CALLS = (
+    "session parametrize param run install conda_install log warn debug error skip print main "
+    "load_toml python_versions dependency_groups Path resolve absolute exists joinpath dirname "
+    "abspath get getenv str int bool list tuple dict set len sorted range any all isinstance "
+    "join split strip format startswith endswith lower items keys values append extend"
+)
+
 
 def scripts_of(step: Step, files: FileTree) -> Iterator[Script]:
     options = parse_options(step.args, "-f --noxfile -k -t --tags -p --python -db --envdir")
@@ -28,16 +36,19 @@ def scripts_of(step: Step, files: FileTree) -> Iterator[Script]:
         return
     noxfile = _Noxfile(path, files.text(path))
     named = options.operands[: options.before_dashes] + options.values("--session --sessions")
-    for function in noxfile.chosen(named):
-        for each in noxfile.scripts(function):
-            may_not_run = each.may_not_run or options.has("-k -t --tags")
+    posargs = options.operands[len(options.operands[: options.before_dashes]) :]
+    is_filtered = options.has("-k -t --tags")
+    everything = (function for function, _ in noxfile.sessions())
+    for function in everything if is_filtered and not named else noxfile.chosen(named):
+        for each in noxfile.scripts(function, posargs):
+            may_not_run = each.may_not_run or is_filtered
             yield each.but(folder=step.folder, may_not_run=may_not_run)
 
 
 def tasks_in(path: str, text: str) -> Iterator[Script]:
     noxfile = _Noxfile(path, text)
     for function, _ in noxfile.sessions():
-        yield from noxfile.scripts(function)
+        yield from noxfile.scripts(function, [])
 
 
 class _Noxfile:
@@ -65,7 +76,7 @@ class _Noxfile:
                 return strings(each.value)
         return []
 
-    def scripts(self, function: Node) -> Iterator[Script]:
+    def scripts(self, function: Node, posargs: list[str]) -> Iterator[Script]:
         names = dict.fromkeys(each.text for each in walk(function) if each.kind == "name")
         helpers = [self._functions[name] for name in names if name in self._functions]
         bodies = [rewrite(each.body, _without_installs) for each in (function, *helpers)]
@@ -73,14 +84,36 @@ class _Noxfile:
         can_leave = any(node.kind == "return" or last_name(node) == "skip" for node in nodes)
         name, folder = f"the nox session {function.text}", posixpath.dirname(self._path)
         script = Script(self._path, name, "", folder, function.text, settings=repr(bodies))
+        outside = (each for each in self._statements if each.kind != "function")
+        run = [node for each in (*outside, function, *helpers) for node in walk(each)]
+        known = {each.text for each in helpers}
+        has_needs = any(option(mark, "requires") for mark in function.marks if mark.kind == "call")
+        if has_needs or not all(_is_plain(node, known) for node in run if node.kind == "call"):
+            yield script.but(unread=f"the Python code of {name}")
         for call in nodes:
             if call.kind == "call" and (call.callee.kind, call.callee.text) == ("member", "run"):
-                given = (each for each in arguments(call) if each.kind != "spread")
+                words = (word for each in arguments(call) for word in _words(each, posargs))
                 yield script.but(
-                    text=shlex.join(each.text if each.kind == "string" else "_" for each in given),
+                    text=shlex.join(words),
+                    env=("ENV=$env",) if option(call, "env") else (),
                     may_not_run=can_leave or call not in function.body.children,
                     excuse="success_codes" if _accepts_failure(call) else "",
                 )
+
+
+def _words(argument: Node, posargs: list[str]) -> list[str]:
+    if argument.kind == "string":
+        return [argument.text]
+    is_posargs = argument.kind == "spread" and [*map(last_name, argument.children)] == ["posargs"]
+    return posargs if is_posargs else ["$_"]
+
+
+def _is_plain(call: Node, helpers: set[str]) -> bool:
+    """Whether gate follows the call, or it only fills an environment or works out a value."""
+    name = last_name(call)
+    if name in ("run_install", "run_always"):
+        return any(each.text in _INSTALLERS for each in arguments(call)[:1])
+    return name in helpers or name in _PLAIN_CALLS.split()
 
 
 def _accepts_failure(call: Node) -> bool:

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import re
 import shlex
-from fnmatch import fnmatchcase
+from fnmatch import fnmatchcase, translate
 
 from gate.paths import below, joined, upwards
 from gate.runners.programs import has_option
+from gate.runners.scripts.filling import words_of
 from gate.runners.scripts.steps import Script
 from gate.runners.table import BY_PROGRAM
 from gate.settings.values import array, dig, table
@@ -23,7 +24,7 @@ if TYPE_CHECKING:
     from gate.settings.files import FileTree
 
 
-_SEVERAL_SCRIPTS = ("run-s", "run-p", "npm-run-all")
+_SEVERAL_SCRIPTS = ("run-s", "run-p", "npm-run-all", "npm-run-all2")
 # These may replay a package's earlier result from a cache, and then start no runner.
 _CACHING = ("turbo", "lerna", "nx")
 PROGRAMS = (*PACKAGE_MANAGERS, *_SEVERAL_SCRIPTS, *_CACHING, "concurrently", "node")
@@ -32,6 +33,11 @@ _FOLDER_OPTIONS = "--prefix -C --dir --cwd"
 _FILTERS = "--workspace --filter -F"
 _VALUED = f"{_FOLDER_OPTIONS} {_FILTERS} --workspace-concurrency --reporter --loglevel -j --jobs"
 _OWN_COMMANDS = ("add", "install", "i", "ci", "remove", "audit", "pack", "publish")
+_CONCURRENTLY = (
+    "-n --names -c --prefix-colors -p --prefix -m --max-processes -s --success -l --prefix-length "
+    "-t --timestamp-format --name-separator --hide --restart-tries --restart-after"
+)
+_MOST_STARS = 8
 
 
 def scripts_of(step: Step, files: FileTree) -> Iterator[Script]:
@@ -43,13 +49,45 @@ def scripts_of(step: Step, files: FileTree) -> Iterator[Script]:
         for name in parse_options(step.args, "--run", stops=True).values("--run"):
             yield from _named(home, [name], (), files)
     elif step.program == "concurrently":
-        for word in words:
-            yield Script("", "", re.sub(r"^(npm|pnpm|yarn|bun):", r"\1 run ", word), step.folder)
+        for line in parse_options(step.args, _CONCURRENTLY).operands:
+            for each in _spelt_out(line, home, files):
+                yield Script("", "", each, step.folder)
     elif step.program in _SEVERAL_SCRIPTS:
-        yield from _matching(home, words, files)
+        for glob, *args in filter(None, map(words_of, words)):
+            # Here a `*` stands for one part of a name, as it does in a path.
+            pattern = re.escape(glob).replace(r"\*\*", ".*").replace(r"\*", "[^:]*")
+            pattern = re.sub(r"\\\{(.*?)\\\}", lambda use: f"({use[1].replace(',', '|')})", pattern)
+            yield from _matching(home, f"^{pattern}$", [e for e in args if e != "--"], files)
     else:
+        if step.program != "turbo" and files.text(joined(home, "nx.json")):
+            yield Script("", "", "", home, unread="the targets in nx.json")
+        names = _with_needs(words, files.data(joined(home, "turbo.json")))
         for folder in workspace_folders(home, files):
-            yield from (each.but(may_not_run=True) for each in _named(folder, words, (), files))
+            yield from (each.but(may_not_run=True) for each in _named(folder, names, (), files))
+
+
+def _spelt_out(line: str, home: str, files: FileTree) -> list[str]:
+    """concurrently takes `npm:lint:*(!fix)` for each such script but `lint:fix`."""
+    line = re.sub(r"^(npm|pnpm|yarn|bun):", r"\1 run ", line)
+    found = re.fullmatch(r"(\w+ run) ([^\s*]*)\*(?:\(!(.*?)\))?(\S*)(.*)", line)
+    if not found:
+        return [line]
+    launcher, start, left_out, end, args = found.groups("")
+    names = _names_like(home, f"^{re.escape(start)}.*{re.escape(end)}$", files)
+    unwanted = _names_like(home, left_out, files) if left_out else []
+    return [f"{launcher} {shlex.quote(name)}{args}" for name in names if name not in unwanted]
+
+
+def _with_needs(names: list[str], turbo: Any) -> list[str]:
+    """With the tasks that turbo runs first, in whichever package."""
+    tasks = table(turbo, "tasks") or table(turbo, "pipeline")
+    found = list(names)
+    for name in found:
+        own = (task for key, task in tasks.items() if key.rpartition("#")[2] == name)
+        for need in (str(each) for task in own for each in array(task, "dependsOn")):
+            if (need := need.lstrip("^").rpartition("#")[2]) not in found:
+                found.append(need)
+    return found[len(names) :][::-1] + names
 
 
 def _by_manager(step: Step, files: FileTree) -> Iterator[Script]:
@@ -76,7 +114,9 @@ def _by_manager(step: Step, files: FileTree) -> Iterator[Script]:
 
     def scripts_in(package: str) -> Iterator[Script]:
         if manager == "bun" and has_option(step.args, "--parallel --sequential"):
-            return _matching(package, words, files)
+            return _matching(package, "|".join(f"^{translate(each)}" for each in words), (), files)
+        if manager == "pnpm" and re.fullmatch("/.+/", name):
+            return _matching(package, name[1:-1], args, files)
         return _with_hooks(package, name, args, files)
 
     if not is_recursive and not filters:
@@ -111,10 +151,19 @@ def _is_chosen(member: str, filters: list[str], folder: str, files: FileTree) ->
     )
 
 
-def _matching(folder: str, patterns: list[str], files: FileTree) -> Iterator[Script]:
-    known = table(_package(folder, files), "scripts")
-    for name in (name for pattern in patterns for name in known if fnmatchcase(name, pattern)):
-        yield from _with_hooks(folder, name, (), files)
+def _matching(folder: str, pattern: str, args: Sequence[str], files: FileTree) -> Iterator[Script]:
+    for name in _names_like(folder, pattern, files):
+        yield from _with_hooks(folder, name, args, files)
+
+
+def _names_like(folder: str, pattern: str, files: FileTree) -> list[str]:
+    # A repeated group may take for ever to match, and no list of scripts needs one.
+    if re.search(r"\)[*+{]", pattern) or pattern.count("*") > _MOST_STARS:
+        return []
+    try:
+        return [e for e in table(_package(folder, files), "scripts") if re.search(pattern, e)]
+    except re.error:
+        return []
 
 
 def _with_hooks(folder: str, name: str, args: Sequence[str], files: FileTree) -> Iterator[Script]:

@@ -71,18 +71,22 @@ class Script(Record):
 
     def run_by(self, interpreter: Sequence[str] = ()) -> Script:
         """With no `interpreter`, the text's first line names one."""
-        shebang = re.match(r"#!(?:\S*/env +(?:-S *)?)?(.*)", self.text)
-        words = list(interpreter) or words_of(shebang[1] if shebang else "") or ["sh"]
+        first_line = self.text.partition("\n")[0] if self.text.startswith("#!") else ""
+        named = shlex.join(interpreter) or first_line[2:].strip()
+        words = words_of(re.sub(r"^(?:\S*/)?env +(?:-S *)?", "", named)) or ["sh"]
         program, flags = program_name(words[0]), " ".join(words[1:])
         if program in SHELLS and not re.search(r"(?<!\S)-[a-z]*n", flags):
-            signs = {"errexit": r"errexit|(?<!\S)-[a-z]*e", "pipefail": "pipefail"}
-            options = (option for option, sign in signs.items() if re.search(sign, flags))
-            return self.but(options=(*self.options, *options))
+            return self.but(options=shell_options(flags))
         if program in _OTHER_SHELLS:
             return self.but(unread=program)
         if re.search(r"(?<!\S)-[a-z]*c[a-z]*$", flags):
             return self.but(text=shlex.join([*words, self.text]))
         return self.but(text=f"{shlex.join(words)} $script", settings=self.settings + self.text)
+
+
+def shell_options(flags: str) -> tuple[str, ...]:
+    signs = {"errexit": r"errexit|(?<!\S)-[a-z]*e", "pipefail": "pipefail"}
+    return tuple(option for option, sign in signs.items() if re.search(sign, flags))
 
 
 def steps_of(script: Script, caller: Step) -> tuple[list[Step], bool]:

@@ -8,6 +8,7 @@ import shlex
 from contextlib import suppress
 
 from gate.paths import joined
+from gate.runners.scripts.filling import filled, variables_of
 from gate.runners.scripts.steps import Script
 from gate.settings.formats import data_of
 from gate.settings.values import Unreadable, dig, table
@@ -27,7 +28,7 @@ if TYPE_CHECKING:
 FILES = ("tox.ini", "setup.cfg", "pyproject.toml", "tox.toml")
 _IDLE = ("l", "list", "c", "config", "d", "devenv", "e", "exec", "q", "quickstart")
 # The settings, other than its commands, that bear on what an environment's tests do.
-_KEYS = ("setenv", "changedir", "platform", "ignoreoutcome", "commandspre")
+_KEYS = ("setenv", "changedir", "platform", "ignoreoutcome")
 
 
 def scripts_of(step: Step, files: FileTree) -> Iterator[Script]:
@@ -40,10 +41,21 @@ def scripts_of(step: Step, files: FileTree) -> Iterator[Script]:
         return
     paths = (joined(step.folder, name) for name in options.values("-c --conf") or FILES)
     path, sections = _first_with_settings(paths, files)
-    chosen = ",".join(options.values("-e")) or dig(sections, "tox", "envlist") or "py"
+    chosen = ",".join(options.values("-e")) or variables_of(step.env).get("TOXENV", "")
+    named = {
+        env: own
+        for title, own in sections.items()
+        if title.startswith("testenv:")
+        for env in _environments(title.partition(":")[2])
+    }
+    usual = dig(sections, "tox", "envlist") or "py"
+    if chosen == "ALL" or options.has("-m -f"):
+        chosen = ",".join([usual, *named])
+    if path and (options.has("-x --override") or files.text(joined(step.folder, "toxfile.py"))):
+        yield Script("", "", "", step.folder, unread=step.text)
     seen = []
-    for env in _environments(chosen):
-        settings = table(sections, "testenv") | table(sections, f"testenv:{env}")
+    for env in _environments(chosen or usual):
+        settings = table(sections, "testenv") | named.get(env, {})
         if settings not in seen:
             seen.append(settings)
             script = Script(path, "tox's commands", "", step.folder, env)
@@ -79,12 +91,14 @@ def _commands(
         excuse="ignore_outcome = true" if is_ignored else "",
         settings="\n".join(f"{key} = {settings[key]}" for key in _KEYS if key in settings),
     )
-    commands = re.sub(
-        r"\{\[([^\]]+)\]commands\}",
-        lambda use: dig(sections, use[1], "commands") or "",
-        settings.get("commands", "").replace("\\\n", " "),
+    if "base" in settings:
+        yield script.but(unread=f"base = {settings['base']}")
+    commands = filled(
+        "\n".join(settings.get(key, "") for key in ("commandspre", "commands", "commandspost")),
+        r"\{\[([^\]]+)\](\w+)\}",
+        lambda use: dig(sections, use[1], use[2].replace("_", "")) or "",
     )
-    for line in filter(None, map(str.strip, commands.split("\n"))):
+    for line in filter(None, map(str.strip, commands.replace("\\\n", " ").split("\n"))):
         # A line such as `py311: pytest` runs only in the environments with that factor.
         command = re.sub(r"^[\w!,{}.-]+: +", "", line)
         may_not_run = script.may_not_run or command != line
@@ -129,5 +143,6 @@ def _environments(names: str) -> list[str]:
 def _filled(line: str, posargs: str) -> str:
     line = re.sub(r"\{env_?python\}", "python", line)
     line = re.sub(r"\{(?:toxinidir|tox_root)\}", ".", line).replace("{/}", "/")
-    line = re.sub(r"\{(?!posargs)[^{}]*\}", "_", line)
+    line = re.sub(r"\{env_?bin_?dir\}/", "", line)
+    line = re.sub(r"\{(?!posargs)[^{}]*\}", "$_", line)
     return re.sub(r"\{posargs(?::([^{}]*))?\}", lambda use: posargs or use[1] or "", line)

@@ -74,7 +74,7 @@ class Arguments:
             self.possible_flags += _other_readings(args)
         self.words, self._maybe_values = options.operands, options.maybe_values
         names_script = len(self.words) > 1 and self.words[0] in ("run", "run-script")
-        if names_script and self.program in PACKAGE_MANAGERS:
+        if names_script and self.program in (*PACKAGE_MANAGERS, "mise", "pdm"):
             self.words, self._maybe_values = self.words[1:], set()
 
     @staticmethod
