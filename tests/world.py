@@ -145,7 +145,7 @@ class World:
 
     def agent(self, prompt="Do the task.", **options):
         agent = Agent(self, **options)
-        agent.send("SessionStart", source="startup")
+        agent.start()
         agent.prompt(prompt)
         return agent
 
@@ -153,13 +153,23 @@ class World:
 class Agent:
     """Sends the events that the client would, and does what it is not denied."""
 
-    def __init__(self, world, *, policy_flag=None, **fields):
+    def __init__(self, world, *, policy_flag=None, is_recorded=False, **fields):
+        """With `is_recorded`, the client offers a file whose text it runs before each command."""
         self.world, self.policy_flag = world, policy_flag
         self.fields = {"session_id": str(uuid.uuid4()), "cwd": str(world.root), **fields}
         self.env = world.env | {"CLAUDE_PROJECT_DIR": str(world.root), "CLAUDECODE": "1"}
+        self.shell_file = world.base / f"{uuid.uuid4()}.sh" if is_recorded else None
+
+    def start(self, source="startup"):
+        env = self.env
+        if self.shell_file:
+            self.env = env | {"CLAUDE_ENV_FILE": str(self.shell_file)}
+        reply, self.env = self.send("SessionStart", source=source), env
+        return reply
 
     def subagent(self, name="helper", **fields):
         helper = Agent(self.world, **self.fields | {"agent_id": name, "agent_type": "x"} | fields)
+        helper.shell_file = self.shell_file
         helper.send("SubagentStart")
         return helper
 
@@ -209,9 +219,16 @@ class Agent:
         before = self.announce("Bash", command=command)
         if before.decision == "deny":
             return before
-        self.done = done = self.world.run(
-            ["bash", "-c", command], cwd=self.fields["cwd"], env=self.env
+        return self.finish(before, self.shell(command), **response)
+
+    def shell(self, command):
+        prelude = self.shell_file.read_text() if self.shell_file else ""
+        return self.world.run(
+            ["bash", "-c", prelude + command], cwd=self.fields["cwd"], env=self.env
         )
+
+    def finish(self, before, done, **response):
+        self.done = done
         if done.returncode:
             error = f"Exit code {done.returncode}\n{done.stdout}{done.stderr}"
             after = self.send("PostToolUseFailure", **self.call, error=error)

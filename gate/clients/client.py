@@ -24,6 +24,8 @@ class Client(Record):
     project_variable: str = ""  # it gives hooks the project's folder in this variable
     process_variable: str = ""  # it gives hooks the id of its own process in this variable
     shell_variable: str = ""  # it sets this variable for the agent's commands
+    # It gives SessionStart a file in this variable, and runs its text before each command.
+    shell_file_variable: str = ""
     # Settings files, relative to the project. `gate init` writes the first.
     project_files: tuple[str, ...] = ()
     has_own_hooks: bool = True  # False if its settings only decide which others' hooks it runs

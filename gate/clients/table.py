@@ -56,6 +56,7 @@ _ROWS = (
         project_variable="CLAUDE_PROJECT_DIR",
         process_variable="CLAUDE_PID",
         shell_variable="CLAUDECODE",
+        shell_file_variable="CLAUDE_ENV_FILE",
         project_files=(".claude/settings.json",),
         local_file=".claude/settings.local.json",
         user_folder=".claude",
@@ -248,6 +249,11 @@ def client_process(client: str, environ: Mapping[str, str]) -> int:
     """Return the id of the calling client's process, or 0 if it does not give one."""
     value = environ.get(CLIENTS.get(client, DEFAULT).process_variable, "")
     return int(value) if value.isdecimal() and len(value) < 10 else 0
+
+
+def shell_file(client: str, environ: Mapping[str, str]) -> str:
+    """Return the file whose text the client runs before each command, or "" if it has none."""
+    return environ.get(CLIENTS.get(client, DEFAULT).shell_file_variable, "")
 
 
 def weakening(client: str, path: str, before: bytes | None, after: bytes | None) -> str:

@@ -51,6 +51,7 @@ class Turn(Record):
     # Each tree's baseline in the turn that was handed back, for as long as its check stays red.
     handed_back: dict[str, str | None] = {}
     told: list[str] = []  # what `untested` says only once: its doubts, and what a commit lacks
+    slowed_tests: bool = False  # the agent's tests ran out of time while their lines were counted
     noticed: float = 0.0  # the user knows of the ledgers' notes up to this time
     notices: list[str] = []  # not yet shown
     # These begin again with each turn, unless the last one was cut short.
@@ -84,6 +85,7 @@ class Turn(Record):
     verdicts: dict[str, tuple[str, bool, str]] = {}  # the state and the answer of each judge
     # Red results of checks that stand until a file changes or the agent runs a command.
     red_checks: dict[str, dict[str, Any]] = {}
+    red_call: str = ""  # The same goes for a red run that was recorded in this call of the agent's.
     own_run: list[str] = []  # a check that the agent is running: the call, its name, tree and files
     running: list[str] = []  # the checks that gate is waiting for
 
@@ -123,7 +125,7 @@ def begin_turn(turn: Turn, prompt_id: str, now: float) -> None:
         del turn.failed_runs[: -_MOST_FAILED_RUNS // 2]
     turn.prompt_id, turn.is_open, turn.outcome, turn.detached = prompt_id, True, "", False
     turn.allowed, turn.skipped, turn.challenged, turn.running = [], [], [], []
-    turn.loops, turn.verdicts, turn.failing = {}, {}, {}
+    turn.loops, turn.verdicts, turn.failing, turn.red_call = {}, {}, {}, ""
     turn.red_checks, turn.resumed_from, turn.own_run, turn.said = {}, {}, [], []
 
 

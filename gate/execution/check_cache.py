@@ -9,9 +9,10 @@ from gate.engine.regressions import TestResults
 from gate.execution.own_code import environment_of
 from gate.policy import compiled
 from gate.record import Record
-from gate.rules.coverage import is_due
+from gate.rules.coverage import is_due, is_remembered
 from gate.tracking.turn_store import read_record
 from gate.workspace import artifacts
+from gate.workspace.files import remove
 from gate.workspace.store import id_of
 
 TYPE_CHECKING = False
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
     from gate.tracking.tree import Tree
     from gate.untested import CheckSeen
 
+OWN_RUNS = "own-runs"  # the document of the agent's recorded runs
 _MOST_RUNS = 3
 _KEY_FORM = "2:"
 # A change to one of these options makes what is remembered worthless.
@@ -61,6 +63,7 @@ def forget_passes(trees: Sequence[Tree]) -> None:
     """Something that no snapshot shows may have turned a check red."""
     for tree in trees:
         with tree.state:
+            remove(tree.state.path(f"{OWN_RUNS}.json"))
             if document := read_record(tree.state, "checks", _load):
                 forgotten = {name: each.but(green=None).stored() for name, each in document.items()}
                 tree.state.write("checks", forgotten)
@@ -87,7 +90,7 @@ class CheckCache:
 
     def is_green(self, snapshot: str) -> bool:
         check = self.check
-        if not (check.when != "always" if check.remember is None else check.remember):
+        if not is_remembered(check):
             return False
         changes = self.tree.changes(self.stored.green, snapshot)
         if changes is None or (changes and is_due(check, changes)):

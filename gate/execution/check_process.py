@@ -30,6 +30,7 @@ from gate.workspace.scratch import ScratchFolder
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from gate.execution.own_runs.offers import Offers
     from gate.execution.recording import Wanted
     from gate.policy.schema import Check
     from gate.runners.unrecorded import RecordedRun
@@ -48,6 +49,7 @@ class RunRequest(Record):
     wanted: Wanted | None = None
     # If this is set, the run is confined. It can then write only in its copy and in this folder.
     caches: str = ""
+    offers: Offers | None = None  # These runs of the agent's need not be repeated.
 
     @property
     def root(self) -> str:
@@ -119,6 +121,8 @@ class _CheckProcess:
         if request.copy:
             env["PYTHONDONTWRITEBYTECODE"] = "1"
         plan = self._plan(command, env)
+        if request.offers:
+            plan = request.offers.added_to(plan)
         write_probes(plan)
         limit = min(check.timeout, seconds)
         self.job = process.ProcessJob(plan.command, self.cwd, plan.env, limit, f"{scratch}/output")
@@ -196,6 +200,8 @@ class _CheckProcess:
         has_run = any(name not in optional or has_started(name, left) for name in self.runners)
         expects_report = bool(report or has_own_report or has_run)
         outcome = Outcome(ended.code, tail, report, expects_report, ended.seconds, self.job.timeout)
+        if self.request.offers:
+            outcome.was_replayed = self.request.offers.were_all_of(self.route, left)
         return outcome.but(recorded=self.recorder.read(self.reports)) if self.recorder else outcome
 
 
@@ -233,7 +239,8 @@ def attempt_all(requests: Sequence[RunRequest], deadline: float) -> list[Attempt
 
 def _steps(request: RunRequest) -> _Steps:
     check, flaky = request.check, None
-    if check.quick and (request.edited or not edited_file.takes_files(check.quick)):
+    has_quick = check.quick and (request.edited or not edited_file.takes_files(check.quick))
+    if check.quick and has_quick and not request.offers:
         quick = copy.copy(check)
         quick.run, quick.report = check.quick, "none" if check.report == "none" else "auto"
         first = yield from _in_batches(request.but(check=quick))
@@ -259,6 +266,7 @@ def _in_batches(request: RunRequest) -> _Steps:
 def _with_retries(request: RunRequest) -> _Steps:
     check, failed = request.check, []
     outcome = yield request
+    request = request.but(offers=None)
     # Counting lines slows a run, which must not be what turns it red.
     if request.wanted and request.wanted.watched and checks.has_slow_tests(outcome):
         request = request.but(wanted=None)

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from gate.engine.results import Checked
 from gate.errors import GateError, StateDamaged
-from gate.execution.check_cache import CheckCache
+from gate.execution.check_cache import OWN_RUNS, CheckCache
 from gate.execution.check_process import Attempted, RunRequest, attempt_all
 from gate.execution.judging import Judging, misses_deletion, red_key
 from gate.execution.own_code import borrowed_node_package
@@ -27,6 +27,7 @@ from gate.workspace.scratch import ScratchFolder
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from gate.execution.observing import Observer
+    from gate.execution.own_runs.offers import Offers
     from gate.policy.schema import Check
 
 _NO_OVERLAY = Overlay({}, {})
@@ -113,6 +114,7 @@ class _CheckRun:
                 return self._without_files()
             if known := self._if_enough(self._remembered()) or self._refused():
                 return known
+            self.request.offers = self._offers()
             if self.request.copy:
                 make_copy(tree, folder, self.overlay.versions, self.overlay.extra)
         except StateDamaged:
@@ -120,6 +122,15 @@ class _CheckRun:
         except GateError as error:
             return _not_run(checks.not_run(check, str(error)))
         return None
+
+    def _offers(self) -> Offers | None:
+        has_runs = os.path.exists(self.work.tree.state.path(f"{OWN_RUNS}.json"))
+        if not has_runs or self.options.by_hand or self.is_given:
+            return None
+        from gate.execution.own_runs.offers import offers_for
+
+        watched = self.request.wanted.watched if self.request.wanted else ()
+        return offers_for(self.work, self.check, self.turns.turn, watched)
 
     def _files(self) -> tuple[str, ...]:
         tree, check = self.work.tree, self.check
@@ -188,4 +199,4 @@ class _CheckRun:
             self.work, self.turns, self.cache, self.request, self.overlay, self.deadline,
             self.observer, self.at_end,
         )  # fmt: skip
-        return judging.judge(attempted, snapshot)
+        return judging.judge(attempted, snapshot).but(ran=not attempted.outcome.was_replayed)

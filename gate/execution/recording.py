@@ -23,6 +23,7 @@ from gate.runners.unrecorded import (
     recorded_languages,
     recorder_of,
 )
+from gate.settings.files import FileTree
 from gate.tracking.tree import Tree
 from gate.untested import WatchedFile
 from gate.workspace.files import names_in, read_bytes
@@ -41,6 +42,19 @@ class Wanted(Record):
     chosen: Mapping[str, Sequence[str]] | None = None
 
 
+def _of_language(watched: Sequence[WatchedFile], language: Language) -> list[WatchedFile]:
+    return [each for each in watched if language_of(each.path) is language]
+
+
+def with_lines(
+    plan: Plan, language: Language, watched: Sequence[WatchedFile], root: str, files: FileTree
+) -> Plan:
+    recorded: Plan = recorder_of(language).record(
+        plan, _of_language(watched, language), root, files
+    )
+    return recorded
+
+
 class RunRecorder:
     def __init__(
         self, name: str, route: Route, wanted: Wanted, root: str, has_probes: bool
@@ -51,17 +65,13 @@ class RunRecorder:
         is_needed = has_probes and bool(wanted.watched or wanted.chosen)
         self.languages = recorded_languages(route) if is_needed else []
 
-    def _watched(self, language: Language) -> list[WatchedFile]:
-        return [each for each in self.wanted.watched if language_of(each.path) is language]
-
     def prepare(self, plan: Plan) -> Plan:
         """Even a language with no changed file gets its recorder, to see what its tests start."""
         for language in self.languages:
-            recorder = recorder_of(language)
-            plan = recorder.record(plan, self._watched(language), self.root, self.route.files)
+            plan = with_lines(plan, language, self.wanted.watched, self.root, self.route.files)
             chosen = (self.wanted.chosen or {}).items()
             if own := {path: names for path, names in chosen if language_of(path) is language}:
-                plan = recorder.choose(plan, own, self.root)
+                plan = recorder_of(language).choose(plan, own, self.root)
         return plan
 
     def read(self, scratch: str) -> RecordedRun:
@@ -69,7 +79,8 @@ class RunRecorder:
         for language in self.languages:
             names = (e for e in names_in(f"{scratch}/lines") if e.startswith(f"{language.name}."))
             left = {e: read_bytes(f"{scratch}/lines/{e}", _RECORD_LIMIT) or b"lost" for e in names}
-            recording = recorder_of(language).read(left, self._watched(language), self.route.files)
+            watched = _of_language(self.wanted.watched, language)
+            recording = recorder_of(language).read(left, watched, self.route.files)
             recording.scripts = [self._inside(each) for each in recording.scripts]
             found.recordings[language.name] = recording
             found.unrecorded += among_starts(recording.starts, self.root, self.route.files, locate)
@@ -90,7 +101,8 @@ class RunRecorder:
         steps = [each for each in self.route.tests if RUNNERS[each.runner].language is language]
         due = Counter(each.runner for each in steps if not each.condition)
         if recording.runs is not None:
-            return bool(self._watched(language)) and recording.runs < max(due.total(), 1)
+            is_needed = bool(_of_language(self.wanted.watched, language))
+            return is_needed and recording.runs < max(due.total(), 1)
         names = (re.fullmatch(r"(\w+)\.[\d-]+\.\w+", name) for name in names_in(scratch))
         seen = Counter(each[1] for each in names if each)
         return bool(due - seen) or (bool(steps) and not any(seen[e.runner] for e in steps))

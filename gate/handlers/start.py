@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import time
 
+from gate.clients.table import shell_file
 from gate.engine import briefing, directives
 from gate.engine.ledger import authors_of
 from gate.engine.turn import begin_turn, has_background_work, was_cut_short
+from gate.execution.own_runs import calls
 from gate.handlers.others import note_presence
 from gate.text import clip, redact
 from gate.tracking import prune
@@ -48,6 +50,8 @@ def session_start(session: Session) -> Verdict:
     notices = _take_over(session, ledger) if event.starts_afresh and ledger.held else ()
     session.take_baseline(tree)
     prune.prune_now_and_then(session.trees)
+    if clients_file := shell_file(event.client, project.environ):
+        calls.enter_shell(project, event.conversation, clients_file)
     return Verdict(notices=notices, context=briefing.brief(project.policy))
 
 
@@ -70,6 +74,7 @@ def _take_over(session: Session, ledger: Ledger) -> tuple[str, ...]:
 
 
 def session_end(session: Session) -> Verdict:
+    calls.close_calls(session.project, session.event.conversation)
     conversations.note_end(session.project.state, session.event.conversation)
     return Verdict()
 
@@ -130,7 +135,7 @@ def _go_on(session: Session) -> Verdict:
             for loop in turn.loops.values():
                 loop.since_call = 0
         if ends:
-            turn.red_checks = {}
+            turn.red_checks, turn.red_call = {}, ""
         for evidence in turn.evidence.values():
             if evidence.task and evidence.task in ends:
                 evidence.result = "passed" if ends[evidence.task] else "failed"
@@ -140,6 +145,7 @@ def _go_on(session: Session) -> Verdict:
 def _new_request(session: Session, text: str) -> Verdict:
     project, event = session.project, session.event
     note_presence(session)
+    calls.close_calls(project, event.conversation)
     notices = _take_in_changes(session)
     typed = directives.read(text, session.turn.scheduled)
     if typed.approve:

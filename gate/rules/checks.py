@@ -31,6 +31,7 @@ class Outcome(Record):
     seconds: float = 0.0
     limit: float = 0.0
     recorded: RecordedRun | None = None
+    was_replayed: bool = False  # The agent's own run stood for all of it.
 
     @property
     def failing(self) -> list[str]:

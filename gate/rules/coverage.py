@@ -96,3 +96,8 @@ class Coverage:
             return False
         location = paths.anchored(path, self.root)
         return any(paths.below(location, folder, self.ignore_case) for folder in self._held_out)
+
+
+def is_remembered(check: Check) -> bool:
+    """Whether a pass stands for as long as the files do."""
+    return check.when != "always" if check.remember is None else check.remember

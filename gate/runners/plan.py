@@ -48,6 +48,15 @@ class Plan(Record):
         options = f'{options} --require "{preload}"' if options else f'--require "{preload}"'
         return plan.but(env=self.env | {"NODE_OPTIONS": options})
 
+    def asking(self) -> Plan:
+        """Let the probes that it has ask gate what to do, as a runner starts."""
+        plan = self
+        if "python/gate_python_probe.py" in self.files:
+            plan = plan.with_probes("python", "gate_python_ask.py")
+        if "node_modules/gate_node_probe.cjs" in self.files:
+            plan = plan.with_probes("node_modules", "gate_node_ask.cjs")
+        return plan
+
     def with_launcher(self, program: str) -> Plan:
         """Put a script in front of a program that cannot load a probe."""
         if self.scratch[1:2] == ":" or "PATH" not in self.env:  # Windows runs no such script

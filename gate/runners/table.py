@@ -9,6 +9,7 @@ Each row has a module of the same name in `known/`, which is imported on first u
     LANDMARK                          a pattern for a line that every run prints
     OPTIONS                           what its flags and settings do to the set of tests
     settings(step, given, files)      the options of a command line with those of its files, if any
+    usual_tests(step, files)          the test files of a run with no paths, if that is sure
     default_command(folder)           the command for a folder with its tests, or else ""
 """
 
@@ -46,6 +47,11 @@ class Runner(Record):
     @property
     def records_lines(self) -> bool:
         return self.is_recorded and self.language.records_lines
+
+    @property
+    def asks_gate(self) -> bool:
+        """Its probe runs inside it, and so can record the agent's own run."""
+        return self.is_recorded and bool(self.language.interpreters)
 
     def module(self) -> ModuleType:
         return __import__(f"gate.runners.known.{self.name}", fromlist=["matches"])

@@ -21,6 +21,9 @@ class Vocabulary(Record):
     bundles: bool = True  # `-xq` means `-x -q`
     valued: str = ""  # flags that take a value, other than those of the fields below
     shown: str = ""  # these change only what is printed, so every mode leaves them free
+    aside: str = ""  # like `shown`, these flags cannot change a result
+    bails: str = ""  # flags that end a run at a failure
+    measures: str = ""  # flags that measure coverage, and so may hold it against a floor
     harmless: str = ""  # these run the same tests in another way
     stricter: str = ""  # adding one of these checks more
     selects: str = ""  # paths or patterns of the files to run

@@ -104,6 +104,16 @@ def _use(project: Project, attempt: Attempt) -> None:
     adopt(project, compiled.revive(attempt["policy"]), attempt["sources"])
 
 
+def use_stored(project: Project) -> bool:
+    """Set the policy that the last hook used, if there is one, whatever the file says now."""
+    stored: StoredPolicy | None = project.state.read("policy")
+    good = stored and stored["good"]
+    if not good or good["gate"] != __version__:
+        return False
+    _use(project, good)
+    return True
+
+
 def refresh(project: Project, look: Callable[[], Ledger], conversation: str = "") -> None:
     """Set the project's policy. `look` syncs the root's ledger, to learn who changed the file."""
     stored: StoredPolicy | None = project.state.read("policy")

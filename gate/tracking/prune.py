@@ -12,6 +12,7 @@ from gate.tracking.redaction import scrubber
 from gate.tracking.turn_store import age_of, conversation_names, read_record, rewrite_turn
 from gate.workspace import journal, scan, snapshots
 from gate.workspace.files import names_in, remove, remove_folder
+from gate.workspace.state import CALLS
 from gate.workspace.store import FILE_NAME, ID_LENGTH
 
 TYPE_CHECKING = False
@@ -75,6 +76,7 @@ def prune(trees: Trees) -> None:
     saved = state.path("saved")
     old = [f"{saved}/{name}" for name in names_in(saved)]
     old = [folder for folder in old if age_of(folder) > KEEP_DAYS * DAY]
+    old += _old_calls(state.path(CALLS))
     old += [project.state_of(root).folder for root in removed]
     for name in names_in(project.state_home):
         folder = f"{project.state_home}/{name}"
@@ -85,6 +87,15 @@ def prune(trees: Trees) -> None:
                 old.append(folder)
     for folder in old:
         remove_folder(folder)
+
+
+def _old_calls(calls: str) -> Iterator[str]:
+    """A conversation that is cut off leaves its last call's records, which may hold secrets."""
+    for own in (f"{calls}/{name}" for name in names_in(calls)):
+        inside = (f"{own}/{name}" for name in names_in(own))
+        yield from (each for each in inside if os.path.isdir(each) and age_of(each) > DAY)
+        if age_of(own) > KEEP_DAYS * DAY:
+            yield own
 
 
 def _forget(ledger: Ledger, alive: set[str]) -> None:

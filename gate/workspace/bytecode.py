@@ -4,10 +4,14 @@ from __future__ import annotations
 
 import contextlib
 import os
+import struct
 from collections.abc import Iterable
 
 from gate.workspace import system
-from gate.workspace.files import names_in
+from gate.workspace.files import names_in, read_bytes
+
+# Python compares bytecode with this flag with no source at all.
+_UNCHECKED = b"\1"
 
 
 def drop_doubtful(root: str, files: Iterable[str], vouched_until: float) -> None:
@@ -27,14 +31,18 @@ def drop_doubtful(root: str, files: Iterable[str], vouched_until: float) -> None
 
 
 def is_stale(root: str, path: str) -> bool:
-    """Whether the file has bytecode that is no newer than it is."""
+    """Whether Python would use bytecode of the file's that is no newer than the file is."""
     if not path.endswith(".py"):
         return False
     folder, name = os.path.split(f"{root}/{path}")
     for cached in names_in(f"{folder}/__pycache__"):
+        if cached.partition(".")[0] != name.partition(".")[0]:
+            continue
         with contextlib.suppress(OSError):
-            written = system.lstat(f"{folder}/__pycache__/{cached}").st_ctime
-            is_its_own = cached.partition(".")[0] == name.partition(".")[0]
-            if is_its_own and written <= system.lstat(f"{root}/{path}").st_ctime:
+            location, source = f"{folder}/__pycache__/{cached}", os.stat(f"{root}/{path}")
+            head = (read_bytes(location) or b"")[4:16]
+            is_used = head == struct.pack("<3L", 0, int(source.st_mtime) % 2**32, source.st_size)
+            is_older = system.lstat(location).st_ctime <= system.lstat(f"{root}/{path}").st_ctime
+            if head[:1] == _UNCHECKED or (is_used and is_older):
                 return True
     return False

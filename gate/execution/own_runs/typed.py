@@ -1,7 +1,4 @@
-"""Counts the agent's own green run of a check, so that the user does not wait for it twice.
-
-In any doubt the run is not counted, and the check runs at Stop as usual.
-"""
+"""Notices a call in which the agent typed a check's very command, and passes on how it ended."""
 
 from __future__ import annotations
 
@@ -13,6 +10,7 @@ from gate.rules import edited_file
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from gate.execution.own_runs.ending import RecordedCall
     from gate.policy.schema import Check
     from gate.tracking.calls.reach import Reach
     from gate.tracking.tree import Trees
@@ -47,11 +45,17 @@ def note_start(reach: Reach, trees: Trees, turns: TurnStore) -> None:
             return
 
 
-def note_end(reach: Reach, trees: Trees, turns: TurnStore) -> None:
-    (_, name, root, snapshot), call = turns.turn.own_run, reach.call
-    with turns as turn:
-        turn.own_run = []
-    if call.succeeded and not call.task and (check := trees.project.policy.checks.get(name)):
+def note_end(reach: Reach, trees: Trees, turns: TurnStore, recorded: RecordedCall | None) -> None:
+    """A record shows more than the text does, so the text counts only where there is none."""
+    call, check, root, snapshot = reach.call, None, "", ""
+    if turns.turn.own_run[:1] == [reach.id]:
+        _, name, root, snapshot = turns.turn.own_run
+        check = trees.project.policy.checks.get(name) if call.succeeded and not call.task else None
+        with turns as turn:
+            turn.own_run = []
+    if recorded:
+        recorded.keep(turns, check.name if check else "")
+    elif check:
         from gate.execution.own_runs.printed import count_if_proven
 
-        count_if_proven(trees.at(root), turn, check, snapshot, call.output)
+        count_if_proven(trees.at(root), turns.turn, check, snapshot, call.output)

@@ -12,6 +12,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from gate.engine.ledger import Ledger
     from gate.event import Call
+    from gate.execution.own_runs.ending import RecordedCall
     from gate.handlers.session import Session
     from gate.tracking.tree import Tree
     from gate.verdict import FailedRun, Finding
@@ -38,18 +39,20 @@ def after_call(session: Session, call: Call) -> Verdict:
                 note_made(tree, reach.conversation, edits, as_announced=not ran)
         findings += _close(session, reach)
     failure = None
+    recorded = _recorded_runs(session, reach) if call.kind == "shell" and reach.may_write else None
     if call.kind == "shell" and (call.task or policy.claims or policy.judges or reach.may_write):
         from gate.tracking.calls.command_log import record_command
 
-        failure = record_command(reach, session.trees, session.turns)
-    if policy.checks and _casts_doubt_on_passes(reach, failure):
+        red_runs = recorded.red_runs() if recorded else None
+        failure = record_command(reach, session.trees, session.turns, red_runs)
+    if policy.checks and _casts_doubt_on_passes(reach, failure, is_recorded=bool(recorded)):
         from gate.execution.check_cache import forget_passes
 
         forget_passes(session.turn_trees())
-    if session.turn.own_run[:1] == [reach.id]:
+    if recorded or session.turn.own_run[:1] == [reach.id]:
         from gate.execution.own_runs.typed import note_end
 
-        note_end(reach, session.trees, session.turns)
+        note_end(reach, session.trees, session.turns, recorded)
     if not findings:
         return Verdict(ran=ran)
     from gate.engine import decide
@@ -66,7 +69,20 @@ def after_call(session: Session, call: Call) -> Verdict:
     return decide.on_call(policy, findings, "block", [advice]).but(ran=ran)
 
 
-def _casts_doubt_on_passes(reach: Reach, failure: FailedRun | None) -> bool:
+def _recorded_runs(session: Session, reach: Reach) -> RecordedCall | None:
+    from gate.execution.own_runs import calls
+
+    folder = calls.folder_of(session.project, reach.conversation, reach.id)
+    if not os.path.isdir(folder):
+        return None
+    from gate.execution.own_runs.ending import RecordedCall
+
+    recorded = RecordedCall(folder, reach, session.trees)
+    calls.close_calls(session.project, reach.conversation)
+    return recorded if recorded.ended else None
+
+
+def _casts_doubt_on_passes(reach: Reach, failure: FailedRun | None, *, is_recorded: bool) -> bool:
     """Say whether the call changed an installed package, or ran tests that may have failed."""
     writes = reach.analysis.writes if reach.analysis else ()
     locations = [*(location for _, location, _ in reach.edits), *(each.path for each in writes)]
@@ -80,7 +96,7 @@ def _casts_doubt_on_passes(reach: Reach, failure: FailedRun | None) -> bool:
         return bool(failure and failure.tests)
     if failure or not reach.call.succeeded:
         return True
-    if reach.shows_status or reach.call.task:
+    if reach.shows_status or reach.call.task or is_recorded:
         return False
     from gate.runners.results.output import summary_verdict
 

@@ -24,10 +24,10 @@ def before_call(session: Session, call: Call) -> Verdict:
     reach = Reach(session.trees, session.event, call, session.started)
     findings = [*_on_files(session, reach), *_on_call(session, reach)]
     findings = [finding for finding in findings if heeds(session.turn, finding)]
-    if call.kind in ("shell", "opaque") and session.turn.red_checks:
+    if call.kind in ("shell", "opaque") and (session.turn.red_checks or session.turn.red_call):
         # The command may mend something outside the files, such as a stopped database.
         with session.turns as turn:
-            turn.red_checks = {}
+            turn.red_checks, turn.red_call = {}, ""
     ran: tuple[str, ...] = ()
     has_gates = any(check.before for check in policy.checks.values())
     if reach.analysis and has_gates and not any(f.action == "deny" for f in findings):
@@ -54,6 +54,8 @@ def before_call(session: Session, call: Call) -> Verdict:
         from gate.execution.own_runs.typed import note_start
 
         note_start(reach, session.trees, session.turns)
+    if call.kind == "shell":
+        _record_tests(session, reach, goes_ahead)
     _remember(session, reach, [tree.root for tree in trees], goes_ahead)
     return verdict
 
@@ -70,6 +72,14 @@ def _open(session: Session, reach: Reach, asked: list[Finding]) -> None:
                 (f.path, f.change.full_name, f.change.key) for f in asked if f.change
             ]
             sync(tree, Occasion(session.turn, opens=record, abandons=session.own_calls()))
+
+
+def _record_tests(session: Session, reach: Reach, goes_ahead: bool) -> None:
+    from gate.execution.own_runs import calls
+
+    calls.close_calls(session.project, reach.conversation)
+    if goes_ahead and session.project.policy.checks:
+        calls.open_call(session.tree_here, reach)
 
 
 def _note_edits(reach: Reach) -> None:

@@ -30,6 +30,8 @@ _TEST_RUNNER = r"""(?m)^\s*TEST_RUNNER\s*=\s*["']?([\w.]+)"""
 OPTIONS = Vocabulary(
     valued="-v --verbosity --settings --testrunner -t --top-level-directory --durations",
     shown="-v --verbosity --no-color --force-color --timing --durations",
+    aside="-b --buffer --noinput --no-input",
+    bails="--failfast",
     harmless="PATH=test -b --buffer --failfast --keepdb --noinput --no-input --parallel --shuffle "
     "-r --reverse",
     selects="-p --pattern",

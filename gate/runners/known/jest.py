@@ -34,6 +34,9 @@ OPTIONS = Vocabulary(
     valued="-w --maxWorkers --reporters --outputFile --env --testTimeout --coverageDirectory",
     shown="verbose displayName collectCoverage collectCoverageFrom coverageDirectory "
     "coverageReporters coverageProvider",
+    aside="silent colors no-colors noStackTrace watchAll=false passWithNoTests",
+    bails="bail",
+    measures="coverage collectCoverage collectCoverageFrom",
     harmless="coverage coveragePathIgnorePatterns reporters* json outputFile silent colors bail "
     "-i runInBand -w maxWorkers cache* no-cache watch* notify* detectOpenHandles logHeapUsage "
     "slowTestThreshold testEnvironment=node",

@@ -32,6 +32,8 @@ OPTIONS = Vocabulary(
     valued="-R --reporter -O --reporter-option -t --timeout -s --slow -u --ui -j --jobs --retries "
     "--extension -n --node-option",
     shown="-R reporter -O reporter-option* -c color colors diff inline-diffs full-trace -s slow",
+    aside="-C no-color no-colors",
+    bails="-b bail",
     harmless="-b bail exit -p parallel -j jobs watch-* sort $schema",
     stricter="check-leaks forbid-only forbid-pending fail-zero",
     selects="spec",

@@ -14,8 +14,8 @@ from gate.runners.results.builder import MOST_DETAILED, MOST_TESTS, Tally, keep,
 from gate.runners.results.tracebacks import (
     python_account,
 )
-from gate.runners.table import PYTEST_CONFIGS
-from gate.runners.vocabulary import PATH, Vocabulary
+from gate.runners.table import PYTEST_CONFIGS, is_test_file
+from gate.runners.vocabulary import PATH, Vocabulary, is_among
 from gate.settings.values import dig, table
 
 TYPE_CHECKING = False
@@ -45,6 +45,10 @@ OPTIONS = Vocabulary(
     "--override-ini",
     shown="markers log_cli* log_file* junit_* console_output_style cache_dir verbosity_* "
     "-v -q -r -l --verbose --quiet --showlocals --tb --color --durations",
+    aside="-s --capture --no-header --no-summary --disable-warnings --disable-pytest-warnings "
+    "--show-capture --durations-min --junitxml --junit-xml --cov-report -p=no:cacheprovider",
+    bails="-x --exitfirst --maxfail",
+    measures="--cov --cov-branch",
     harmless="minversion required_plugins unused.* log_* -s -x -n --capture --maxfail --dist "
     "--junitxml --junit-xml --basetemp --cov --cov-report --cov-config --cov-branch "
     "--cov-append --no-header "
@@ -91,6 +95,26 @@ def settings(step: Step, given: RunOptions, files: FileTree) -> RunOptions:
             break
     overrides = (each.partition("=") for each in given.values("-o --override-ini"))
     return given.with_settings({key: split_words(value) for key, _, value in overrides})
+
+
+def usual_tests(step: Step, files: FileTree) -> list[str]:
+    """The test files of a run with no paths. None if settings or plugins may bring in others."""
+    options = settings(step.but(args=()), RunOptions(OPTIONS, step.folder), files)
+    places = [joined(step.folder, each) for each in options.values("testpaths")]
+    places = places or [step.folder]
+    inside = [path for path in files.paths() if any(below(path, each) for each in places)]
+    tests = [path for path in inside if is_test_file(path, "pytest")]
+    options = options.with_flags(step.args)
+    is_plain = f"{PATH} testpaths filterwarnings strict* xfail_strict {OPTIONS.harmless} cov* -W"
+    has_others = not all(is_among(is_plain, *option) for option in options.settings)
+    # Below the top, a file of settings would be the one in force for a run of its folder.
+    for path in files.paths():
+        folder, name = posixpath.split(path)
+        if name == "conftest.py":
+            has_others |= bool(re.search("collect(?!ions)", files.text(path)))
+        elif name in PYTEST_CONFIGS and folder != step.folder:
+            has_others |= any(below(each, folder) for each in tests)
+    return [] if has_others else tests
 
 
 def folders_named(places: list[str], start: str, files: FileTree) -> list[str]:

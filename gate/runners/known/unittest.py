@@ -34,6 +34,8 @@ _SKIP = r"\S.* \.\.\. (?:skipped .*|expected failure)$"
 OPTIONS = Vocabulary(
     valued="-t --top-level-directory --durations",
     shown="-v -q --verbose --quiet --locals --durations",
+    aside="-b --buffer PATH=discover",
+    bails="-f --failfast",
     harmless="-b -f -c --buffer --failfast --catch PATH=discover",
     selects="-s --start-directory -p --pattern",
     filters="-k",

@@ -28,7 +28,11 @@ _TELLING = (
 )
 
 OPTIONS = Vocabulary(
-    valued="--reporter --outputFile --environment --pool --maxWorkers --testTimeout --project",
+    valued="--reporter --outputFile --environment --pool --maxWorkers --testTimeout --project "
+    "--bail",
+    aside="PATH=run run watch=false no-watch reporter silent color no-color passWithNoTests",
+    bails="bail",
+    measures="coverage coverage.enabled",
     harmless="PATH=run run watch reporter* outputFile* silent color name bail pool* maxWorkers "
     "minWorkers fileParallelism cache* slowTestThreshold environment=node globals=true coverage "
     "coverage.enabled coverage.provider coverage.report* coverage.include coverage.exclude "

@@ -30,8 +30,10 @@ function record(run, { type, testFile = "ava", title, err, skip, todo, knownFail
   else if (type in BROKEN) run.record(testFile, [], "failed", `${BROKEN[type]}\n${describeError(err)}`);
 }
 
+const isStart = (script) => /\/ava(\/entrypoints\/cli\.m?js)?$/.test(script);
+
 module.exports = ({ script, chosen, hide, begin, recordLines }) => {
-  if (!/\/ava(\/entrypoints\/cli\.m?js)?$/.test(script)) return;
+  if (!isStart(script)) return;
   hide();
   recordLines({ inDetail: false, workers: /\/ava\/lib\/worker\// });
   if (chosen) process.argv.splice(2, 0, ...chosen.map((each) => path.relative("", each)));
@@ -50,3 +52,4 @@ module.exports = ({ script, chosen, hide, begin, recordLines }) => {
     process.on("exit", () => run.end(Boolean(stats) && stats.remainingTests === 0));
   }, () => {});
 };
+module.exports.isStart = isStart;

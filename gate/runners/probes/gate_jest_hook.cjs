@@ -38,3 +38,4 @@ module.exports = ({ chosen, begin, recordLines }) => {
     return { ...loaded, runCLI };
   };
 };
+module.exports.isStart = (script) => /\/jest(\.js)?$/.test(script);

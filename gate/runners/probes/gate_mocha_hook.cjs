@@ -23,8 +23,10 @@ function keepChosen(root, chosen) {
   root.tests = root.tests.filter(isChosen);
 }
 
+const isStart = (script) => /\/(_?mocha(\.js)?|mocha\/lib\/cli\/cli\.c?js)$/.test(script);
+
 module.exports = ({ script, chosen, begin, recordLines }) => {
-  if (!/\/(_?mocha(\.js)?|mocha\/lib\/cli\/cli\.c?js)$/.test(script)) return;
+  if (!isStart(script)) return;
   const env = { ...process.env };
   const run = begin("mocha");
   recordLines({ workers: /\/mocha\/lib\/nodejs\/worker\./ });
@@ -49,3 +51,4 @@ module.exports = ({ script, chosen, begin, recordLines }) => {
     return emit.call(this, event, ...details);
   };
 };
+module.exports.isStart = isStart;

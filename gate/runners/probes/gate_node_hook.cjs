@@ -31,15 +31,18 @@ function noteExit(script, scratch) {
   };
 }
 
+const isStart = () => process.execArgv.includes("--test") && !process.env.NODE_TEST_CONTEXT;
+
 module.exports = ({ script, scratch, chosen, hide, fileFor, recordLines }) => {
   if (process.env.NODE_TEST_CONTEXT) {
     hide();
     if (chosen && !chosen.includes(script)) process.exit(0);
     noteExit(script, scratch);
-  } else if (process.execArgv.includes("--test") && require("worker_threads").isMainThread) {
+  } else if (isStart() && require("worker_threads").isMainThread) {
     const options = process.execArgv.join(" ");
     if (/test-isolation[= ]none/.test(options)) hide();
     if (/test-isolation[= ]none|test-global-setup/.test(options)) recordLines();
     copyOutput(fileFor("node", "out"));
   }
 };
+module.exports.isStart = isStart;

@@ -94,7 +94,7 @@ function countWithFiles(tally, folder) {
 }
 
 // Returns a function that ends the record. Until it has been called, the record proves nothing.
-function count(record, changed, { inDetail }) {
+function count(record, changed, { inDetail, atVeryEnd }) {
   const tally = require("./gate_node_scripts.cjs")(record, changed);
   const folder = process.env.NODE_V8_COVERAGE;
   record.note("lost");
@@ -108,27 +108,13 @@ function count(record, changed, { inDetail }) {
       record.note("found");
     } catch {} // The record then stays open.
   }
-  // The project's own listeners come first, as they may run its code too.
-  const { emit } = process;
-  process.emit = function (event, ...details) {
-    try {
-      return emit.call(this, event, ...details);
-    } finally {
-      if (event === "exit" && this === process && process._exiting) end();
-    }
-  };
-  // A listener that calls `process.exit` ends the process at once.
-  const { reallyExit } = process;
-  process.reallyExit = function (...details) {
-    end();
-    return reallyExit.apply(this, details);
-  };
+  atVeryEnd(end);
   return end;
 }
 
 // Returns a function that starts the record. A runner's own process seldom runs the project's code,
 // so there it is enough, and far cheaper, to know which functions were called.
-module.exports = ({ folder, preload }) => {
+module.exports = ({ folder, preload, atVeryEnd }) => {
   const record = openRecord(folder);
   const changed = JSON.parse(readFileSync(path.join(folder, "javascript.json"), "utf8"));
   let hasStarted = false;
@@ -138,7 +124,7 @@ module.exports = ({ folder, preload }) => {
     const children = require("./gate_node_children.cjs");
     children.watch(record, { workers, helpers, preload, waitsForCounts: changed.length > 0 });
     try {
-      const end = changed.length ? count(record, changed, { inDetail }) : () => {};
+      const end = changed.length ? count(record, changed, { inDetail, atVeryEnd }) : () => {};
       if (isWorker) children.endWhenAsked(end);
       if (isWorker) record.note("found");
     } catch {

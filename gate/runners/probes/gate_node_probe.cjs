@@ -3,8 +3,10 @@
 "use strict";
 const fs = require("fs");
 const path = require("path");
+const { isMainThread } = require("worker_threads");
 
 const WANTED = "GATE_RUNNERS";
+const ASK = "GATE_ASK";
 const MOST_TEXT = 20000;
 const scratch = path.dirname(__dirname);
 const slashed = (file) => file.split(path.sep).join("/");
@@ -12,7 +14,7 @@ const fileFor = (runner, ending) => path.join(scratch, `${runner}.${Date.now()}-
 const preload = `--require "${slashed(__filename)}"`;
 const folder = path.join(scratch, "lines");
 const wantsLines = fs.existsSync(path.join(folder, "javascript.json"));
-const recordLines = wantsLines ? require("./gate_node_lines.cjs")({ folder, preload }) : () => {};
+const recordLines = wantsLines ? require("./gate_node_lines.cjs")({ folder, preload, atVeryEnd }) : () => {};
 const chosenFile = path.join(scratch, "chosen.json");
 // If only some tests are to run, these are their files.
 const chosen = fs.existsSync(chosenFile) ? Object.keys(JSON.parse(fs.readFileSync(chosenFile, "utf8"))) : null;
@@ -21,6 +23,7 @@ const chosen = fs.existsSync(chosenFile) ? Object.keys(JSON.parse(fs.readFileSyn
 function hide() {
   const set = (name, value) => (value ? (process.env[name] = value) : delete process.env[name]);
   delete process.env[WANTED];
+  delete process.env[ASK];
   delete process.env.GATE_WORKER;
   for (const name of ["PYTHONPATH", "PATH"]) {
     const entries = (process.env[name] || "").split(path.delimiter);
@@ -55,16 +58,53 @@ function begin(runner) {
   };
 }
 
+// Calls `end` with the exit status. The project's own listeners come first, as they may change it.
+function atVeryEnd(end) {
+  const { emit, reallyExit } = process;
+  process.emit = function (event, ...details) {
+    try {
+      return emit.call(this, event, ...details);
+    } finally {
+      if (event === "exit" && this === process && process._exiting) end(process.exitCode);
+    }
+  };
+  // A listener that calls `process.exit` ends the process at once.
+  process.reallyExit = function (status) {
+    end(status);
+    return reallyExit.call(this, status);
+  };
+}
+
+// The probes in the agent's shell record nothing themselves. gate names others that do.
+function askGate(runner, isEntry) {
+  const { ask, noteEnd } = require("./gate_node_ask.cjs");
+  const { [ASK]: asked, ...before } = process.env;
+  hide();
+  const answer = asked ? ask(asked, runner) : {};
+  if ("status" in answer) process.exit(answer.status);
+  Object.assign(process.env, isEntry ? answer.env : before);
+  if (answer.scratch) {
+    require(path.join(answer.scratch, "node_modules", path.basename(__filename)));
+    atVeryEnd((status) => noteEnd(answer.scratch, status));
+  }
+}
+
+function record(hooks) {
+  if (process.env.GATE_WORKER) {
+    hide();
+    recordLines({ isWorker: true });
+  }
+  for (const hook of hooks) hook({ script, scratch, chosen, wantsLines, hide, begin, fileFor, recordLines });
+  // Package managers, linters and compilers run none of the project's code, and counting slows them.
+  const isTool = /\/node_modules\/|\/(npm|npx|pnpm|yarn[^/]*|corepack)$/.test(script) || process.execArgv.includes("--test");
+  if (runners !== undefined && !isTool && isMainThread) recordLines();
+}
+
 const script = slashed(process.argv[1] || "");
 const runners = process.env[WANTED];
-if (process.env.GATE_WORKER) {
-  hide();
-  recordLines({ isWorker: true });
-}
-for (const runner of (runners || "").split(",")) {
-  const probe = path.join(__dirname, `gate_${runner}_hook.cjs`);
-  if (fs.existsSync(probe)) require(probe)({ script, scratch, chosen, wantsLines, hide, begin, fileFor, recordLines });
-}
-// Package managers, linters and compilers run none of the project's code, and counting slows them.
-const isTool = /\/node_modules\/|\/(npm|npx|pnpm|yarn[^/]*|corepack)$/.test(script) || process.execArgv.includes("--test");
-if (runners !== undefined && !isTool && require("worker_threads").isMainThread) recordLines();
+const hookOf = (runner) => path.join(__dirname, `gate_${runner}_hook.cjs`);
+const expected = (runners || "").split(",").filter((runner) => fs.existsSync(hookOf(runner)));
+const isEntry = fs.existsSync(path.join(scratch, "entry"));
+const started = isMainThread && expected.find((runner) => require(hookOf(runner)).isStart(script));
+if (started && (isEntry || process.env[ASK])) askGate(started, isEntry);
+if (!isEntry) record(expected.map((runner) => require(hookOf(runner))));

@@ -34,7 +34,7 @@ def pytest_load_initial_conftests(early_config: Any) -> Generator[None, Any, Non
         return
     recorder = Recorder(early_config, hidden)
     early_config.pluginmanager.register(recorder)
-    early_config.add_cleanup(lambda: recorder.run.end(recorder.finished))
+    early_config.add_cleanup(recorder.end)
     outcome = yield
     error = outcome.excinfo and outcome.excinfo[1]
     if type(error).__name__ == "ConftestImportFailure":
@@ -114,6 +114,7 @@ class Recorder:
         self.hidden = hidden
         self.finished = False
         self.interrupted = False
+        self.session: Any = None
 
     @pytest.hookimpl(optionalhook=True)
     def pytest_xdist_setupnodes(self) -> None:
@@ -135,6 +136,11 @@ class Recorder:
     def pytest_sessionfinish(self, session: Any, exitstatus: int) -> None:
         stopped = self.interrupted or session.shouldfail or session.shouldstop
         self.finished = not stopped and exitstatus in (0, 1, 5)  # passed, failed, no tests
+        self.session = session
+
+    def end(self) -> None:
+        """A plugin may still change the status after the session has finished."""
+        self.run.end(self.finished, int(self.session.exitstatus) if self.session else 1)
 
     def record(self, report: Any) -> None:
         file, separator, name = report.nodeid.partition("::")

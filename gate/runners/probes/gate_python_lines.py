@@ -93,6 +93,8 @@ def watch_events(recorder: Recorder) -> None:
 
     def on_popen(program: Any, words: Any, cwd: Any, env: Any) -> None:
         process = sys._getframe(2).f_locals["self"]
+        if str(words[-1]).endswith("/gate_ask.sh"):
+            return
         if isinstance(words, str):  # Windows has joined them already.
             words = process.args
         recorder.note_start(words, env, cwd)

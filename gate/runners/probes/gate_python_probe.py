@@ -16,12 +16,20 @@ if TYPE_CHECKING:
     from typing import Any
 
 WANTED = "GATE_RUNNERS"
+ASK = "GATE_ASK"
 RUNNERS = os.environ.get(WANTED, "").split(",")
 PYTEST_PROBE = "gate_pytest_probe"
 STANDARD_LIBRARY = dirname(os.__file__) + os.sep
 FRAME = r'(?m)^(?:[ |]*File "(.+)", line (\d+)|(\S.*?\.py):(\d+):)'
 MOST_TEXT = 20_000
+# A runner has not yet loaded any of the project's tests when it imports one of these.
+FIRST_IMPORTS = {
+    "pytest": "pytest",
+    "unittest.main": "unittest",
+    "django.core.management": "django",
+}
 folder = ""  # of the probes, within the scratch folder
+note_status: Any = None  # This takes the runner's exit status, if gate has asked for it.
 
 
 def start(sitecustomize: str) -> None:
@@ -29,9 +37,7 @@ def start(sitecustomize: str) -> None:
     folder = dirname(abspath(sitecustomize))
     sys.path[:] = [entry for entry in sys.path if abspath(entry) != folder]
     sys.meta_path.insert(0, Watcher())
-    lines = join(dirname(folder), "lines")
-    if isfile(join(lines, "python.json")):
-        load("gate_python_lines", {})["start"](lines, folder, lambda name: load(name, {}))
+    record_lines()
     # The project may have a `sitecustomize` too, which gate's has hidden.
     ours = sys.modules.pop("sitecustomize")
     try:
@@ -43,6 +49,33 @@ def start(sitecustomize: str) -> None:
         sys.modules.setdefault("sitecustomize", ours)
 
 
+def record_lines() -> None:
+    lines = join(dirname(folder), "lines")
+    if isfile(join(lines, "python.json")):
+        load("gate_python_lines", {})["start"](lines, folder, lambda name: load(name, {}))
+
+
+def ask_gate(runner: str) -> None:
+    """The probes in the agent's shell record nothing themselves. gate names others that do."""
+    global folder, note_status
+    asking, script = load("gate_python_ask", {}), os.environ.get(ASK)
+    args, is_entry = asking["arguments"](runner), isfile(join(dirname(folder), "entry"))
+    if args is None and not is_entry:
+        return
+    hidden = hide()
+    answer = asking["ask"](script, runner, args) if script and args is not None else {}
+    if "status" in answer:
+        os._exit(answer["status"])
+    if not is_entry:
+        os.environ.update({name: value for name, value in hidden.items() if name != ASK})
+    elif answer:
+        scratch, path = answer["scratch"], (os.getcwd(), asking["imports_from_folder"]())
+        folder = join(scratch, "python")
+        note_status = lambda status: asking["note_end"](scratch, status, *path)  # noqa: E731
+        os.environ.update(answer["env"])
+        record_lines()
+
+
 class Watcher:
     """An import finder that notices runners as they are imported, and loads the other probes."""
 
@@ -51,6 +84,9 @@ class Watcher:
             from importlib.machinery import ModuleSpec
 
             return ModuleSpec(name, self)  # type: ignore[arg-type]
+        is_first = WANTED in os.environ and FIRST_IMPORTS.get(name) in RUNNERS
+        if is_first and isfile(join(folder, "gate_python_ask.py")):
+            ask_gate(FIRST_IMPORTS[name])
         if WANTED not in os.environ:
             return None
         if name == "pytest" and "pytest" in RUNNERS and sys.argv[:1] == ["-m"]:
@@ -103,7 +139,8 @@ def follow_subprocesses() -> None:
         if env := named.get("env"):
             entries = [folder, *filter(None, env.get("PYTHONPATH", "").split(os.pathsep))]
             path = os.pathsep.join(dict.fromkeys(entries))
-            named["env"] = {**env, "PYTHONPATH": path, WANTED: ",".join(RUNNERS)}
+            own = {name: os.environ[name] for name in (WANTED, ASK) if name in os.environ}
+            named["env"] = {**env, "PYTHONPATH": path, **own}
         start_process(*args, **named)
 
     Popen.__init__ = start_with_probe  # type: ignore[method-assign]
@@ -113,6 +150,7 @@ def hide() -> dict[str, str]:
     """Take gate out of the environment, so that no test sees it. Returns what would put it back."""
     scratch, before = dirname(folder), dict(os.environ)
     os.environ.pop(WANTED, None)
+    os.environ.pop(ASK, None)
     for name in ("PYTHONPATH", "PATH"):
         _remove(name, os.pathsep, lambda entry: dirname(normpath(entry)) == scratch)
     _remove("PYTEST_PLUGINS", ",", PYTEST_PROBE.__eq__)
@@ -199,6 +237,11 @@ class Run(Project):
                 return {"place": f"{file}:{line}", "source": source}
         return {}
 
-    def end(self, finished: bool) -> None:
+    def end(self, finished: bool, status: int) -> None:
         self.file.write(self.dumps({"finished": finished}) + "\n")
         self.file.close()
+        if note_status:
+            try:  # noqa: SIM105
+                note_status(status)
+            except Exception:  # The run must end as it would without gate, and then proves nothing.
+                pass

@@ -31,17 +31,17 @@ def watch(runner: str, begun: Run | None = None) -> None:
         run = waiting.pop() if waiting else Run(runner)
         if chosen := chosen_tests():
             keep_chosen(run, suite, chosen)
-        make_result, finished = self._makeResult, False
+        make_result, finished, status = self._makeResult, False, 1
         self._makeResult = lambda: watch_result(run, make_result())
         text_runner.run = run_tests  # a run that a test starts is not recorded
         try:
             result = run_tests(self, suite)
-            finished = not result.shouldStop
+            finished, status = not result.shouldStop, int(not result.wasSuccessful())
             return result
         finally:
             text_runner.run = run_and_record
             del self._makeResult
-            run.end(finished)
+            run.end(finished, status)
 
     def skip_and_remember(name: str, skip: BaseException, *rest: Any) -> Any:
         suite = skip_module(name, skip, *rest)

@@ -72,8 +72,10 @@ async function watchForStart(script, join) {
   before(BaseSequencer.prototype, "sort", (sequencer) => join(sequencer.ctx));
 }
 
+const isStart = (script) => /\/vitest(\.mjs)?$/.test(script) && !/^(list|bench|init|--version)$/.test(process.argv[2]);
+
 module.exports = ({ script, chosen, wantsLines, begin, recordLines }) => {
-  if (!/\/vitest(\.mjs)?$/.test(script) || /^(list|bench|init|--version)$/.test(process.argv[2])) return;
+  if (!isStart(script)) return;
   const run = begin("vitest");
   recordLines({
     inDetail: false,
@@ -96,3 +98,4 @@ module.exports = ({ script, chosen, wantsLines, begin, recordLines }) => {
     if (!hasJoined) run.cancel(); // gate then reads vitest's text
   });
 };
+module.exports.isStart = isStart;

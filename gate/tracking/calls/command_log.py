@@ -28,11 +28,17 @@ def as_kept(text: str, scrub: Callable[[str], str], limit: int = _OUTPUT_LIMIT) 
     return clip(redact(plain(clip(scrub(text), 4 * _OUTPUT_LIMIT))), limit)
 
 
-def record_command(reach: Reach, trees: Trees, turns: TurnStore) -> FailedRun | None:
-    """Returns the failure that the command showed, if any."""
+def record_command(
+    reach: Reach, trees: Trees, turns: TurnStore, red_runs: list[FailedRun] | None
+) -> FailedRun | None:
+    """Returns the failure that the command showed, if any.
+
+    `red_runs` has the files and the failing tests of each red run, if its runners were recorded.
+    """
     call, project = reach.call, trees.project
     evidence = _evidence(reach, trees, turns.turn)
-    failure = _failure(reach, trees.holding(reach.cwd))
+    failures = _failures(reach, trees.holding(reach.cwd), red_runs)
+    failure = failures[-1] if failures else None
     detaches = bool(reach.analysis and reach.analysis.detaches)
     may_detach = detaches or reach.runs_a_script or reach.only_tests
     left = _left_running(reach, trees, turns.turn) if may_detach else []
@@ -49,8 +55,8 @@ def record_command(reach: Reach, trees: Trees, turns: TurnStore) -> FailedRun | 
         turn.detached |= detaches
         turn.had_background |= detaches or bool(call.task)
         turn.processes = [*turn.processes, *left][-_MOST_COMMANDS:]
-        if failure:
-            note_failed_run(turn, failure)
+        for each in failures:
+            note_failed_run(turn, each)
         if call.task:
             turn.tasks = [*turn.tasks, call.task][-_MOST_COMMANDS:]
         if names_state:
@@ -84,26 +90,36 @@ def _as_shown_to_judges(reach: Reach, tree: Tree) -> dict[str, str]:
     return {key: as_kept(text, scrub, 600) for key, text in entry.items()}
 
 
-def _failure(reach: Reach, tree: Tree) -> FailedRun | None:
+def _failures(reach: Reach, tree: Tree, red_runs: list[FailedRun] | None) -> list[FailedRun]:
     """Describe a failed command, which shows what was red before the agent's next edit."""
     call, policy = reach.call, tree.project.policy
     has_use = policy.checks or policy.shortcuts or policy.protect
-    if not (has_use and reach.may_write and call.output) or call.task:
-        return None
+    if not (has_use and reach.may_write and (red_runs or call.output)) or call.task:
+        return []
     ending = call.output[-_OUTPUT_LIMIT:].lower()
-    if call.succeeded and (reach.shows_status or not ("fail" in ending or "error" in ending)):
-        return None
-    from gate.runners.results.output import report_from_output
-    from gate.tracking.redaction import scrubbed_report, scrubber
+    looks_green = reach.shows_status or not ("fail" in ending or "error" in ending)
+    if call.succeeded and looks_green and not red_runs:
+        return []
+    from gate.tracking.redaction import scrubber
 
-    report = report_from_output((), call.output, tree.root)
     scrub = scrubber(tree, reach.runs)
-    tests = scrubbed_report(report, scrub).having("failed")[:200] if report else []
-    if call.succeeded and report and report.tests and not tests:
-        return None
     command = as_kept(call.command.strip().partition("\n")[0], scrub, 300)
     output = as_kept(call.output, scrub)
-    return FailedRun(tree.root, tree.snapshot(), reach.at, command, output, tests, reach.may_edit)
+    return [
+        run.but(at=reach.at, command=command, output=output, tests=run.tests[:200])
+        for run in red_runs or _red_in_output(reach, tree, scrub)
+    ]
+
+
+def _red_in_output(reach: Reach, tree: Tree, scrub: Callable[[str], str]) -> list[FailedRun]:
+    from gate.runners.results.output import report_from_output
+    from gate.tracking.redaction import scrubbed_report
+
+    report = report_from_output((), reach.call.output, tree.root)
+    tests = scrubbed_report(report, scrub).having("failed") if report else []
+    if reach.call.succeeded and report and report.tests and not tests:
+        return []
+    return [FailedRun(tree.root, tree.snapshot(), tests=tests, may_have_edited=reach.may_edit)]
 
 
 def _evidence(reach: Reach, trees: Trees, turn: Turn) -> dict[str, Evidence]:

@@ -1,0 +1,142 @@
+"""Reads what the runners of one call recorded, and keeps each run that may stand for a check's."""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+from contextlib import suppress
+
+from gate.errors import GateError
+from gate.execution.own_runs.calls import CALL, SHELLS, route_of
+from gate.execution.own_runs.kept import OwnRun, keep, kept_runs, load_run
+from gate.record import Record
+from gate.rules.checks import Outcome, has_slow_tests
+from gate.runners.owed import preparations
+from gate.runners.results.read import read_report
+from gate.runners.table import is_source
+from gate.tracking.redaction import scrubbed_report, scrubber
+from gate.tracking.turns.work import note_check_output
+from gate.verdict import FailedRun
+from gate.workspace import system
+from gate.workspace.files import names_in, read_bytes
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from gate.runners.results.report import Report
+    from gate.tracking.calls.reach import Reach
+    from gate.tracking.tree import Tree, Trees
+    from gate.tracking.turn_store import TurnStore
+
+_MOST_KEPT = 12
+_END = "end.json"
+
+
+class EndedRun(Record):
+    run: OwnRun
+    files: dict[str, bytes]  # what its probes left
+    report: Report
+
+
+class RecordedCall:
+    def __init__(self, folder: str, reach: Reach, trees: Trees) -> None:
+        self.reach, self.trees = reach, trees
+        call = read_bytes(f"{folder}/{CALL}")
+        self.snapshot = json.loads(call)["snapshot"] if call else ""
+        is_own = call and read_bytes(f"{folder}/{SHELLS}") == b"\n" and not reach.call.task
+        names = filter(str.isdecimal, names_in(folder) if is_own else ())
+        runs = filter(None, (self._read(f"{folder}/{name}") for name in names))
+        self.ended = sorted(runs, key=lambda each: each.run.began)
+
+    def _read(self, folder: str) -> EndedRun | None:
+        start, end = (read_bytes(f"{folder}/{name}") for name in ("run.json", _END))
+        if not (start and end):
+            return None
+        names = [*names_in(folder), *(f"lines/{name}" for name in names_in(f"{folder}/lines"))]
+        left = (name for name in names if name.endswith((".jsonl", ".out", ".exited", ".txt")))
+        files = {name: read_bytes(f"{folder}/{name}") for name in left}
+        whole = {name: data for name, data in files.items() if data is not None}
+        try:
+            run = load_run(json.loads(start)).but(**json.loads(end))
+            report = read_report([run.start.runner], lambda: (), whole, run.root)
+        except (GateError, ValueError, TypeError):  # It is too large, or was killed as it wrote.
+            return None
+        run.call, run.ended = self.reach.id, os.path.getmtime(f"{folder}/{_END}")
+        run.may_count &= whole == files
+        return EndedRun(run, whole, report) if report else None
+
+    def red_runs(self) -> list[FailedRun]:
+        found = []
+        for each in (each for each in self.ended if each.report.failures):
+            scrub = scrubber(self.trees.at(each.run.root), self.reach.runs)
+            tests = scrubbed_report(each.report, scrub).having("failed")
+            found.append(FailedRun(each.run.root, each.run.snapshot, tests=tests))
+        return found
+
+    def keep(self, turns: TurnStore, whole_of: str) -> None:
+        """`whole_of` names the check whose very command the call was, if that exited 0."""
+        for each in self.ended:
+            tree = self.trees.at(each.run.root)
+            if each.run.watched and has_slow_tests(Outcome(each.run.status, "", each.report)):
+                with turns as turn:
+                    turn.slowed_tests = True
+                continue
+            run = self._as_kept(each, tree, turns) if _is_whole(each) else None
+            with tree.state:
+                # A failure casts doubt on every earlier pass.
+                earlier = [] if each.report.failures else kept_runs(tree)
+                keep(tree, [*earlier, run.but(whole_of=whole_of)][-_MOST_KEPT:] if run else earlier)
+            if run and run.status:
+                with turns as turn:
+                    turn.red_call = run.call
+
+    def _as_kept(self, ended: EndedRun, tree: Tree, turns: TurnStore) -> OwnRun | None:
+        run, reach = ended.run, self.reach
+        if _has_source_moved_since(tree, run.began):
+            return None
+        if run.snapshot == self.snapshot:
+            run.prepared = preparations(route_of(tree, reach.call.command, reach.cwd))
+        if not reach.may_edit and tree.changes(run.snapshot, tree.snapshot()):
+            run.snapshot = note_check_output(tree, turns.turn, run.snapshot)
+        messages = " ".join(each.message for each in ended.report.failures)
+        run.needs_same_path |= bool(re.search("ImportError|ModuleNotFound", messages))
+        scrub = scrubber(tree, reach.runs)
+        texts = {name: _scrubbed(name, data, scrub) for name, data in ended.files.items()}
+        run.record = tree.store.put(json.dumps(texts).encode())
+        run.start.args, run.prepared = (list(map(scrub, e)) for e in (run.start.args, run.prepared))
+        return run
+
+
+def _is_whole(ended: EndedRun) -> bool:
+    """A status that the results do not explain, such as a coverage floor's, needs its output."""
+    run, report = ended.run, ended.report
+    is_explained = bool(report.failures) == bool(run.status)
+    return run.may_count and report.finished and is_explained and bool(report.tests)
+
+
+def _has_source_moved_since(tree: Tree, moment: float) -> bool:
+    """A file that was changed and put back is as it was, but the tests may have seen it changed."""
+    for path in tree.scan_all().paths():
+        with suppress(FileNotFoundError):
+            if system.lstat(tree.location(path)).st_ctime > moment and is_source(path):
+                return True
+    return False
+
+
+def _scrubbed(name: str, data: bytes, scrub: Callable[[str], str]) -> str:
+    """A test's name is scrubbed with the report, and here only where that would do the same."""
+    text = data.decode(errors="replace")
+    if name.endswith(".txt"):
+
+        def word(found: re.Match[str]) -> str:
+            return "x" + scrub(bytes.fromhex(found[1]).decode(errors="replace")).encode().hex()
+
+        return re.sub(r"\bx((?:[0-9a-f]{2})+)\b", word, text)
+    if not name.endswith(".jsonl"):
+        return scrub(text)
+    # Most records hold no secret, and one pass over the whole text shows that soonest.
+    if scrub(text) == text and '"failed"' not in text:
+        return text
+    return re.sub(r'"(?:[^"\\]|\\.){6,}"', lambda e: json.dumps(scrub(json.loads(e[0]))), text)
