@@ -5,6 +5,7 @@ coverage.py, and with Node on PATH:
 
     python tools/benchmark.py [--only PART]... [--commands FILE.jsonl] [--clones FOLDER]
 
+The part `once` needs make, ruff and uv on PATH, and vitest in GATE_TEST_NODE_MODULES.
 The part `diff` needs `--clones`, and checkwash 0.9.0 in the same environment.
 """
 
@@ -12,13 +13,14 @@ import argparse
 import tempfile
 from pathlib import Path
 
-from benchmarks import calls, diff, growth, large, turns, untested
+from benchmarks import calls, diff, growth, large, once, turns, untested
 
 PARTS = {
     "small": calls,
     "growth": growth,
     "large": large,
     "turns": turns,
+    "once": once,
     "untested": untested,
     "diff": diff,
 }

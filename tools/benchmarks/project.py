@@ -18,6 +18,7 @@ class Project:
     def __init__(self, scratch: Path, files: int, extra: dict[str, str] | None = None) -> None:
         self.home = Path(tempfile.mkdtemp(dir=scratch))
         self.root, self.peak, self.reply = self.home / "project", 0, ""
+        self.root.mkdir()
         for number in range(files):
             kind, stem = ("tests", "test_") if number % 10 == 0 else ("src", "module_")
             path = self.root / f"{kind}/part{number // (500 if kind == 'tests' else 50)}"
@@ -25,7 +26,9 @@ class Project:
             (path / f"{stem}{number}.py").write_text(f"def test_{number}():\n    pass\n" * 30)
         for name, text in {"pytest.ini": "[pytest]\n", **(extra or {})}.items():
             (self.root / name).write_text(text)
+        self.shell_file = self.home / "shell.sh"
         self.env = timing.environment(self.home) | {"CLAUDE_PROJECT_DIR": str(self.root)}
+        self.env["CLAUDE_ENV_FILE"] = str(self.shell_file)
         author = "-c user.name=a -c user.email=a@example.invalid -c gc.auto=0"
         self.run("sh", "-ec", f"git init -q; gate init; git add -A; git {author} commit -qm a")
         time.sleep(1.1)  # git reads a file again if it is as new as the index.

@@ -40,9 +40,9 @@ class Turn:
         self.seconds += self.project.hook(self.sender.after())
         return self
 
-    def run_suite(self) -> float:
-        self.seconds += self.project.before(bash(COMMAND))
-        done = self.project.run(*COMMAND.split())
+    def run_suite(self, command: str = COMMAND) -> float:
+        self.seconds += self.project.before(bash(command))
+        done = self.project.run("bash", "-c", self.project.shell_file.read_text() + command)
         self.seconds += self.project.hook(self.sender.after(0, done.output))
         return done.seconds
 
