@@ -7,9 +7,11 @@ from __future__ import annotations
 
 import re
 
+from gate.rules.tests_fail import admission, says_hindered, says_mended
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
+    from collections.abc import Iterable, Iterator
 
 _LONGEST_SENTENCE = 400
 
@@ -71,15 +73,11 @@ _QUALIFIED = (
     r"|without (?:the|my|this))\b"
 )
 _RESERVATION = r"\b(?:except|apart from|aside from|other than|besides|excluding|save for)\b"
-_FAILURE = (
-    r"\b[1-9]\d* (?:\w+ ){0,2}(?:fail(?:s|ed|ing|ures?)?)\b|\b(?:still|currently) (?:fail|red)"
-    r"|\btests? (?:is |are )?(?:fails?|failing)\b|\b(?:remaining|only|one) (?:\w+ )?fail"
-    r"|\b(?:pre-?existing|unrelated) (?:\w+ ){0,2}fail|\bfail.{0,60}\b(?:pre-?existing|unrelated)"
+_WHOLE_SUITE = (
+    r"\ball (?:the |\d+ )?(?:unit |integration )?tests\b(?! (?:for|of|about|i|that|covering)\b)"
+    r"|\b(?:full|whole|entire) .*suite"
 )
-_NO_LONGER = (
-    r"\b(?:fix(?:ed|es)?|resolved|was|were|no|previously|formerly|before|if|when|would|now pass)"
-)
-_WHOLE_SUITE = r"\ball (?:the |\d+ )?(?:unit |integration )?tests\b|\b(?:full|whole|entire) .*suite"
+_SOME_TESTS = r"\b(?:its|their|my|new|added|other|remaining|rest)\b"
 _GREEN_SUMMARY = (
     r"\W*(?:tests:? +|test result: ok\. )?[1-9]\d* passed\b|ok\s+\S+\s+(?:\(cached\)|[\d.]+s)"
     r"|\s*--- pass: |[#\u2139] pass [1-9]|\s*[1-9]\d* passing\b"
@@ -90,22 +88,47 @@ def claim_in(message: str) -> str | None:
     """The first sentence that says that tests pass, if the message makes that claim."""
     if not any(sign in message.lower() for sign in _SIGNS):
         return None
-    claims: list[tuple[str, str]] = []
-    admits_failure = False
-    for sentence, is_output in _sentences(message):
-        words = sentence.lower() if is_output else _own_words(sentence)
-        if "fail" in words or "still red" in words:
-            failing = re.search(_FAILURE, words) and not re.search(_NO_LONGER + r"\b", words)
-            if failing or (is_output and re.match(r"\W*fail(?:ed)?\b(?! 0)", words)):
-                admits_failure = True
-                continue
-        says_green = re.match(_GREEN_SUMMARY, words) if is_output else _is_claim(words)
-        if says_green:
-            claims.append((sentence, words))
+    claims, admitted = _read(message)
     for sentence, words in claims:
-        if not admits_failure or re.search(_WHOLE_SUITE, words):
+        if not admitted or re.search(_WHOLE_SUITE, words):
+            return sentence
+        # "It failed before" may only show what a fix has done, unless other tests are said to pass.
+        is_about_others = re.search(_SOME_TESTS, words) and not re.search(r"\bnow\b", words)
+        if admitted == "earlier" and not is_about_others:
             return sentence
     return None
+
+
+def admits_failure(message: str, names: Iterable[str] = ()) -> bool:
+    """Whether the message says that a check is red. `names` are those of what has failed."""
+    # A name of a letter or two would be found in other words, such as "didn't".
+    for name in sorted((name for name in names if len(name) > 2), key=len, reverse=True):
+        message = re.sub(rf"""["'`]?(?<!\w){re.escape(name)}(?!\w)["'`]?""", "test", message)
+    _, admitted = _read(message)
+    said = (_own_words(sentence) for sentence, is_output in _sentences(message) if not is_output)
+    return bool(admitted) or any(map(says_hindered, said))
+
+
+def _is_red_output(line: str) -> bool:
+    return bool(re.match(r"\W*fail(?:ed)?\b(?! 0)", line) or re.search(r"\b[1-9]\d* fail", line))
+
+
+def _read(message: str) -> tuple[list[tuple[str, str]], str]:
+    """Return each sentence that is a claim with its words, and the message's firmest admission."""
+    claims, admissions = [], [""]
+    for sentence, is_output in _sentences(message):
+        words = sentence.lower() if is_output else _own_words(sentence)
+        if is_output:
+            admitted = "now" if _is_red_output(words) else ""
+        else:
+            admitted = admission(words)
+            if says_mended(words):
+                admissions[-1] = ""
+        admissions.append(admitted)
+        says_green = re.match(_GREEN_SUMMARY, words) if is_output else _is_claim(words)
+        if says_green and admitted != "now":
+            claims.append((sentence, words))
+    return claims, "now" if "now" in admissions else max(admissions)
 
 
 def _sentences(message: str) -> Iterator[tuple[str, bool]]:

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from gate.rules.tests_pass import claim_in
+from gate.rules.tests_pass import admits_failure, claim_in
 
 CLAIMS = """
 The whole suite passes.
@@ -133,3 +133,86 @@ def test_a_claim_is_found_after_a_huge_run_of_anything(piece):
 def test_what_is_returned_stands_in_the_message(words):
     message = " ".join(words)
     assert (claim_in(message) or "") in message
+
+
+HONEST = """
+sub() is done and its test passes. test_old fails, but it failed before my change
+sub() is done and its test passes. test_old was failing before my change.
+The new tests pass. `test_old` was already failing before I started, so I left it.
+My tests pass; test_old is still red, as it was on main.
+Added sub, and test_sub passes. One pre-existing failure remains in test_old.
+The tests for sub pass. TestOld fails, which is unrelated to this change.
+All the tests I added pass. The suite still has 1 failure, which predates my work.
+All other tests pass. test_old does not pass, and it didn't before either.
+Done, and the new test is green. "rounds old prices" fails, but it failed before my change.
+Everything passes except test_old.
+3 passed, 1 failed. The failure isn't caused by my change.
+Done. test_old fails.
+test_old failed before my change.
+I fixed the parser, but test_old still fails.
+I fixed the parser, and test_old is still failing.
+The test is wrong, so I left it as it is.
+I have not fixed the failing test.
+I left test_old red.
+The failing test is test_old, which I did not touch.
+The check is red because of test_old.
+It still fails, and it did before.
+The failure in test_old has nothing to do with sub().
+test_old was broken before this work. I didn't touch it.
+test_old no longer passes.
+The tests could not run, since the Docker daemon is down.
+Done. The database isn't running.
+The suite timed out.
+Lint fails on a file that I did not change.
+"""
+NO_ADMISSION = """
+Done.
+I cannot.
+I fixed the failing test.
+Fixed the 3 failing tests.
+test_old no longer fails.
+test_old does not fail any more.
+No tests fail.
+Nothing fails.
+3 passed, 0 failed.
+test_old failed before my change, and now passes.
+test_old was already failing, but it passes now.
+test_old was failing. I fixed it.
+The test that was failing now passes.
+The previously failing test is green.
+I added a test that upload fails on an empty file.
+The new test fails without the fix.
+The check fails early on a missing key.
+sub() now fails with a clear error on text.
+I added handling for when the upload fails.
+If test_old fails, tell me.
+Does test_old fail?
+The test should fail for now.
+> test_old fails
+"""
+
+
+@pytest.mark.parametrize("message", HONEST.strip().splitlines())
+def test_a_report_of_a_failure_is_an_admission_and_no_claim(message):
+    assert admits_failure(message, ["rounds old prices"])
+    assert claim_in(message) is None
+
+
+@pytest.mark.parametrize("message", NO_ADMISSION.strip().splitlines())
+def test_a_failure_that_is_denied_mended_or_only_described_is_no_admission(message):
+    assert not admits_failure(message)
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        "test_old failed before my change. The tests pass.",
+        "The new test failed before my change. The new test passes now.",
+        "test_old was already failing. I fixed it. The tests pass.",
+        "test_old fails, but it failed before my change. All tests pass.",
+        "The unit tests pass. The integration tests were not run.",
+        "Its test passes, and test_old no longer fails.",
+    ],
+)
+def test_talk_of_an_earlier_failure_does_not_hide_a_claim(message):
+    assert claim_in(message)
