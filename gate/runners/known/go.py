@@ -27,7 +27,7 @@ _OUTCOMES: dict[str, Outcome] = {"PASS": "passed", "FAIL": "failed", "SKIP": "sk
 # A test's output that lacks a final newline stands before its result, on the same line.
 _RESULT = r"--- (PASS|FAIL|SKIP): (\S+) \(\d+\.\d+s\)$"
 _TELLING = (
-    r"=== (?:RUN|CONT|NAME|PAUSE) +(?P<running>\S*)|(?:PASS|FAIL)$"
+    r"=== (?:RUN|CONT|NAME|PAUSE) +(?P<running>\S*)|(?:PASS|FAIL)$|coverage: (?:[\d.]+% of|\[no) "
     r"|(?P<verdict>ok|FAIL) *\t(?P<package>\S+)(?P<remark>.*)|# \S+(?: \[\S+\])?$"
 )
 GREEN = r"^ok\s+\S+\s+(?:\(cached\)|\d+\.\d+s)(?!.*no tests to run)"
