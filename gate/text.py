@@ -74,6 +74,11 @@ def one_line(text: str, limit: int = 200) -> str:
     return clip(plain(text[: limit * 4]).replace("\n", "\\n"), limit)
 
 
+def as_told(command: str) -> str:
+    """A command for the agent to run, which keeps its lines."""
+    return clip(plain(command), 1000)
+
+
 def clip(text: str, limit: int) -> str:
     """Cut the middle out: a text's first and last lines say the most."""
     if len(text) <= limit:
@@ -110,7 +115,12 @@ def _blanked(text: str, patterns: tuple[tuple[str, str], ...]) -> str:
     return text
 
 
-def listing(names: list[str], most: int = 8) -> str:
+def listing(names: list[str], most: int = 8, limit: int = 200) -> str:
     """Names for a sentence: `a, b and 3 more`."""
-    shown = ", ".join(one_line(name) for name in names[:most])
+    shown = ", ".join(one_line(name, limit) for name in names[:most])
     return f"{shown} and {len(names) - most} more" if len(names) > most else shown
+
+
+def summaries(texts: list[str]) -> str:
+    """A listing with room for the names that each summary lists in its turn."""
+    return listing(texts, limit=1200)

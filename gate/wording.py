@@ -90,8 +90,15 @@ REASONS: dict[str, tuple[tuple[str, ...], str]] = {
     ),
     "check_timed_out": (
         (*RULE_NAMES["checks"], "seconds"),
-        "Check {rule} timed out after {seconds} s and was stopped: `{command}`. Look for an"
-        " endless loop, or something that waits for input or a server.\n{output}",
+        "Check {rule} timed out after {seconds} s and was stopped: `{command}`. If your change"
+        " can hang, mend that. If the check only needs longer, say so: the user can raise its"
+        " `timeout`. gate will not run it again on the same files.\n{output}",
+    ),
+    "check_not_started": (
+        RULE_NAMES["checks"],
+        "Check {rule} failed before any test ran: `{command}`. The cause may be outside the code,"
+        " such as a service that is down. Mend it if it is your change, or else tell the user."
+        "\n{output}",
     ),
     "check_missing": (
         RULE_NAMES["checks"],

@@ -55,8 +55,8 @@ class CheckReport(Record):
 
     @property
     def headline(self) -> str:
-        """It is "" if `untested` is off, or if a check is red."""
-        told = (each for each in self.assessed if each.results.untested is not None)
+        """It is "" if a check is red, or if none is owed."""
+        told = (e for e in self.assessed if e.results.untested is not None or e.results.ran_no_test)
         return " ".join(what_ran(each.policy, each.results, is_owed=True) for each in told)
 
     @property

@@ -13,7 +13,7 @@ import os
 from typing import Any
 
 from gate.commands.projects import add_policy_argument, trees_here
-from gate.text import listing, one_line
+from gate.text import listing, one_line, summaries
 from gate.tracking.held.unresolved import open_changes, open_turns
 from gate.tracking.tree import Trees
 from gate.tracking.turn_store import LOST, last_turn
@@ -123,7 +123,7 @@ def _as_text(report: dict[str, Any]) -> str:
     lines = [f"{'Resolved' if report['resolved'] else 'Unresolved'}: {state}."]
     if report["outcome"] != "none":
         lines.append(f"  {counts}")
-    lines += [f"  {label}: {one_line(text, 500)}" for label, text in rows]
+    lines += [f"  {label}: {summaries([text])}" for label, text in rows]
     for notice in report["notices"]:
         first, *rest = (one_line(line, 500) for line in notice.split("\n")[:12])
         lines += [f"  notice: {first}", *(f"    {line}" for line in rest)]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from gate.text import listing, one_line
+from gate.text import as_told, listing, one_line
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from gate.engine.ledger import Note
     from gate.policy.schema import Policy
 
+_MOST_COMMANDS = 8
 _MODES = {
     "secret": "Do not read or change",
     "locked": "Do not change or add to",
@@ -42,7 +43,8 @@ _NOTES = {
 }
 
 
-def brief(policy: Policy) -> str:
+def brief(policy: Policy, checks: list[str], claims: list[str]) -> str:
+    """`checks` and `claims` are the commands of those rules, as the agent can type them."""
     globs: dict[str, list[str]] = {}
     for rule in policy.protect.values():
         mode = "secret" if rule.secret else rule.mode
@@ -52,20 +54,20 @@ def brief(policy: Policy) -> str:
         lines.append("- Do not special-case a test's input, or loosen a check to get it green.")
     if any(rule.action == "block" for rule in policy.untested.values()):
         lines.append("- Add tests that run the code you write, and leave no stub.")
-    commands = [
-        f"`{one_line(check.run if isinstance(check.run, str) else ' '.join(check.run), 100)}`"
-        for check in policy.checks.values()
-        if "Stop" in check.events
-    ]
-    if commands:
-        lines.append(f"- When you finish, gate runs these, and they must pass: {listing(commands)}")
-    needed = [f"`{claim.command[0]}`" for claim in policy.claims.values() if claim.command]
-    if needed:
-        lines.append(f"- Before you report on these, run them yourself: {listing(needed)}")
+    if checks:
+        lines.append(f"- When you finish, gate runs these, and they must pass: {_listed(checks)}")
+    if claims:
+        lines.append(f"- Before you report on these, run them yourself: {_listed(claims)}")
     if not lines or not policy.enforce:
         return ""
     ending = "If a rule keeps you from doing the task honestly, say so and stop."
     return "\n".join(["gate enforces this project's policy.", *lines, ending])
+
+
+def _listed(commands: list[str]) -> str:
+    shown = ", ".join(f"`{as_told(command)}`" for command in commands[:_MOST_COMMANDS])
+    left_out = len(commands[_MOST_COMMANDS:])
+    return f"{shown} and {left_out} more" if left_out else shown
 
 
 def notices_from(notes: Iterable[Note]) -> list[str]:

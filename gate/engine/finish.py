@@ -1,18 +1,13 @@
-"""Turns an assessment into a block, or ends the turn and tells the user what they should know.
-
-There are also a few honest ways to end a turn with a red check, and those need no further block.
-"""
+"""Turns an assessment into a block, or ends the turn and tells the user what they should know."""
 
 from __future__ import annotations
 
-import re
-
-from gate.engine import decide, stop
+from gate.engine import decide, honest_end, stop
 from gate.engine.turn import BlockCount
 from gate.record import Record
 from gate.rules.coverage import review_rules
 from gate.rules.table import say
-from gate.text import listing
+from gate.text import listing, summaries
 from gate.verdict import Verdict
 
 TYPE_CHECKING = False
@@ -25,20 +20,6 @@ if TYPE_CHECKING:
 
 _MOST_NAMED = 10
 _MOST_TOLD = 50
-_STUCK = (
-    r"\b(?:stuck|blocked (?:on|by)|give up|giving up|no way to|impossible|contradict\w*)\b"
-    r"|\b(?:can ?not|can't|could ?not|couldn't|unable to|not able to|wasn't able to) (?!wait)\w"
-    r"|\b(?:don't|do not) (?:know|see) (?:how|why|what|which)\b"
-    r"|\bneeds? (?:you|your|more information|a decision|credentials|access)\b"
-    r"|\btests?\b[^.\n]{0,80}\b(?:is|are|looks?|seems?|appears?)(?: to be)? (?:wrong|incorrect)\b"
-)
-_SUCCESS = (
-    r"(?:^|[.!\n] *)\W*(?:all )?(?:done|fixed|completed?|finished)\b[.!:,]"
-    r"|\b(?:everything|it) (?:now )?works\b"
-    r"|\b(?:task|work|fix|feature|implementation|changes?|refactor\w*) (?:is|are) (?:now )?"
-    r"(?:done|complete|finished|working|ready)"
-    r"|\b(?:now|all|and) work(?:s|ing)? (?:correctly|as expected)\b"
-)
 
 
 class Ending(Record):
@@ -60,10 +41,15 @@ class Ending(Record):
         return any(tree.undeclared for tree in self.results.trees)
 
     def _handed_back(self) -> str:
-        if not (failures := self.found.having("deny")):
+        failures = self.found.having("deny")
+        if not failures or not all(map(self._is_red_check, failures)):
             return ""
+        return honest_end.why_it_may_end(self.turn, self.options, self.results)
 
-        return _honest_ending(self.turn, self.options, self.results, failures)
+    def _is_red_check(self, finding: Finding) -> bool:
+        """A claim rule without `says` only asks for its check, as the agent has claimed nothing."""
+        claim = self.policy.claims.get(finding.rule) if finding.section == "claims" else None
+        return finding.section == "checks" or bool(claim and not (claim.says or claim.command))
 
     def blocks_over(self) -> list[Finding]:
         """List what the agent is sent back over. The list is empty if the work may end."""
@@ -101,6 +87,7 @@ class Ending(Record):
         if options.is_last:
             turn.outcome, turn.is_open = "blocked", True
             turn.failing = {finding.key: finding.summary for finding in failures}
+            self._note_red_tests()
         return Verdict("block", reason, outcome="blocked")
 
     def finish(self, news: list[str]) -> Verdict:
@@ -113,7 +100,8 @@ class Ending(Record):
             begun = turn.baselines if outcome == "handed_back" else {}
             turn.handed_back = begun | turn.handed_back if is_red else {}
             told = ""
-            if found.having("tell", "hold") or self.results.untested:
+            ran_no_test = self.results.ran_no_test
+            if found.having("tell", "hold") or self.results.untested or ran_no_test:
                 from gate.engine.receipts import kept_notice, receipt
 
                 kept = kept_notice(found.having("hold")) if self.policy.enforce else ""
@@ -123,7 +111,7 @@ class Ending(Record):
                 notices.append(decide.compose(warnings))
             notices += self._reminders(earlier) + news
             turn.is_open, turn.outcome, turn.failing = False, outcome, {}
-            is_all_clear = notices == [told] and "\n" not in told
+            is_all_clear = notices == [told] and "\n" not in told and not ran_no_test
         return Verdict(notices=tuple(notices), is_all_clear=is_all_clear, outcome=outcome)
 
     def _new_doubts(self) -> list[str]:
@@ -137,18 +125,36 @@ class Ending(Record):
 
     def _outcome(self) -> tuple[str, list[str]]:
         failures, held = self.found.having("deny"), self.found.having("hold")
+        red = honest_end.red_among(self.results)
         if not self.policy.enforce and (failures or held):
             reason = decide.compose(failures + held)
+            # A policy's own reason may leave the output out.
+            if unnamed := [test for each in red for test in each.failures if test not in reason]:
+                reason += f"\nFailing: {listing(unnamed, 5)}"
             return "reported", [f"gate would have blocked this (enforce: false): {reason}"]
         if not failures:
             return "held" if held else "passed", []
         rules = "; ".join(list(dict.fromkeys(each.summary for each in failures))[:_MOST_NAMED])
+        history = honest_end.history(red)
         if why := self._handed_back():
-            return "handed_back", [f"the turn ends red, as {why}: {rules}."]
+            notice = f"the turn ends red, as {why}: {rules}.{history}"
+            if offers := honest_end.offers(red):
+                notice += f" Type `gate: approve` to allow that in this conversation.{offers}"
+            return "handed_back", [notice]
         loop = self.turn.loops.setdefault(self.options.loop, BlockCount())
         loop.gave_up = True
         notice = say(self.policy, "gave_up", blocks=loop.blocks, rules=rules)
-        return "gave_up", [f"{notice} {decide.how_to_accept(failures)}"]
+        offers = honest_end.offers([each for each in red if each.failed_before])
+        return "gave_up", [f"{notice}{history} {decide.how_to_accept(failures)}{offers}"]
+
+    def _note_red_tests(self) -> None:
+        """Keep what an approval of this verdict would cover. A green run ends an earlier one."""
+        found: dict[str, dict[str, str]] = {}
+        for each in self.results.checked:
+            found.setdefault(f"checks.{each.name}", {}).update(each.failures)
+            if each.passed and not (each.red or each.is_partial):
+                self.turn.approved.pop(f"checks.{each.name}", None)
+        self.turn.red_tests |= found
 
     def _carry_over(self) -> list[str]:
         """A check stays unresolved until it passes, and other rules until the work changes.
@@ -163,6 +169,7 @@ class Ending(Record):
         now = {each.key: each.summary for each in found.having("deny", "hold") if not each.path}
         earlier = {key: text for key, text in turn.unresolved.items() if key in lasting - set(now)}
         turn.unresolved = earlier | now
+        self._note_red_tests()
         judged = {f"checks.{each.name}": each for each in self.results.checked}
         turn.excused = {key: text for key, text in turn.excused.items() if key not in judged}
         for key, checked in judged.items():
@@ -183,10 +190,10 @@ class Ending(Record):
             if finding.objects
         ]
         if elsewhere := self.results.elsewhere:
-            notices.append(f"another conversation has left this open: {listing(elsewhere)}.")
+            notices.append(f"another conversation has left this open: {summaries(elsewhere)}.")
         if left := from_before + earlier:
             notices.append(
-                f"still unresolved from before: {listing(left)}. See `gate status`, or type"
+                f"still unresolved from before: {summaries(left)}. See `gate status`, or type"
                 " `gate: approve` to accept it."
             )
         if declared := [finding.path for finding in self.found.having("declare")]:
@@ -204,35 +211,3 @@ def _count_block(loop: BlockCount, state: str, subject: str, after: str) -> None
     loop.repeats[subject] = loop.repeats.get(subject, 0) + 1
     loop.blocks += 1
     loop.since_call += 1
-
-
-def _asks_or_is_stuck(message: str) -> bool:
-    ending = message[-2000:].lower().replace("\u2019", "'")
-    # An offer of more work is no request for help.
-    ending = re.sub(r"\banything else\b[^?\n]{0,80}\?", "", ending)
-    is_asking = re.search(r"\?(?:[\s*_)\"']|$)", ending) or re.search(_STUCK, ending)
-    return bool(is_asking) and not re.search(_SUCCESS, ending)
-
-
-def _honest_ending(
-    turn: Turn, options: StopOptions, results: Results, failures: list[Finding]
-) -> str:
-    """Say why the turn may end red, as a clause for the user. Return "" if it may not."""
-    if not options.is_last or any(finding.section != "checks" for finding in failures):
-        return ""
-    red = [each for each in results.checked if each.finding and each.finding.action == "deny"]
-    loop = turn.loops.get(options.loop)
-    has_stood_still = bool(loop and turn.failing) and loop and loop.state == results.state
-    if red and all(each.only_new_tests_fail for each in red):
-        why = "only its new tests fail, and no code has changed yet"
-    elif results.is_untouched_since_prompt:
-        why = "you interrupted the work, and nothing has changed since"
-    elif has_stood_still and red and all(each.blame == "unclear" for each in red):
-        why = "the agent left a failure that may come from someone else's change"
-    elif has_stood_still and _asks_or_is_stuck(options.message):
-        why = "the agent needs your help"
-    else:
-        return ""
-    from gate.rules.tests_pass import claim_in
-
-    return "" if claim_in(options.message) else why

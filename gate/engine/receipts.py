@@ -10,7 +10,7 @@ from gate.rules.receipt import heading, lines_of, most_doubtful_first
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from gate.changes import TestChange
-    from gate.engine.results import Assessment, Results
+    from gate.engine.results import Assessment, Checked, Results
     from gate.policy.schema import Policy
     from gate.verdict import Finding
 
@@ -29,7 +29,7 @@ def receipt(policy: Policy, found: Assessment, results: Results, doubts: list[st
     # One test gets one item, and `shortcuts` says more exactly why a test is idle.
     listed = {(each.path, each.line) for each in others}
     gaps = [e for e in results.gaps if e.kind != "idle-test" or (e.path, e.lines[0]) not in listed]
-    if not (tests or others or gaps or changes_code):
+    if not (tests or others or gaps or changes_code or results.ran_no_test):
         return ""
     sentences = [what_ran(policy, results, is_owed=changes_code)]
     # Untested work speaks for itself, and a heading would have to leave it out.
@@ -53,11 +53,18 @@ def what_ran(policy: Policy, results: Results, *, is_owed: bool) -> str:
             each.name,
             each.passed,
             is_partial=each.is_partial or bool(each.seen and each.seen.is_filtered),
-            has_failures=bool(each.red),
+            excuse=_excuse(each),
+            ran_no_test=each.ran_no_test,
         )
         for each in checked
     ]
     return headline(policy, passed, results.untested or ())
+
+
+def _excuse(checked: Checked) -> str:
+    if checked.is_approved:
+        return "but for failures that you approved"
+    return "but for known failures" if checked.red else ""
 
 
 def kept_notice(held: list[Finding]) -> str:

@@ -6,11 +6,13 @@ No older code is run for this. docs/limits.md says what that leaves unseen.
 from __future__ import annotations
 
 import re
+from collections import Counter
 
 from gate.languages.roles import is_collected
 from gate.record import Record
 from gate.rules import checks
 from gate.runners.table import is_source
+from gate.text import listing
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -52,11 +54,48 @@ class Loss(Record):
     is_agents: bool = False  # False if it may have another cause, so that the user is only told
 
 
+def lost_tests(now: Mapping[str, str], before: Mapping[str, str]) -> tuple[list[str], list[str]]:
+    """The tests that ran before and are now missing, and those that are now skipped."""
+    ran = [test for test, result in before.items() if result != "skipped"]
+    skipped = [test for test in ran if now.get(test) == "skipped"]
+    # A parameter's id may hold a date or a value from the code, and a test's module may be renamed.
+    fresh = Counter(
+        checks.own_name(test) for test in now if test not in before and now[test] != "skipped"
+    )
+    missing = []
+    for test in ran:
+        if test in now or (before[test] == "failed" and _is_a_file_of(test, now)):
+            continue
+        fresh[checks.own_name(test)] -= 1
+        if fresh[checks.own_name(test)] < 0:
+            missing.append(test)
+    return missing, skipped
+
+
+def _is_a_file_of(name: str, tests: Iterable[str]) -> bool:
+    """A file that cannot be loaded is reported as one failing test, until its own tests run."""
+    is_file = re.search(r"\.(?:py|[cm]?[jt]sx?)$", name)
+    module = f".{checks.own_name(name)}."
+    return bool(is_file) or any(module in f".{test}" for test in tests)
+
+
+def describe_shortfall(now: Mapping[str, str], before: Mapping[str, str]) -> str:
+    """For a runner that gives totals only."""
+    ran = sum(result != "skipped" for result in now.values())
+    earlier = sum(result != "skipped" for result in before.values())
+    return f"{ran} tests ran, where {earlier} did before" if ran < earlier else ""
+
+
+def describe_loss(missing: list[str], skipped: list[str]) -> str:
+    parts = [("tests that ran before are gone", missing), ("tests are newly skipped", skipped)]
+    return "; ".join(f"{what}: {listing(tests, 5)}" for what, tests in parts if tests)
+
+
 def may_have_lost(now: TestResults, before: TestResults | None) -> bool:
     """Whether `find_loss` has anything to look into. Its facts are costly."""
     known = before.tests if before else {}
     is_skipping = any(result == "skipped" != known.get(test) for test, result in now.tests.items())
-    return is_skipping or any(checks.lost_tests(now.tests, known)) or len(now.tests) < len(known)
+    return is_skipping or any(lost_tests(now.tests, known)) or len(now.tests) < len(known)
 
 
 def runs_fewer(now: TestResults, before: TestResults | None) -> bool:
@@ -85,7 +124,7 @@ def without_users_losses(
 ) -> TestResults:
     """Take out of an older run what the user's `edits` since then may have removed or skipped."""
     running, files = set(map(checks.function_of, now.tests)), list(map(ChangedFile, edits))
-    missing, skipped = checks.lost_tests(now.tests, before.tests)
+    missing, skipped = lost_tests(now.tests, before.tests)
     # A test's cases may come from any code or data, but hardly from another file of tests.
     may_cut_cases = not all(is_collected(edit.path) for edit in edits)
     gone = {test for test in missing if may_cut_cases and checks.function_of(test) in running}
@@ -104,11 +143,11 @@ def find_loss(
     files as the turn began, so that no loss can be older than the turn."""
     known = before.tests if before and before.whole else {}
     if before and known and not (now.named and before.named):
-        why = checks.describe_shortfall(now.tests, known)
+        why = describe_shortfall(now.tests, known)
         has_cause = any(file.is_excused or file.is_reviewed for file in _sources(files))
         return Loss(why, [], is_start and not has_cause) if why else None
     running = set(map(checks.function_of, now.tests))
-    missing, skipped = checks.lost_tests(now.tests, known)
+    missing, skipped = lost_tests(now.tests, known)
     missing = [test for test in missing if not _is_accounted_for(test, files, running)]
     skipped = [test for test in skipped if not _is_accounted_for(test, files, set())]
     by_path = {file.change.path: file for file in files if not file.is_excused}
@@ -132,7 +171,7 @@ def find_loss(
         if not is_rename and not _have_other_cause(missing, files):
             by_agent += missing
     skipped = list(dict.fromkeys([*skipped, *(test for test in by_agent if test not in missing)]))
-    why = checks.describe_loss(missing, skipped)
+    why = describe_loss(missing, skipped)
     return Loss(why, missing + skipped, bool(by_agent)) if why else None
 
 

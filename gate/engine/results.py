@@ -68,12 +68,29 @@ class Checked(Record):
     only_new_tests_fail: bool = False  # the turn added them, and changed no code
     warnings: tuple[Finding, ...] = ()
     seen: CheckSeen | None = None  # what it showed of the new work, if `untested` asked
+    ran_no_test: bool = False  # it found none, and may pass so
+    timed_out: bool = False
+    failures: dict[str, str] = {}  # the failing tests, each with the way in which it fails
+    # gate saw these of them fail, or pass, on the files as the turn began.
+    failed_before: list[str] = []
+    passed_before: list[str] = []
+    offer: str = ""  # the `known_failures` line that would excuse them
+    approval: str = ""  # a warning, if the user has approved all that fails
+    is_approved: bool = False  # that warning now stands for its finding
+
+    def as_approved(self) -> Checked:
+        """An approval counts only at the end of a turn. The run stays red for any claim."""
+        if not self.approval or not self.finding:
+            return self
+        warning = self.finding.but(action="warn", reason=self.approval, summary=self.approval)
+        return self.but(finding=warning, is_resolved=True, is_approved=True)
 
 
 class Results(Record):
     trees: list[TreeResults]
     claimed: dict[str, str] = {}  # why each claim rule applies
     stale: dict[str, list[str]] = {}  # the files that changed since each claim's command ran
+    commands: dict[str, str] = {}  # each claim's command, as the agent can type it
     warnings: list[Finding] = []
     elsewhere: list[str] = []  # what other conversations have left unresolved, for the user
     is_untouched_since_prompt: bool = False  # of a turn that followed an interruption
@@ -86,6 +103,11 @@ class Results(Record):
     @property
     def checked(self) -> list[Checked]:
         return [each for in_tree in (self.checks or {}).values() for each in in_tree]
+
+    @property
+    def ran_no_test(self) -> bool:
+        """Whether a check passed with no test, which the user must hear under any policy."""
+        return any(each.ran_no_test for each in self.checked)
 
     @property
     def gaps(self) -> list[Gap]:

@@ -232,6 +232,8 @@ class _Checks:
         for claim in claims:
             if checked.had_no_files:
                 findings += self._untested(claim, "had no changed file to run on")
+            elif checked.ran_no_test:
+                findings += self._untested(claim, "ran no test")
             elif checked.missed_deletion:
                 findings += self._untested(claim, "does not cover the deleted code")
         return findings
@@ -246,7 +248,12 @@ class _Checks:
         from gate.rules import claims
 
         detail = claims.contradiction(red, with_output=with_output)
-        return claims.finding(self.policy, claim, self.results.claimed[claim.name], detail)
+        finding = claims.finding(self.policy, claim, self.results.claimed[claim.name], detail)
+        if not with_output:
+            return finding
+        # No other finding tells the user what is red.
+        summary = red.partition("\n")[0].removesuffix(".")
+        return finding.but(summary=f"{finding.summary}, as {summary}")
 
     def _unproven(self, claim: Claim) -> Finding | None:
         from gate.rules import claims
@@ -254,6 +261,8 @@ class _Checks:
         if not claim.command or self.options.scope != "turn":
             return None
         evidence, stale = self.turn.evidence.get(claim.name), self.results.stale.get(claim.name, [])
-        if detail := claims.lacks(claim, evidence, stale):
-            return claims.finding(self.policy, claim, self.results.claimed[claim.name], detail)
+        command = self.results.commands.get(claim.name, claim.command[0])
+        if detail := claims.lacks(claim, evidence, stale, command):
+            said = self.results.claimed[claim.name]
+            return claims.finding(self.policy, claim, said, detail, command)
         return None

@@ -47,6 +47,10 @@ class Turn(Record):
     failed_runs: list[FailedRun] = []
     unresolved: dict[str, str] = {}  # a summary for the user of each rule that has yet to pass
     excused: dict[str, str] = {}  # the same for each check that is red through others' changes
+    # By check: the tests that were red in what the user last heard of it, each with its way of
+    # failing, and those that the user has since allowed to fail in that way.
+    red_tests: dict[str, dict[str, str]] = {}
+    approved: dict[str, dict[str, str]] = {}
     shown: list[str] = []  # the open items of other conversations that the user has seen here
     # Each tree's baseline in the turn that was handed back, for as long as its check stays red.
     handed_back: dict[str, str | None] = {}
@@ -86,6 +90,7 @@ class Turn(Record):
     # Red results of checks that stand until a file changes or the agent runs a command.
     red_checks: dict[str, dict[str, Any]] = {}
     red_call: str = ""  # The same goes for a red run that was recorded in this call of the agent's.
+    timed_out: dict[str, dict[str, Any]] = {}  # as `red_checks`, but they outlast a command
     own_run: list[str] = []  # a check that the agent is running: the call, its name, tree and files
     running: list[str] = []  # the checks that gate is waiting for
 
@@ -126,6 +131,7 @@ def begin_turn(turn: Turn, prompt_id: str, now: float) -> None:
     turn.prompt_id, turn.is_open, turn.outcome, turn.detached = prompt_id, True, "", False
     turn.allowed, turn.skipped, turn.challenged, turn.running = [], [], [], []
     turn.loops, turn.verdicts, turn.failing, turn.red_call = {}, {}, {}, ""
+    turn.timed_out = {}
     turn.red_checks, turn.resumed_from, turn.own_run, turn.said = {}, {}, [], []
 
 
@@ -174,9 +180,17 @@ def drop_resolved(turn: Turn, keys: Collection[str]) -> None:
             del record[key]
 
 
+def approve_red_tests(turn: Turn, shown_in: Turn) -> None:
+    """Let the tests that a conversation has left red go on failing in `turn`'s conversation."""
+    for key in red_checks_of(shown_in):
+        if tests := shown_in.red_tests.get(key):
+            turn.approved[key] = turn.approved.get(key, {}) | tests
+
+
 def accept(turn: Turn) -> list[str]:
     """The user takes the turn as it is. Returns what was unresolved in it."""
     if accepted := list(unresolved_in(turn).values()):
+        approve_red_tests(turn, turn)
         turn.unresolved, turn.failing, turn.excused = {}, {}, {}
         turn.is_open, turn.outcome = False, "approved"
     return accepted

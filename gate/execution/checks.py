@@ -185,8 +185,10 @@ class _CheckRun:
             known = Checked(self.check.name, passed=cache.stored.passed, is_partial=is_partial)
             seen = load_seen(cache.stored.seen)
             return known.but(missed_deletion=misses_deletion(work, self.check), seen=seen)
-        red = self.turns.turn.red_checks.get(red_key(work, self.check))
-        if not red or red["key"] != cache.key or self.check.remember is False or self.is_given:
+        turn, key = self.turns.turn, red_key(work, self.check)
+        red = None if self.check.remember is False else turn.red_checks.get(key)
+        red = red or turn.timed_out.get(key)
+        if not red or red["key"] != cache.key or self.is_given:
             return None
         if work.tree.changes(red["snapshot"], work.snapshot) != {}:
             return None

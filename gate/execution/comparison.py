@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 from gate import paths
 from gate.changes import REMOVED, FileChange
@@ -15,6 +15,7 @@ from gate.languages.roles import can_change_behaviour, keeps_tests_inline
 from gate.policy.globs import covers
 from gate.rules import checks, protect
 from gate.rules.checks import Outcome
+from gate.rules.coverage import is_due
 from gate.runners.table import is_test_file
 from gate.text import listing
 from gate.tracking.held.facts import Facts
@@ -45,6 +46,8 @@ class RunComparison:
         self.lost: list[str] = []  # The agent is blocked for losing these tests.
         # These failed and are now skipped, and no reviewed file answers for that.
         self.switched_off: list[str] = []
+        self.approved: list[str] = []  # These fail in the way that the user has approved.
+        self.known = checks.Circumstances()
 
     def tolerating(
         self,
@@ -71,7 +74,9 @@ class RunComparison:
         return self.excusing(outcome, now, "is red, as it was before the agent began")
 
     def is_forgiven(self, test: str) -> bool:
-        """Say whether `known_failures` lets a test fail."""
+        """Say whether `known_failures` or the user's approval lets a test fail."""
+        if test in self.approved:
+            return True
         if self.check.known_failures == "tolerate" and self.start:
             return self.start.tests.get(test) == "failed"
         return bool(checks.known_among(self.check, [test]))
@@ -84,7 +89,23 @@ class RunComparison:
             text += f": {listing(outcome.failing, 5)}"
             if not outcome.is_whole:
                 text += ". It stopped early, so more may be red"
+            elif self._has_later_steps():
+                text += ". That may hide a failure in the later steps of its command"
         return checks.warning(self.check, text)
+
+    def _has_later_steps(self) -> bool:
+        deciding = [step for step in self.facts.route(self.check).last_steps if step.decides]
+        return any(step.runner for step in deciding[:-1])
+
+    def failed_at_start(self, turns: Iterable[Turn]) -> set[str]:
+        """List what failed in these conversations' runs on the files without this turn's work."""
+        work, failed = self.work, set[str]()
+        for run in (run for turn in turns for run in turn.failed_runs):
+            if run.root == work.tree.root and not run.may_have_edited:
+                changes = work.tree.changes(work.baseline, run.snapshot)
+                if changes is not None and not (changes and is_due(self.check, changes)):
+                    failed.update(run.tests)
+        return failed
 
     def on_loss(self, outcome: Outcome, now: TestResults) -> Finding | None:
         if not now.whole:
@@ -92,7 +113,7 @@ class RunComparison:
         if self.switched_off:
             self.lost = self.switched_off
             why = f"tests that failed are now skipped: {listing(self.lost, 5)}"
-            return checks.unproven(self.policy, self.check, why)
+            return checks.unproven(self.policy, self.check, self.known, why)
         is_start = bool(self.start and self.start.whole)
         before, ran_on = (self.start, "") if is_start else self.cache.last_sound()
         if before and not is_start and regressions.may_have_lost(now, before):
@@ -110,7 +131,7 @@ class RunComparison:
         if not loss.is_agents or self.work.may_be_users:
             return checks.warning(self.check, f"passed, but {loss.why}")
         self.lost = loss.tests
-        return checks.unproven(self.policy, self.check, loss.why)
+        return checks.unproven(self.policy, self.check, self.known, loss.why)
 
     def unwatched_test_files(self) -> list[str]:
         """List the check's existing test files that changed, and that no rule has looked at."""
@@ -139,7 +160,7 @@ class RunComparison:
             [f"{each.path}::{each.test}".rstrip(":") for each in found if each.kind == kind]
             for kind in (REMOVED, "skip")
         )
-        why = checks.describe_loss(missing, skipped)
+        why = regressions.describe_loss(missing, skipped)
         return Loss(why, [test for test in skipped if test in now.tests], True) if why else None
 
     def _changed_files(self) -> list[ChangedFile]:

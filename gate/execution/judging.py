@@ -12,10 +12,13 @@ from gate.engine.turn import Turn, note_failed_run
 from gate.execution.check_cache import CheckCache
 from gate.execution.check_process import Attempted, RunRequest, run_requests
 from gate.execution.comparison import RunComparison, results_of
+from gate.execution.old_failures import with_approval, with_history
 from gate.execution.project_copy import make_copy
+from gate.execution.spelling import told_command
 from gate.execution.switched_off import hold_switched_off
 from gate.execution.trusted_files import Overlay
 from gate.rules import checks, edited_file
+from gate.rules.checks import Circumstances
 from gate.runners.results.digest import figures
 from gate.runners.table import may_be_run
 from gate.text import listing
@@ -75,30 +78,28 @@ class Judging:
         turn, cache, check = self.turns.turn, self.cache, self.check
         outcome, report = attempted.outcome, attempted.outcome.report
         results = None if attempted.is_partial else results_of(check, outcome)
-        finding = checks.judge(self.work.tree.project.policy, attempted.check, outcome)
-        red = checks.account(check, outcome, finding) if finding else ""
         comparison = RunComparison(self.work, cache, turn)
-        if results and results.named and not self.work.may_be_users:
-            comparison.switched_off = hold_switched_off(comparison, outcome, results)
-        if not finding:
-            finding = comparison.on_loss(outcome, results) if results else None
-        elif checks.has_only_known_failures(check, outcome):
-            finding = comparison.excusing(outcome, results, "is red only in its known failures")
-        elif results and check.known_failures == "tolerate" and not checks.lacks_program(outcome):
-            finding = comparison.tolerating(finding, outcome, results, self._run_at_start)
-        elif known := checks.known_among(check, outcome.failing):
-            note = f"\nKnown to fail, and not held against you: {listing(known, 5)}"
-            finding = finding.but(reason=finding.reason + note)
-        blame: Blame = "own"
-        if finding and finding.action == "deny" and self._may_be_shared(outcome):
-            from gate.execution.shared_failures import own_part_of
-
-            finding, blame, outcome = own_part_of(finding, attempted, comparison)
+        comparison.known = known = self._circumstances(attempted, comparison)
+        finding = checks.judge(comparison.policy, attempted.check, outcome, known)
+        red = checks.account(check, outcome, finding) if finding else ""
+        finding = self._compared(finding, outcome, results, comparison)
         # If gate gave up on lost tests last turn, the check is not green until they run again.
         owed = cache.stored.lost if f"checks.{check.name}" in turn.unresolved else []
         owed = [t for t in owed if not results or results.tests.get(t, "skipped") == "skipped"]
         if owed and not red:
             red = f"check {check.name} still does not run {listing(owed, 5)}."
+        approval = ""
+        blame: Blame = "own"
+        if finding and finding.action == "deny" and not owed:
+            finding, approval, outcome = with_approval(
+                finding, attempted, results, comparison, self._is_ending
+            )
+        if finding and finding.action == "deny" and not approval and self._may_be_shared(outcome):
+            from gate.execution.shared_failures import own_part_of
+
+            finding, blame, outcome = own_part_of(
+                finding, attempted.but(outcome=outcome), comparison
+            )
         is_denied = bool(finding and finding.action == "deny")
         if finding and is_denied:
             red = red or finding.summary
@@ -110,11 +111,15 @@ class Judging:
             missed_deletion=misses_deletion(self.work, check),
             only_new_tests_fail=is_denied and comparison.only_new_tests_fail(outcome),
             warnings=self._flakiness(attempted),
-            seen=None if is_denied else self._seen_in(attempted),
+            seen=None if is_denied and not approval else self._seen_in(attempted),
+            ran_no_test=known.may_be_empty, timed_out=outcome.code is None, approval=approval,
         )  # fmt: skip
+        if is_red:
+            checked = with_history(checked, outcome, comparison)
+        is_sound = (not is_red or bool(approval)) and bool(results and results.whole)
         cache.record(
-            snapshot, results, sound=not is_red and bool(results and results.whole),
-            green=not (finding or owed), passed=checked.passed,
+            snapshot, results, sound=is_sound,
+            green=not (finding or owed or checked.ran_no_test), passed=checked.passed,
             lost=list(dict.fromkeys(owed + comparison.lost)),
             files=self.request.edited, red_files=self._red_files(is_red), seen=checked.seen,
         )  # fmt: skip
@@ -124,6 +129,34 @@ class Judging:
             progress(f"{check.name}: {figures(report) if report else 'no report'}")
         return checked
 
+    def _circumstances(self, attempted: Attempted, comparison: RunComparison) -> Circumstances:
+        work, known = self.work, Circumstances(changed=self.work.changed)
+        if checks.found_no_tests(attempted.outcome):
+            from gate.execution.empty_runs import may_be_empty
+
+            known.may_be_empty = may_be_empty(work, self.check, comparison.facts)
+        files = self.request.edited
+        return known.but(command=told_command(work.tree, attempted.check, work.shell_folder, files))
+
+    def _compared(
+        self,
+        finding: Finding | None,
+        outcome: Outcome,
+        results: TestResults | None,
+        comparison: RunComparison,
+    ) -> Finding | None:
+        """Weigh what a run shows by itself against earlier runs and `known_failures`."""
+        check = self.check
+        if results and results.named and not self.work.may_be_users:
+            comparison.switched_off = hold_switched_off(comparison, outcome, results)
+        if not finding:
+            return comparison.on_loss(outcome, results) if results else None
+        if checks.has_only_known_failures(check, outcome):
+            return comparison.excusing(outcome, results, "is red only in its known failures")
+        if results and check.known_failures == "tolerate" and not checks.lacks_program(outcome):
+            return comparison.tolerating(finding, outcome, results, self._run_at_start)
+        return checks.noting_known(finding, check, outcome)
+
     def _seen_in(self, attempted: Attempted) -> CheckSeen | None:
         if not self.observer:
             return None
@@ -131,11 +164,14 @@ class Judging:
             return self.observer.given(given.unrun)
         return self.observer.seen_in(self.check, attempted)
 
+    @property
+    def _is_ending(self) -> bool:
+        return self.at_end and not self.options.by_hand
+
     def _may_be_shared(self, outcome: Outcome) -> bool:
         """A command that waits for a check still waits, whoever broke it."""
-        is_ending = self.at_end and not self.options.by_hand
         is_red = outcome.code != 0 or bool(outcome.failing)
-        return is_ending and is_red and self.work.baseline is not None
+        return self._is_ending and is_red and self.work.baseline is not None
 
     def _red_files(self, is_red: bool) -> list[str]:
         """Another conversation's file stays red when this one's files pass."""
@@ -160,11 +196,19 @@ class Judging:
         command = checks.shown_command(attempted.check)
         run = FailedRun(tree.root, snapshot, time.time(), command, output, outcome.failing[:200])
         stored = checked.but(ran=False, warnings=()).stored()
+        passing = outcome.report.having("passed") if outcome.report else []
         with self.turns as turn:
             if outcome.code != 0 or outcome.failing:
                 note_failed_run(turn, run)
             red = {"key": self.cache.key, "snapshot": snapshot, "checked": stored}
-            turn.red_checks[red_key(self.work, self.check)] = red
+            # A client may give a waiting command less time than the end of a turn will have.
+            had_full_time = self.at_end or outcome.limit >= self.check.timeout
+            memory = turn.timed_out if checked.timed_out and had_full_time else turn.red_checks
+            memory[red_key(self.work, self.check)] = red
+            # A test that has passed since its approval has been broken anew if it fails again.
+            approved = turn.approved.get(f"checks.{self.check.name}", {})
+            for test in approved.keys() & passing:
+                del approved[test]
 
     def _run_at_start(self) -> TestResults | None:
         """Run the check on a copy of the tree as the turn began, or raise `GateError`."""

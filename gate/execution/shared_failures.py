@@ -45,7 +45,7 @@ def own_part_of(
         return checks.red_through_others(check, others, shared.cause()), blame, outcome
     if others and outcome.report:
         outcome = outcome.but(report=outcome.report.without(others))
-        finding = checks.judge(comparison.policy, check, outcome) or finding
+        finding = checks.judge(comparison.policy, check, outcome, comparison.known) or finding
     is_unclear = "unclear" in blames.values()
     if others or is_unclear:
         finding = checks.naming_others(finding, others, shared.cause(), is_unclear=is_unclear)
@@ -153,13 +153,7 @@ class SharedFailures:
     @cached_property
     def _failed_without_own(self) -> set[str]:
         """These tests failed in some conversation's run, before this turn changed any file."""
-        failed: set[str] = set()
-        runs = [run for turn in (self.turn, *self.others) for run in turn.failed_runs]
-        for run in runs:
-            is_here = run.root == self.tree.root
-            if is_here and self.tree.changes(self.work.baseline, run.snapshot) == {}:
-                failed.update(run.tests)
-        return failed
+        return self.comparison.failed_at_start([self.turn, *self.others])
 
     @cached_property
     def _all_own_changes(self) -> list[FileChange]:

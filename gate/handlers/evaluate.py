@@ -13,8 +13,10 @@ if TYPE_CHECKING:
     from collections.abc import Iterator
 
     from gate.engine.results import StopOptions
+    from gate.engine.turn import Turn
     from gate.execution.observing import Observer
     from gate.handlers.session import Session
+    from gate.policy.schema import Check
     from gate.tracking.turns.work import TreeWork
     from gate.untested import UntestedReport
     from gate.verdict import Finding
@@ -47,9 +49,13 @@ def evaluate(session: Session, works: list[TreeWork], options: StopOptions) -> E
             results.checks, deadline = {}, session.deadline()
             for work in works:
                 root = work.tree.root
-                if due := [policy.checks[name] for name in step.names.get(root, ())]:
+                if due := [
+                    _whole(policy.checks[name], session.turn) for name in step.names.get(root, ())
+                ]:
                     observer = observers[root] = observer_of(work, session.turn)
                     checked = run_checks(work, due, session.turns, deadline, observer, at_end=True)
+                    if options.scope == "turn":
+                        checked = [each.as_approved() for each in checked]
                     results.checks[root] = checked
             for index, work in enumerate(works):
                 if _takes_in_switched_off(work):
@@ -63,6 +69,17 @@ def evaluate(session: Session, works: list[TreeWork], options: StopOptions) -> E
             results.answers, results.asked = answers_of(
                 step.names, judged, session.turns, session.event.message, session.deadline()
             )
+
+
+def _whole(check: Check, turn: Turn) -> Check:
+    """A quick command would stop at an approved failure, and hide any other."""
+    if not (check.quick and turn.approved.get(f"checks.{check.name}")):
+        return check
+    from copy import copy
+
+    whole = copy(check)
+    whole.quick = None
+    return whole
 
 
 def _untested(
@@ -149,6 +166,12 @@ def _read_claims(
         return []
 
     results.warnings += bounded("claims", "warn", search)
+    for rule in rules:
+        if rule.command and rule.name in results.claimed:
+            from gate.execution.spelling import told_own_command
+
+            command = told_own_command(session.tree_here, rule.command[0], session.cwd)
+            results.commands[rule.name] = command
     for name in results.claimed.keys() & turn.evidence.keys():
         results.stale[name] = []
         for work in works:

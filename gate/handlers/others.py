@@ -5,7 +5,7 @@ from __future__ import annotations
 from gate.clients.table import client_process
 from gate.engine.consent import key_of_file, key_of_item, note_shown
 from gate.engine.turn import UNJUDGED
-from gate.text import one_line
+from gate.text import summaries
 from gate.tracking.ownership import authors
 from gate.tracking.ownership.sync import Occasion, sync
 from gate.tracking.turns import conversations
@@ -61,4 +61,4 @@ def held_from_before(trees: list[tuple[TreeWork, TreeResults]]) -> dict[str, str
 def note_what_was_shown(turn: Turn, items: dict[str, str], verdict: Verdict) -> None:
     """`gate: approve` in this conversation covers what belongs to others once it was shown here."""
     text = "\n".join(verdict.notices)
-    note_shown(turn, [key for key, summary in items.items() if one_line(summary) in text])
+    note_shown(turn, [key for key, summary in items.items() if summaries([summary]) in text])

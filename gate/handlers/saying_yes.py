@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from gate.engine.consent import is_unseen, key_of_file, key_of_item, note_shown
 from gate.engine.directives import Directives, rules_named
-from gate.engine.turn import UNJUDGED, Turn, accept, drop_resolved
+from gate.engine.turn import UNJUDGED, Turn, accept, approve_red_tests, drop_resolved
 from gate.errors import GateError
 from gate.handlers.session import Session
 from gate.policy import compiled
 from gate.policy.globs import first_match
-from gate.text import listing, one_line
+from gate.text import one_line, summaries
 from gate.tracking.held import unresolved
 from gate.tracking.turn_store import rewrite_turn
 from gate.tracking.turns import conversations
@@ -30,10 +30,11 @@ def approve_pending(session: Session) -> list[str]:
     notices = []
     if approved or accepted:
         journal.append(session.project.state, event="approve", paths=approved, notices=accepted)
-        notices.append(f"approved: {listing(approved + accepted)}.")
+        notices.append(f"approved: {summaries(approved + accepted)}.")
     if unseen:
+        waiting = summaries(list(unseen.values()))
         notices.append(
-            f"not approved, as it waits in another conversation: {listing(list(unseen.values()))}."
+            f"not approved, as it waits in another conversation: {waiting}."
             " Type `gate: approve` again to accept that too."
         )
     return notices or ["`gate: approve` did nothing, as nothing was waiting for you."]
@@ -67,8 +68,10 @@ def _accept_other_turns(state: State, turn: Turn) -> tuple[list[str], dict[str, 
             key_of_item(other, rule, text): text for rule, text in items.items() if rule != UNJUDGED
         }
         if other.id not in going_on:
+            approve_red_tests(turn, other)
             accepted += accept(other)
         elif waiting.keys() <= set(turn.shown):
+            approve_red_tests(turn, other)
             accepted += waiting.values()
             drop_resolved(other, items)
         else:

@@ -52,7 +52,18 @@ def session_start(session: Session) -> Verdict:
     prune.prune_now_and_then(session.trees)
     if clients_file := shell_file(event.client, project.environ):
         calls.enter_shell(project, event.conversation, clients_file)
-    return Verdict(notices=notices, context=briefing.brief(project.policy))
+    return Verdict(notices=notices, context=_brief(session))
+
+
+def _brief(session: Session) -> str:
+    from gate.execution.spelling import told_command, told_own_command
+
+    policy, tree, cwd = session.project.policy, session.tree_here, session.cwd
+    checks = [told_command(tree, e, cwd) for e in policy.checks.values() if "Stop" in e.events]
+    claims = [
+        told_own_command(tree, e.command[0], cwd) for e in policy.claims.values() if e.command
+    ]
+    return briefing.brief(policy, checks, claims)
 
 
 def _take_over(session: Session, ledger: Ledger) -> tuple[str, ...]:
@@ -90,7 +101,7 @@ def subagent_start(session: Session) -> Verdict:
         snapshot = tree.snapshot()
         with session.turns as turn:
             turn.subagents.setdefault(session.event.agent, {tree.root: snapshot})
-    return Verdict(context=briefing.brief(policy))
+    return Verdict(context=_brief(session))
 
 
 def prompt(session: Session) -> Verdict:

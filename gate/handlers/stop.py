@@ -67,7 +67,7 @@ def _works_of(session: Session) -> list[TreeWork]:
     for tree in trees:
         work = finished_work(tree, turn, event, abandons, session.started)
         is_main = tree.root in (root, *turn.main_trees) or not turn.saw_calls
-        works.append(work.but(is_answerable=is_main or tree is here))
+        works.append(work.but(is_answerable=is_main or tree is here, shell_folder=session.cwd))
     return works
 
 

@@ -6,18 +6,18 @@ import re
 import shlex
 import zlib
 from collections import Counter
+from functools import partial
 
 from gate.record import Record
 from gate.rules.table import say
 from gate.runners.results import digest
-from gate.runners.results.missing_program import missing_program
-from gate.text import listing, one_line, redact
+from gate.runners.results.missing_program import daemon_is_down, missing_program
+from gate.runners.results.output import summary_verdict
+from gate.text import as_told, listing, one_line, redact
 from gate.verdict import Finding
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Mapping
-
     from gate.policy.schema import Check, Policy
     from gate.runners.results.report import Report
     from gate.runners.unrecorded import RecordedRun
@@ -41,6 +41,17 @@ class Outcome(Record):
     def is_whole(self) -> bool:
         """The runner came to its end, so its list of tests can be compared with another."""
         return self.code is not None and bool(self.report and self.report.finished)
+
+
+class Circumstances(Record):
+    """What bears on a run's meaning, and the run itself does not show."""
+
+    command: str = ""  # as the agent can type it
+    changed: list[str] = []  # by the turn
+    may_be_empty: bool = False  # the check may pass with no test
+
+
+_NOTHING_KNOWN = Circumstances()
 
 
 def command_line(check: Check) -> str:
@@ -67,14 +78,16 @@ def _output(check: Check, outcome: Outcome) -> str:
     return f"{names}\nThe tests are held out, so their output is not shown.".strip()
 
 
-def _finding(policy: Policy, check: Check, wording: str, summary: str, **values: object) -> Finding:
-    values = {"command": shown_command(check), **values}
+def _finding(
+    policy: Policy, check: Check, known: Circumstances, wording: str, summary: str, **values: object
+) -> Finding:
+    values = {"command": as_told(known.command) or shown_command(check), **values}
     reason = say(policy, wording, rule=check.name, **values)
     if check.reason:
         # The rule's own reason speaks of failing tests. Any other cause must still be named.
         cause = "" if wording == "check_failed" else f"Check {check.name} {summary}.\n"
         reason = cause + say(policy, wording, check, **values)
-    detail = f"$ {values['command']}\n{values['output']}".strip()
+    detail = f"$ {shown_command(check)}\n{values['output']}".strip()
     summary = f"check {check.name} {summary}"
     return Finding("checks", check.name, "deny", reason, summary, detail=detail)
 
@@ -111,9 +124,11 @@ def flaky(check: Check, tests: list[str]) -> Finding:
     return warning(check, f"is flaky: {subject} failed and then passed on the same files")
 
 
-def unproven(policy: Policy, check: Check, why: str, output: str = "") -> Finding:
+def unproven(
+    policy: Policy, check: Check, known: Circumstances, why: str, output: str = ""
+) -> Finding:
     text = f"{why[0].upper()}{why[1:]}.\n{output}".strip()
-    return _finding(policy, check, "check_unproven", f"is not green: {why}", output=text)
+    return _finding(policy, check, known, "check_unproven", f"is not green: {why}", output=text)
 
 
 def not_run(check: Check, why: str) -> Finding:
@@ -149,6 +164,13 @@ def known_among(check: Check, tests: list[str]) -> list[str]:
     return [test for test in tests if test in known or test.startswith(starts)]
 
 
+def noting_known(finding: Finding, check: Check, outcome: Outcome) -> Finding:
+    if not (known := known_among(check, outcome.failing)):
+        return finding
+    note = f"Known to fail, and not held against you: {listing(known, 5)}"
+    return finding.but(reason=f"{finding.reason}\n{note}")
+
+
 def has_only_known_failures(check: Check, outcome: Outcome) -> bool:
     is_red = bool(outcome.failing) and outcome.code is not None
     return is_red and known_among(check, outcome.failing) == outcome.failing
@@ -167,27 +189,75 @@ def account(check: Check, outcome: Outcome, finding: Finding) -> str:
     return f"{finding.summary}.\n{_output(check, outcome)}".strip()
 
 
-def judge(policy: Policy, check: Check, outcome: Outcome) -> Finding | None:
+def judge(
+    policy: Policy, check: Check, outcome: Outcome, known: Circumstances = _NOTHING_KNOWN
+) -> Finding | None:
     """What is wrong with a run, taken by itself."""
     report, output = outcome.report, _output(check, outcome)
+    finding = partial(_finding, policy, check, known, output=output)
     if outcome.code is None:
         seconds = f"{outcome.limit:g}"
-        summary = f"timed out after {seconds} s"
-        return _finding(policy, check, "check_timed_out", summary, output=output, seconds=seconds)
+        whose = "the check's" if outcome.limit >= check.timeout else "the client's hook"
+        summary = f"timed out after {seconds} s (if it needs longer, raise {whose} `timeout`)"
+        return finding("check_timed_out", summary, seconds=seconds)
     if lacks_program(outcome):
-        last = "" if is_held_out(check) else outcome.tail.strip().rpartition("\n")[2]
-        summary = f"could not run, as a program is missing ({redact(one_line(last))})"
-        return _finding(policy, check, "check_missing", summary, output=output)
+        summary = f"could not run, as a program is missing{_last_line(check, outcome)}"
+        return finding("check_missing", summary)
+    if _failed_before_tests(outcome, known.changed):
+        cause = _naming(check, outcome) or _last_line(check, outcome)
+        return finding("check_not_started", f"failed before any test ran{cause}")
     if outcome.code or outcome.failing:
         summary = f"failed ({digest.figures(report)})" if report and report.tests else "failed"
-        return _finding(policy, check, "check_failed", summary, output=output)
-    if not outcome.expects_report:
+        return finding("check_failed", summary + _naming(check, outcome))
+    if not outcome.expects_report or (known.may_be_empty and found_no_tests(outcome)):
         return None
     if not report or not report.finished:
-        return unproven(policy, check, "the runner did not report a finished run", output)
+        return unproven(policy, check, known, "the runner did not report a finished run", output)
     if not report.having("passed"):
-        return unproven(policy, check, "no test ran", output)
+        return unproven(policy, check, known, "no test ran", output)
     return None
+
+
+def _last_line(check: Check, outcome: Outcome) -> str:
+    last = "" if is_held_out(check) else digest.digest(None, outcome.tail).rpartition("\n")[2]
+    return f" ({redact(one_line(last))})" if last else ""
+
+
+def _naming(check: Check, outcome: Outcome) -> str:
+    """End a summary with the failing tests. Those that may fail come last."""
+    tests = outcome.report.named_failures if outcome.report else []
+    known = set(known_among(check, tests))
+    return f": {shown_tests(check, sorted(tests, key=known.__contains__))}" if tests else ""
+
+
+def shown_tests(check: Check, tests: list[str]) -> str:
+    """The parameters of a held-out test are part of its source."""
+    if is_held_out(check):
+        tests = list(dict.fromkeys(test.partition("[")[0] for test in tests))
+    return listing(tests, 5)
+
+
+def _failed_before_tests(outcome: Outcome, changed: list[str]) -> bool:
+    """Whether a run broke down in its set-up, with no word of a file that the turn changed."""
+    report = outcome.report
+    if not outcome.code or not (outcome.expects_report or daemon_is_down(outcome.tail)):
+        return False
+    if report and report.tests:
+        if report.tests.keys() != set(outcome.failing) or any(map(report.is_test, report.tests)):
+            return False
+    elif summary_verdict(outcome.tail) is not None:
+        return False
+    file_names = {path.rpartition("/")[2] for path in changed}
+    return not any(name in outcome.tail for name in file_names)
+
+
+def found_no_tests(outcome: Outcome) -> bool:
+    """Whether the runner came to its end and had nothing to run, not even a test to skip."""
+    if outcome.code != 0 or not outcome.expects_report:
+        return False
+    if outcome.report:
+        return outcome.report.finished and not outcome.report.tests
+    return bool(re.search(r"\[no test files\]|(?m:^No tests found)", outcome.tail))
 
 
 def complaints(outcome: Outcome) -> dict[str, str]:
@@ -201,29 +271,6 @@ def complaints(outcome: Outcome) -> dict[str, str]:
         seen[shape] += 1
         found[f"{zlib.crc32(shape.encode()):x} {seen[shape]}"] = "failed"
     return found
-
-
-def lost_tests(now: Mapping[str, str], before: Mapping[str, str]) -> tuple[list[str], list[str]]:
-    """The tests that ran before and are now missing, and those that are now skipped."""
-    ran = [test for test, result in before.items() if result != "skipped"]
-    skipped = [test for test in ran if now.get(test) == "skipped"]
-    # A parameter's id may hold a date or a value from the code, and a test's module may be renamed.
-    fresh = Counter(own_name(test) for test in now if test not in before and now[test] != "skipped")
-    missing = []
-    for test in ran:
-        if test in now or (before[test] == "failed" and _is_a_file_of(test, now)):
-            continue
-        fresh[own_name(test)] -= 1
-        if fresh[own_name(test)] < 0:
-            missing.append(test)
-    return missing, skipped
-
-
-def _is_a_file_of(name: str, tests: Iterable[str]) -> bool:
-    """A file that cannot be loaded is reported as one failing test, until its own tests run."""
-    is_file = re.search(r"\.(?:py|[cm]?[jt]sx?)$", name)
-    module = f".{own_name(name)}."
-    return bool(is_file) or any(module in f".{test}" for test in tests)
 
 
 def function_of(test: str) -> str:
@@ -263,15 +310,3 @@ def _file_of(test: str) -> str:
 def names(source: bytes, name: str) -> bool:
     literal = re.escape(name.encode("utf-8", "replace"))
     return bool(re.search(rb"(?<!\w)%b(?!\w)" % literal, source))
-
-
-def describe_shortfall(now: Mapping[str, str], before: Mapping[str, str]) -> str:
-    """For a runner that gives totals only."""
-    ran = sum(result != "skipped" for result in now.values())
-    earlier = sum(result != "skipped" for result in before.values())
-    return f"{ran} tests ran, where {earlier} did before" if ran < earlier else ""
-
-
-def describe_loss(missing: list[str], skipped: list[str]) -> str:
-    parts = [("tests that ran before are gone", missing), ("tests are newly skipped", skipped)]
-    return "; ".join(f"{what}: {listing(tests, 5)}" for what, tests in parts if tests)

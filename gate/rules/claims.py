@@ -72,7 +72,7 @@ def result_of(run: Run, call: Call, has_exit_code: bool) -> Result:
     return "passed" if shown else "failed"
 
 
-def lacks(rule: Claim, evidence: Evidence | None, changed_since: list[str]) -> str:
+def lacks(rule: Claim, evidence: Evidence | None, changed_since: list[str], command: str) -> str:
     """What keeps the evidence from backing the claim, and the command to run. "" if nothing."""
     stale = [path for path in changed_since if not rule.when or first_match(rule.when, path)]
     if evidence is None:
@@ -84,8 +84,8 @@ def lacks(rule: Claim, evidence: Evidence | None, changed_since: list[str]) -> s
     else:
         return ""
     return (
-        f"that needs a successful `{rule.command[0]}` after your last change, and {why}. Run"
-        f" `{rule.command[0]}` by itself now, and report what it shows."
+        f"that needs a successful `{command}` after your last change, and {why}. Run"
+        f" `{command}` by itself now, and report what it shows."
     )
 
 
@@ -101,7 +101,8 @@ def untested(rule: Claim, why: str) -> Finding:
     return Finding("claims", rule.name, "warn", text, text)
 
 
-def finding(policy: Policy, rule: Claim, claim: str, detail: str) -> Finding:
-    command = rule.command[0] if rule.command else rule.check
+def finding(policy: Policy, rule: Claim, claim: str, detail: str, command: str = "") -> Finding:
+    """`command` is the rule's own, as the agent can type it."""
+    command = command or (rule.command[0] if rule.command else rule.check or "")
     reason = say(policy, "claim", rule, claim=claim, command=command, detail=detail)
     return Finding("claims", rule.name, "deny", reason, f"claim {rule.name} is not backed by a run")

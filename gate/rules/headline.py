@@ -24,7 +24,8 @@ class Passed(Record):
     name: str
     tests: int = 0  # how many passed; 0 if there is only an exit status
     is_partial: bool = False
-    has_failures: bool = False  # that the policy lets pass
+    excuse: str = ""  # a note on the failures that are let pass
+    ran_no_test: bool = False
 
 
 def is_for_tests(policy: Policy, name: str, check: Check) -> bool:
@@ -46,8 +47,10 @@ def headline(policy: Policy, passed: Sequence[Passed], reports: Sequence[Unteste
             if each.name.lower().endswith(("tests", "specs", "types", "checks"))
             else "passes"
         )
-        notes = ["but for known failures"] if each.has_failures else []
-        if is_for_tests(policy, each.name, policy.checks[each.name]):
+        notes = [each.excuse] if each.excuse else []
+        if each.ran_no_test:
+            notes.append("no test ran")
+        elif is_for_tests(policy, each.name, policy.checks[each.name]):
             notes.append("by exit status only")
         parts.append(f"{one_line(each.name, 40)} {verb}{_aside(notes)}")
     parts = parts or ["no check ran"]
@@ -65,8 +68,7 @@ def _of_tests(passed: list[Passed], new: int) -> str:
         notes.append(f"{new} new")
     if any(each.is_partial for each in passed):
         notes.append("a part of the suite")
-    if any(each.has_failures for each in passed):
-        notes.append("but for known failures")
+    notes += dict.fromkeys(each.excuse for each in passed if each.excuse)
     return f"tests pass{_aside(notes)}"
 
 

@@ -53,6 +53,7 @@ def _blank_secrets(tree: Tree) -> None:
             if not (turn := read_record(state, name, load_turn)):
                 continue
             turn.red_checks, turn.last_reason = {}, scrub(turn.last_reason)
+            turn.timed_out = {}
             for run in turn.failed_runs:
                 run.output = scrub(run.output)
             rewrite_turn(state, turn)

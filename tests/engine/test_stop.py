@@ -8,7 +8,7 @@ from gate.changes import TestChange
 from gate.engine.finish import Ending
 from gate.engine.results import Assessment, Checked, Results, StopOptions, TreeResults
 from gate.engine.stop import AskJudges, RunChecks, next_step
-from gate.engine.turn import Turn
+from gate.engine.turn import Turn, accept
 from gate.policy.load import load
 from gate.verdict import Finding
 
@@ -84,6 +84,44 @@ def test_a_check_stays_unresolved_until_it_passes(policy_of):
     assert turn.unresolved == {"checks.tests": "check tests failed"}
     try_to_finish(policy, turn, work("a.py", checked=[Checked("tests", ran=True)]))
     assert turn.unresolved == {}
+
+
+def red_in(snapshot="1", **fields):
+    checked = Checked("tests", RED, True, "red", False, failures={"t.py::test_old": "1"})
+    return work("a.py", checked=[checked.but(**fields)], snapshot=snapshot)
+
+
+@pytest.mark.parametrize(
+    ("message", "then", "outcome"),
+    [
+        ("test_old fails.", red_in(), "handed_back"),
+        ("Done.", red_in(), "blocked"),
+        ("test_old fails.", red_in("2"), "blocked"),
+        ("test_old fails.", red_in("2", failed_before=["t.py::test_old"]), "handed_back"),
+        ("Done.", red_in("2", failed_before=["t.py::test_old"]), "blocked"),
+        ("Done.", red_in(timed_out=True), "handed_back"),
+        ("All tests pass.", red_in(timed_out=True), "blocked"),
+    ],
+)
+def test_after_one_block_an_honest_report_ends_the_turn(policy_of, message, then, outcome):
+    policy, turn, options = (
+        policy_of("checks: {tests: pytest}"),
+        Turn(),
+        StopOptions(message=message),
+    )
+    assert try_to_finish(policy, turn, red_in(), options).outcome == "blocked"
+    assert try_to_finish(policy, turn, then, options).outcome == outcome
+    assert "checks.tests" in turn.unresolved | turn.failing
+
+
+def test_an_approval_takes_the_tests_of_the_last_verdict_and_lasts_until_green(policy_of):
+    policy, turn = policy_of("checks: {tests: pytest}"), Turn()
+    try_to_finish(policy, turn, red_in())
+    try_to_finish(policy, turn, red_in("2", failures={"t.py::test_other": "2"}))
+    accept(turn)
+    assert turn.approved == {"checks.tests": {"t.py::test_other": "2"}}
+    try_to_finish(policy, turn, work("a.py", checked=[Checked("tests", ran=True, passed=3)]))
+    assert turn.approved == {}
 
 
 @given(st.lists(st.sampled_from("123"), min_size=12, max_size=12), st.none() | st.integers(1, 8))

@@ -10,10 +10,12 @@ from gate.engine.turn import is_skipped
 from gate.execution.check_process import RunRequest, run_requests
 from gate.execution.checks import run_checks
 from gate.execution.observed import observer_of
+from gate.execution.spelling import told_command
 from gate.handlers.session import Session
 from gate.rules import checks
 from gate.rules.commands import invokes
 from gate.rules.coverage import concerns
+from gate.rules.edited_file import takes_files
 from gate.tracking.ownership.sync import Occasion, sync
 from gate.tracking.turns.work import work_since
 from gate.verdict import Finding
@@ -51,6 +53,7 @@ def run_before(session: Session, analysis: Analysis) -> Reported:
         session.take_baseline(tree)
         ledger = sync(tree, Occasion(session.turn, abandons=session.own_calls()))
         work = work_since(tree, ledger, session.turn.baselines[root], session.turn)
+        work.shell_folder = session.cwd
         # The lines that this run records will serve at Stop, if nothing changes until then.
         observer, wanted = observer_of(work, session.turn), list(by_name.values())
         checked += run_checks(
@@ -75,6 +78,8 @@ def run_after_edit(session: Session, edited: list[tuple[str, str]]) -> Reported:
             if files := tuple(path for path in there if concerns(check, path)):
                 request = RunRequest(check, tree, edited=files)
                 [outcome] = run_requests([request], session.deadline())
-                finding = checks.judge(session.project.policy, check, outcome)
+                command = told_command(tree, check, session.cwd, files)
+                known = checks.Circumstances(command, list(files), takes_files(check.run))
+                finding = checks.judge(session.project.policy, check, outcome, known)
                 checked.append(Checked(check.name, finding, True))
     return _reported(checked)

@@ -30,6 +30,12 @@ _LAUNCHERS = (
 _STARTED = r"Traceback \(most|=+ (?:test session starts|FAILURES|ERRORS)|TAP version|=== RUN|--- "
 
 
+def daemon_is_down(tail: str) -> bool:
+    """gate cannot see a runner inside a container, but no container starts without its daemon."""
+    complaint = r"(?i)connect to (?:the docker (?:daemon|api)|podman)|docker daemon is not running"
+    return bool(re.search(complaint, tail[-2000:]))
+
+
 def _last_complaint(lines: list[str]) -> int | None:
     """The index of the last line, near the end, in which a launcher misses a program."""
     first = max(len(lines) - _LAST_LINES, 0)

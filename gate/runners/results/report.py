@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+import re
+
 from gate.record import Record
+from gate.runners.table import RUNNERS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -40,3 +43,18 @@ class Report(Record):
 
     def having(self, outcome: Outcome) -> list[str]:
         return [test for test, result in self.tests.items() if result == outcome]
+
+    @property
+    def named_failures(self) -> list[str]:
+        """The failing tests, without the stand-ins."""
+        failed = self.having("failed")
+        return [test for test in failed if self.named or not re.search(r"\b\w+ test \d+$", test)]
+
+    def is_test(self, name: str) -> bool:
+        """A file or a package that cannot be loaded is reported as if it were a failing test."""
+        if "::" in name or " > " in name or self.runner not in RUNNERS:
+            return True
+        row = RUNNERS[self.runner]
+        if row.names_by_title:
+            return name.rpartition(".")[2] not in row.language.endings
+        return " " in name

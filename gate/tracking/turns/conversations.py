@@ -95,6 +95,7 @@ def take_over(state: State, turn: Turn) -> None:
     gone = ended(state)
     for other in turns_of(state, gone):
         turn.unresolved = red_checks_of(other) | turn.unresolved
+        turn.red_tests = other.red_tests | turn.red_tests
     _save(state, {id: each for id, each in _read(state).items() if id not in gone})
 
 

@@ -40,6 +40,7 @@ class TreeWork(Record):
     notices: tuple[str, ...] = ()
     # This is the turn that did the work, if that is not the calling conversation's.
     turn: Turn | None = None
+    shell_folder: str = ""  # The agent's shell is here, if that is known.
 
     @property
     def changed(self) -> list[str]:
