@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from fnmatch import fnmatchcase
 from itertools import pairwise
 
 from gate.paths import below, joined
@@ -21,12 +20,14 @@ if TYPE_CHECKING:
 
 # Shells, clients and launchers set these for their own use, and so they differ with the spelling.
 _BY_THE_WAY = (
-    "PATH PWD OLDPWD SHLVL SHELL _ TERM COLUMNS LINES COLOR EDITOR GIT_EDITOR PS1 AI_AGENT CLAUDE* "
+    "PATH PWD OLDPWD SHLVL SHELL _ TERM COLUMNS LINES COLOR EDITOR GIT_EDITOR PS1 AI_AGENT "
     "OTEL_METRICS_EXPORTER NoDefaultCurrentDirectoryInExePath PYTHONUNBUFFERED "
-    "PYTHONDONTWRITEBYTECODE VIRTUAL_ENV* _OLD_VIRTUAL_* PYENV_* UV UV_* POETRY_* PDM_* HATCH_* "
-    "POE_* MAKEFLAGS MAKELEVEL MAKE_TERM* MFLAGS JUST_* MISE_* __MISE_* TASK_* npm_* NPM_CONFIG_* "
-    "pnpm_config_* PNPM_* YARN_* COREPACK_* BERRY_BIN_FOLDER PROJECT_CWD INIT_CWD NODE NODE_PATH "
-    "NODE_RUN_* GATE_RUN GATE_STATE_DIR"
+    "PYTHONDONTWRITEBYTECODE UV MAKEFLAGS MAKELEVEL MFLAGS BERRY_BIN_FOLDER PROJECT_CWD INIT_CWD "
+    "NODE NODE_PATH GATE_RUN GATE_STATE_DIR"
+)
+_BY_THE_WAY_STARTS = (
+    "CLAUDE VIRTUAL_ENV _OLD_VIRTUAL_ PYENV_ UV_ POETRY_ PDM_ HATCH_ POE_ MAKE_TERM JUST_ MISE_ "
+    "__MISE_ npm_ NPM_CONFIG_ pnpm_config_ PNPM_ YARN_ COREPACK_ NODE_RUN_"
 )
 # An interpreter or a runner reads these itself.
 _STEERING = ("PYT", "NODE_", "DJANGO_", "VITEST", "JEST", "MOCHA")
@@ -50,11 +51,11 @@ def hashed_variables(environ: Mapping[str, str]) -> dict[str, str]:
     """Only those that could change a result. A value may be a secret."""
     from hashlib import sha256
 
-    ignored = _BY_THE_WAY.split()
+    names, starts = _BY_THE_WAY.split(), tuple(_BY_THE_WAY_STARTS.split())
     return {
         name: sha256(value.encode(errors="replace")).hexdigest()[:16]
         for name, value in environ.items()
-        if not any(fnmatchcase(name, each) for each in ignored)
+        if name not in names and not name.startswith(starts)
     }
 
 

@@ -29,7 +29,7 @@ def script_for(module: str, folder: str) -> str:
     """The script has the module's `answer` called. No variable of the runner's may redirect it."""
     places = [os.path.dirname(os.path.dirname(gate.__file__)), *sys.path[1:]]
     code = (
-        f"import sys; sys.path += {list(filter(os.path.isabs, places))!a}\n"
+        f"import gc, sys; gc.disable(); sys.path += {list(filter(os.path.isabs, places))!a}\n"
         f"from {__name__} import reply; from {__package__}.{module} import answer\n"
         f"reply(answer, {folder!a})"
     )
@@ -39,7 +39,8 @@ def script_for(module: str, folder: str) -> str:
 def reply(answer: Callable[[str, RunStart], dict[str, Any]], folder: str) -> None:
     start = RunStart(**json.load(sys.stdin.buffer))
     start.variables, start.packages = hashed_variables(os.environ), packages_of(start)
-    print(json.dumps(answer(folder, start)))
+    print(json.dumps(answer(folder, start)), flush=True)
+    os._exit(0)  # The runner waits, and an orderly end would take a tenth longer.
 
 
 def packages_of(start: RunStart) -> str:
