@@ -145,7 +145,7 @@ class World:
 
     def agent(self, prompt="Do the task.", **options):
         agent = Agent(self, **options)
-        agent.start()
+        agent.send("SessionStart", source="startup")
         agent.prompt(prompt)
         return agent
 
@@ -159,13 +159,8 @@ class Agent:
         self.fields = {"session_id": str(uuid.uuid4()), "cwd": str(world.root), **fields}
         self.env = world.env | {"CLAUDE_PROJECT_DIR": str(world.root), "CLAUDECODE": "1"}
         self.shell_file = world.base / f"{uuid.uuid4()}.sh" if is_recorded else None
-
-    def start(self, source="startup"):
-        env = self.env
         if self.shell_file:
-            self.env = env | {"CLAUDE_ENV_FILE": str(self.shell_file)}
-        reply, self.env = self.send("SessionStart", source=source), env
-        return reply
+            self.shell_file.touch()
 
     def subagent(self, name="helper", **fields):
         helper = Agent(self.world, **self.fields | {"agent_id": name, "agent_type": "x"} | fields)
@@ -177,8 +172,10 @@ class Agent:
         return json.dumps({"hook_event_name": name, **self.fields, **fields})
 
     def send(self, name, **fields):
-        data = self.event(name, **fields).encode()
-        return Reply(answer(data, self.env, ProjectOptions(self.policy_flag)))
+        data, env = self.event(name, **fields).encode(), self.env
+        if name == "SessionStart" and self.shell_file:
+            env = env | {"CLAUDE_ENV_FILE": str(self.shell_file)}
+        return Reply(answer(data, env, ProjectOptions(self.policy_flag)))
 
     def hook(self, name, **fields):
         """As `send`, in a process of its own."""

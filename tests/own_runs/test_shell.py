@@ -47,7 +47,7 @@ def test_only_a_call_that_runs_tests_gets_the_probes(make_world):
     for command in ("printenv", "python -c 'import os; print(os.environ)'"):
         agent.bash(command)
         assert as_seen(agent.done) == alone(agent, command)
-    agent.start("compact")
+    agent.send("SessionStart", source="compact")
     assert len(agent.shell_file.read_text().split("\n[")) == 2
 
 

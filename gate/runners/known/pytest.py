@@ -67,6 +67,7 @@ OPTIONS = Vocabulary(
 )
 
 
+_COLLECTING_NOTHING = "testpaths pythonpath filterwarnings -W strict* xfail_strict cov* asyncio_*"
 _TABLES = (("tool", "pytest", "ini_options"), ("tool", "pytest"), ("tool:pytest",), ("pytest",))
 
 
@@ -98,15 +99,15 @@ def settings(step: Step, given: RunOptions, files: FileTree) -> RunOptions:
 
 
 def usual_tests(step: Step, files: FileTree) -> list[str]:
-    """The test files of a run with no paths. None if settings or plugins may bring in others."""
+    """The test files of a run with no paths, or none if a setting may bring in others."""
     options = settings(step.but(args=()), RunOptions(OPTIONS, step.folder), files)
     places = [joined(step.folder, each) for each in options.values("testpaths")]
     places = places or [step.folder]
     inside = [path for path in files.paths() if any(below(path, each) for each in places)]
     tests = [path for path in inside if is_test_file(path, "pytest")]
     options = options.with_flags(step.args)
-    is_plain = f"{PATH} testpaths filterwarnings strict* xfail_strict {OPTIONS.harmless} cov* -W"
-    has_others = not all(is_among(is_plain, *option) for option in options.settings)
+    plain = f"{PATH} {_COLLECTING_NOTHING} {OPTIONS.harmless}"
+    has_others = not all(is_among(plain, *option) for option in options.settings)
     # Below the top, a file of settings would be the one in force for a run of its folder.
     for path in files.paths():
         folder, name = posixpath.split(path)

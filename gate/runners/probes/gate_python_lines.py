@@ -24,6 +24,8 @@ UNSEEN_RUNNERS = (b"numba", b"triton", b"taichi", b"torch.jit")
 UNSEEN_CALLERS = (b"sys.settrace", b"sys.setprofile", b"sys.monitoring", b"sys.addaudithook")
 # Each is imported just before it starts a Python that runs whatever it is handed.
 PROCESS_POOLS = ("popen_spawn_posix", "popen_spawn_win32", "popen_forkserver", "popen_loky_posix")
+# gate reads what these are told to run. Whatever else they start is a tool of their own.
+TASK_RUNNERS = {"tox", "nox", "hatch", "pdm", "poe", "poethepoet", "poetry"}
 MOST_INPUT = 100_000
 
 
@@ -50,6 +52,8 @@ class Recorder:
         self.files = [ChangedFile(*each) for each in listed]
         self.by_filename: dict[str, ChangedFile | None] = {}
         self.marked: list[CodeType] | None = None  # None if Python reports lines by itself
+        words = getattr(sys, "orig_argv", [])[2:] if sys.argv[:1] == ["-m"] else sys.argv
+        self.is_task_runner = not TASK_RUNNERS.isdisjoint(map(basename, words[:1]))
 
     def note(self, *words: object) -> None:
         """A forked child runs no exit handler, and a test may close every open file."""
@@ -79,6 +83,8 @@ class Recorder:
         return self.by_filename[filename]
 
     def note_start(self, words: Any, env: Any = None, cwd: Any = None) -> None:
+        if self.is_task_runner:
+            return
         env = os.environ if env is None else env
         variables = {fsdecode(name): fsdecode(value) for name, value in env.items()}
         if isinstance(words, (str, bytes)):
@@ -93,7 +99,7 @@ def watch_events(recorder: Recorder) -> None:
 
     def on_popen(program: Any, words: Any, cwd: Any, env: Any) -> None:
         process = sys._getframe(2).f_locals["self"]
-        if str(words[-1]).endswith("/gate_ask.sh"):
+        if recorder.is_task_runner or str(words[-1]).endswith("/gate_ask.sh"):
             return
         if isinstance(words, str):  # Windows has joined them already.
             words = process.args
