@@ -56,8 +56,12 @@ def _watches(step: Step) -> bool:
     if step.program == "react-scripts test" and not re.search(r"\bCI=(?!false)\w", f"{step.env}"):
         return True
     # A plain `vitest` watches only in a terminal, and a check has none.
-    if (step.program, *step.args[:1]) in (("vitest", "watch"), ("cargo", "watch")):
+    if (step.program, *step.args[:1]) in (
+        ("vitest", "watch"),
+        ("cargo", "watch"),
+        ("mise", "watch"),
+    ):
         return True
-    if step.program in ("mocha", "ava", "vitest", "tsc") and "-w" in step.args:
+    if step.program in ("mocha", "ava", "vitest", "tsc", "task") and "-w" in step.args:
         return True
     return has_option(step.args, "--watch --watchAll --looponfail")

@@ -126,6 +126,10 @@ DEFINITIONS = {
     "Makefile": "test:\n\tpytest\n",
     "src/Makefile": "test:\n\tpytest\n",
     "ci/run.sh": "pytest\n",
+    "justfile": "import 'ci/recipes'\n",
+    "ci/recipes": "test:\n  pytest\n",
+    "mise.toml": "tasks.test = 'node --test'",
+    "pyproject.toml": "tool.pdm.scripts.lint = 'ruff check'",
     "package.json": '{"scripts": {"test": "node --test"}}',
     "test/a.test.js": "",
 }
@@ -141,6 +145,9 @@ DEFINITIONS = {
         ("ci/run.sh", "ci/"),
         ("npm test", "package.json"),
         ("npm test", "test/"),
+        ("just test", "ci/"),
+        ("mise run test", "test/"),
+        ("pdm run lint", "pyproject.toml"),
     ],
 )
 def test_a_checks_definition_is_warned_about_until_it_is_protected(command, guard, codes):

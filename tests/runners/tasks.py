@@ -120,6 +120,7 @@ tasks:
 """,
     "web/Taskfile.yml": """\
 version: '3'
+vars: {WHERE: inner}
 tasks:
   default: pytest default
   test:

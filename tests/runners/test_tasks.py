@@ -66,6 +66,8 @@ def route_of_test(program, text):
         ("mise", "tasks.test = 'pytest {{exec(command=\"a\")}}'", "${_}"),
         ("mise", "tasks.test = 'pytest {% if a %}; deploy{% endif %}'", "${_}"),
         ("mise", "env._.source = 'a.sh'\ntasks.test = 'pytest'", "env._ = {'source': 'a.sh'}"),
+        ("mise", "tasks.test = {run = 'pytest', run_windows = 'deploy'}", "deploy"),
+        ("just", "test:\n  pytest\n  {{justfile_directory()}}/bin/go.sh", "go.sh"),
         ("mise", "hooks.postinstall = 'a'\ntasks.test = 'pytest'", "mise's hooks"),
         ("task", "vars: {A: {sh: deploy}}\ntasks: {test: pytest}", "deploy"),
         ("task", "tasks: {test: {env: {A: {sh: deploy}}, cmd: pytest}}", "deploy"),
@@ -122,6 +124,7 @@ def test_a_session_that_only_installs_and_runs_is_read_whole():
         ("mise", "tasks.test = {run = 'pytest', dir = '{{env.A}}'}"),
         ("task", "dotenv: [.env]\ntasks: {test: 'pytest {{.A | default \"b\"}}'}"),
         ("task", "tasks: {test: [{for: [a, b], cmd: 'pytest {{.ITEM}}'}]}"),
+        ("task", "tasks: {test: {dir: /srv, cmd: pytest}}"),
         ("hatch", "envs.default.scripts.test = 'pytest {matrix:a}'"),
         ("poe", "tasks.test = {cmd = 'pytest', env.A = '${B}'}"),
         ("tox", "[testenv]\ncommands = pytest {env:A}"),
@@ -159,6 +162,12 @@ def test_a_file_of_variables_is_among_the_settings_and_is_not_read(program, text
 )
 def test_a_rehearsal_runs_nothing(command):
     assert not route_of(command, PROJECTS[command.split()[0]]).runners
+
+
+def test_a_script_is_found_by_its_path_from_the_root():
+    files = {"justfile": "test:\n  {{justfile_directory()}}/bin/test", "bin/test": "pytest"}
+
+    assert route_of("just test", files).runners == ("pytest",)
 
 
 def test_a_projects_own_script_may_have_a_task_runners_name():

@@ -6,20 +6,19 @@ import re
 import shlex
 
 from gate.paths import joined
+from gate.shell.programs.table import TOP
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterable, Mapping
     from typing import Any
 
-# The shell analysis needs an absolute folder. This one is deep enough for a command's `cd ..`.
-TOP = "/-" * 20
 LONGEST_VALUE = 10_000
 
 
 def absolute(folder: str) -> str:
     """What a variable such as `{root}` stands for."""
-    return f"{TOP}/{folder}".rstrip("/")
+    return folder if folder.startswith("/") else f"{TOP}/{folder}".rstrip("/")
 
 
 def folder_from(base: str, path: str) -> str:
@@ -33,7 +32,7 @@ def unknown(name: str, source: str = "") -> str:
 
 
 def filled(text: str, pattern: str, value: Callable[[re.Match[str]], str]) -> str:
-    """Values that hold each other grow without end, so a long text is not known."""
+    """Values that hold each other grow without end, so the end of a long text is not known."""
     room = LONGEST_VALUE
 
     def bounded(use: re.Match[str]) -> str:
@@ -42,7 +41,8 @@ def filled(text: str, pattern: str, value: Callable[[re.Match[str]], str]) -> st
         room -= len(found)
         return found if room > 0 else unknown("_", ";")
 
-    return re.sub(pattern, bounded, text)
+    rest = unknown("_", ";") if len(text) > LONGEST_VALUE else ""
+    return re.sub(pattern, bounded, text[:LONGEST_VALUE]) + rest
 
 
 def plain(value: Any) -> str:

@@ -10,9 +10,13 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterator
 
-_STRING = r"""'''.*?'''|'[^']*'|"{3}(?:\\.|[^\\])*?"{3}|"(?:\\.|[^"\\])*"|```.*?```|`[^`]*`"""
+# A quote that is left open takes in the rest of the file.
+_STRING = (
+    r"(?:'{3}.*?(?:'{3}|\Z)|'[^']*'?|`{3}.*?(?:`{3}|\Z)|`[^`]*`?"
+    r'|"{3}(?:\\.|[^\\])*?(?:"{3}|\\?\Z)|"(?:\\.|[^"\\])*+"?)'
+)
 _TOKEN = re.compile(
-    rf"(?s)#[^\n]*|\\\n|[xf]?(?:{_STRING})|\w[\w-]*(?:::[\w-]+)*|:=|[=!][=~]|&&|\|\||\S|\n"
+    rf"(?s)#[^\n]*|\\\n|[xf]?{_STRING}|\w[\w-]*(?:::[\w-]+)*|:=|[=!][=~]|&&|\|\||\S|\n"
 )
 _BODY = re.compile(r"(?:[ \t][^\n]*(?:\n|\Z)|\n)*")
 _ESCAPES = {"n": "\n", "t": "\t", "r": "\r", "\n": ""}
@@ -34,7 +38,7 @@ def statements(text: str) -> Iterator[tuple[list[str], str]]:
             tokens, at, depth = [], at + len(lines), 0
         elif not token.startswith(("#", "\n", "\\\n")):
             tokens.append(token)
-    if tokens:  # a bracket is left open
+    if tokens:  # a bracket or a quote is left open
         yield ["(", *tokens], ""
 
 

@@ -2,12 +2,9 @@
 
 from __future__ import annotations
 
-import posixpath
 import re
-from fnmatch import fnmatchcase
 
-from gate.paths import below, joined, upwards
-from gate.record import Record
+from gate.paths import joined
 from gate.runners.scripts.calls import TaskCalls, alone
 from gate.runners.scripts.filling import (
     absolute,
@@ -22,9 +19,10 @@ from gate.runners.scripts.filling import (
     with_args,
     words_of,
 )
+from gate.runners.scripts.mise_files import MiseFiles, MiseTask
 from gate.runners.scripts.steps import Script, Step
 from gate.runners.table import MISE_FILES, MISE_TASK_FOLDERS
-from gate.settings.formats import data_of, readable
+from gate.settings.formats import data_of
 from gate.settings.values import array, dig, table
 from gate.shell.options import parse_options
 from gate.shell.programs.table import TASK_RUNNERS
@@ -46,9 +44,10 @@ _OWN_COMMANDS = (
 )
 _PLAIN_KEYS = (
     "run file depends depends_post wait_for description alias hide dir env vars quiet silent raw "
-    "tools shell"
+    "tools shell run_windows"
 )
-_TEMPLATE = r"(?s)\{%-?\s*(?:if|for)\b.*\bend\w+\s*-?%\}|\{%.*?%\}|\{\{-?\s*(.*?)\s*-?\}\}"
+# All from the first statement of a template to its last is taken as one unknown value.
+_TEMPLATE = r"(?s)\{%(?:.*%\}|.*)|\{\{((?:(?!\{\{).)*?)\}\}"
 
 
 def scripts_of(step: Step, files: FileTree) -> Iterator[Script]:
@@ -72,6 +71,8 @@ def scripts_of(step: Step, files: FileTree) -> Iterator[Script]:
     if command in ("exec", "x"):
         is_after_tools = "--" in words and options.before_dashes is None
         words = words[words.index("--") + 1 :] if is_after_tools else words
+        if start.env or start.settings:
+            start = start.but(path=project.found.configs[-1]["_path"], name="mise's variables")
         yield start.but(text=" ".join(options.values("--command")) or command_of(words))
         return
     calls: list[list[str]] = [[]]
@@ -91,78 +92,18 @@ def tasks_in(path: str, text: str) -> Iterator[Script]:
     profiles = re.findall(r"mise\.([\w-]+)\.toml$", path)
     step = Step(root, "mise", ())
     project = _MiseProject(alone(path, text), step, TaskCalls("mise run"), profiles)
-    for name, task in project.all_tasks().items():
+    for name, task in project.found.all_tasks().items():
         yield from project.scripts(name, task, [], {})
-
-
-class _MiseTask(Record):
-    path: str
-    root: str  # the folder of the project that defines it
-    settings: dict[Any, Any]
 
 
 class _MiseProject:
     def __init__(self, files: FileTree, step: Step, calls: TaskCalls, profiles: list[str]) -> None:
         self._files, self._step, self._calls = files, step, calls
-        own = [f"{dot}mise.{name}.toml" for name in profiles if name for dot in (".", "")]
-        # In each of these, a later one overrides an earlier one.
-        self._configs: list[Any] = []
-        self._folders: list[tuple[str, str]] = []  # of file tasks, each with its root
-        self._tasks: dict[str, _MiseTask] = {}
-        for root in reversed(upwards(step.folder)):
-            paths = [joined(root, name) for name in (*MISE_FILES, *own)]
-            configs = {path: files.data(path) for path in paths if files.text(path)}
-            self._configs += [table(each) | {"_root": root} for each in configs.values()]
-            named = [
-                each for data in configs.values() for each in array(data, "task_config", "includes")
-            ]
-            for place in (joined(root, str(each)) for each in named or MISE_TASK_FOLDERS):
-                if place.endswith(".toml"):
-                    self._tasks |= _toml_tasks(place, root, files.data(place))
-                else:
-                    self._folders.append((place, root))
-            for path, data in configs.items():
-                self._tasks |= _toml_tasks(path, root, dig(data, "tasks"))
-
-    def all_tasks(self) -> dict[str, _MiseTask]:
-        found: dict[str, _MiseTask] = {}
-        for folder, root in self._folders:
-            for path in self._files.paths():
-                if not (inside := below(path, folder)):
-                    continue
-                if path.endswith(".toml"):
-                    found |= _toml_tasks(path, root, self._files.data(path))
-                elif task := self._file_task(path, root):
-                    name = posixpath.splitext(inside)[0].removesuffix("/_default")
-                    found[name.replace("/", ":")] = task
-        return found | self._tasks
-
-    def _file_task(self, path: str, root: str) -> _MiseTask | None:
-        text = self._files.text(path)
-        settings = {"file": absolute(path)}
-        for line in re.findall(r"(?m)^(?:#|//) ?(?:MISE|\[MISE\]|mise) +([\w.]+ *=.*)", text):
-            # A setting that goes on over several lines is not read.
-            for key, value in (readable("header.toml", line) or {"extends": line}).items():
-                settings[key] = table(settings, key) | value if table(value) else value
-        return _MiseTask(path, root, settings) if text.startswith("#!") else None
-
-    def _named(self, name: str) -> dict[str, _MiseTask]:
-        """Listing the project's files is slow, so the likely places are tried first."""
-        if name in self._tasks:
-            return {name: self._tasks[name]}
-        for folder, root in reversed(self._folders):
-            for ending in ("", ".sh", "/_default"):
-                if task := self._file_task(joined(folder, name.replace(":", "/") + ending), root):
-                    return {name: task}
-        return {
-            key: task
-            for key, task in sorted(self.all_tasks().items())
-            if fnmatchcase(key, name) or name in array(task.settings, "alias")
-        }
+        self.found = MiseFiles(files, step.folder, profiles)
 
     def call(self, caller: Script, words: list[str], env: dict[Any, Any]) -> Iterator[Script]:
         name, *args = words or [""]
-        found = self._named(name)
+        found = self.found.named(name)
         if not found or "{" in name:
             missing = Script("", "", "", caller.folder, unread=f"mise run {name}")
             yield from self._calls.of(caller, words, [missing])
@@ -172,14 +113,14 @@ class _MiseProject:
                 yield from self._calls.of(caller, [key, *args], called, once=(key, args, env))
 
     def scripts(
-        self, name: str, task: _MiseTask, args: list[str], env: dict[Any, Any]
+        self, name: str, task: MiseTask, args: list[str], env: dict[Any, Any]
     ) -> Iterator[Script]:
         settings = task.settings | {"env": table(task.settings, "env") | env}
         script = Script(task.path, f'the "{name}" task', "", task.root, name, options=("errexit",))
         script = self.with_settings(script, settings, task.root)
         known = self._known(settings, task.root) | {"task_name": name}
         known |= {f"env.{key}": value for key, value in variables_of(script.env).items()}
-        own = [each for each in self._configs if each["_root"] == task.root]
+        own = [each for each in self.found.configs if each["_root"] == task.root]
         folders = [dig(each, "task_config", "dir") for each in own] + [settings.get("dir")]
         folder = _filled(plain(next(filter(None, reversed(folders)), "")), known)
         script = script.but(folder=folder_from(task.root, folder))
@@ -192,7 +133,20 @@ class _MiseProject:
             text = self._files.text(path)
             body = body.but(path=path, text=text, args=tuple(args))
             yield body.run_by() if text else body.but(unread=path)
-        lines = array(settings, "run")
+        yield from self._lines(body, settings, "run", args, known)
+        yield from self._lines(body.but(may_not_run=True), settings, "run_windows", args, known)
+        for need in array(settings, "depends_post"):
+            yield from self._referred(script, need, known)
+
+    def _lines(
+        self,
+        body: Script,
+        settings: dict[Any, Any],
+        key: str,
+        args: list[str],
+        known: dict[str, str],
+    ) -> Iterator[Script]:
+        lines = array(settings, key)
         takes_args = "usage" in settings or re.search(r"\b(?:arg|option|flag)\(", str(lines))
         for at, line in enumerate(lines, 1):
             if not isinstance(line, str):
@@ -208,8 +162,6 @@ class _MiseProject:
                 yield body.but(text=with_args(text, given)).run_by(shell)
             else:
                 yield body.but(text=with_args(text, given))
-        for need in array(settings, "depends_post"):
-            yield from self._referred(script, need, known)
 
     def _referred(self, caller: Script, entry: Any, known: dict[str, str]) -> Iterator[Script]:
         if isinstance(entry, dict):
@@ -226,8 +178,8 @@ class _MiseProject:
         env: dict[str, str] = {}
         notes = other_settings(task, _PLAIN_KEYS)
         unread = "extends" if "extends" in task else ""
-        for level in (*self._configs, task):
-            known = self._known(task, level.get("_root", root))
+        for level in (*self.found.configs, task):
+            known = self._known(task, root if level is task else level["_root"])
             for name, value in (
                 pair for each in array(level, "env") for pair in table(each).items()
             ):
@@ -253,17 +205,10 @@ class _MiseProject:
     def _known(self, task: dict[Any, Any], root: str) -> dict[str, str]:
         known = {f"env.{name}": value for name, value in variables_of(self._step.env).items()}
         known |= {"config_root": absolute(root), "cwd": absolute(self._step.folder)}
-        for level in (*self._configs, task):
+        for level in (*self.found.configs, task):
             for name, value in table(level, "vars").items():
                 known[f"vars.{name}"] = _value(name, value, known)
         return known
-
-
-def _toml_tasks(path: str, root: str, tasks: Any) -> dict[str, _MiseTask]:
-    return {
-        name: _MiseTask(path, root, task if isinstance(task, dict) else {"run": task})
-        for name, task in table(tasks).items()
-    }
 
 
 def _value(name: str, value: Any, known: dict[str, str]) -> str:
@@ -275,7 +220,9 @@ def _value(name: str, value: Any, known: dict[str, str]) -> str:
 
 def _filled(text: str, known: dict[str, str]) -> str:
     def value(use: re.Match[str]) -> str:
-        outside = re.sub(r"\{[{%].*?[}%]\}", "", use[0])
-        return known.get(use[1], unknown("_", ";" if "exec(" in use[0] else outside))
+        outside = re.sub(r"\{[{%][^{}]*[}%]\}", "", use[0])
+        return known.get(
+            (use[1] or "").strip("- "), unknown("_", ";" if "exec(" in use[0] else outside)
+        )
 
     return filled(text, _TEMPLATE, value)

@@ -39,7 +39,7 @@ _OWN_COMMANDS = (
     "publish python remove search self show sync update use venv"
 )
 _KINDS = ("cmd", "shell", "call", "composite")
-_ARGS = r"\{args(?::([^}]*))?\}"
+_ARGS = r"\{args(?::([^{}]*))?\}"
 
 
 def scripts_of(step: Step, files: FileTree) -> Iterator[Script]:
@@ -84,6 +84,8 @@ class _PdmScripts:
         """A script with its hooks, or else a program. `given` overrides a script's options."""
         if name not in self.written:
             caller = self._with_options(caller, _merged(self._shared, given))
+            if self._shared and not caller.path:
+                caller = caller.but(path=self._path, name="the options of pdm's scripts")
             yield caller.but(text=_command([name, *args]))
             return
         yield from self.named("pre_script", [], {})

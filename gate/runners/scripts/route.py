@@ -94,7 +94,7 @@ class Route:
 
 
 def _scripts_behind(step: Step, files: FileTree) -> Iterator[Script]:
-    """A project's own `./task` is a script like any other."""
+    """A project's own `./task` is a script like any other. One in a `bin` is installed."""
     scripts = list(_shell_script(step, files))
     is_own = "bin/" not in step.path and any(each.text for each in scripts)
     if is_own or step.program not in FOLLOWERS:

@@ -9,9 +9,9 @@ import shlex
 from gate.paths import joined
 from gate.record import Record
 from gate.runners.programs import program_name, real_program, runner_for
-from gate.runners.scripts.filling import TOP, absolute, words_of
+from gate.runners.scripts.filling import absolute, words_of
 from gate.shell.analyse import NO_DISK, analyse
-from gate.shell.programs.table import TASK_RUNNERS
+from gate.shell.programs.table import TASK_RUNNERS, TOP
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -42,8 +42,8 @@ _PLAIN_KEYS = (
 )
 # With one of these, Task may find that there is nothing to do.
 _CONDITIONS = {"sources", "status", "platforms", "if", "for"}
-_ACTION = r"\{\{-?\s*(.{0,500}?)\s*-?\}\}"
-_TEMPLATE = rf"(?s)\{{\{{-?\s*(?:if|range|with)\b(?P<block>.*\bend\s*-?)\}}\}}|{_ACTION}"
+_ACTION = r"\{\{((?:(?!\{\{).)*?)\}\}"
+_TEMPLATE = rf"(?s)\{{\{{-?\s*(?:if|range|with)\b(?P<block>.*\bend\s*-?\}}\}}|.*)|{_ACTION}"
 _MOST_FILES = 50
 
 
@@ -85,7 +85,7 @@ class _Included(Record):
     folder: str  # where its tasks run
     prefix: str = ""  # of their names
     variables: dict[Any, Any] = {}  # as they are written
-    is_plain: bool = True  # It was included by its path alone, so that its variables are global.
+    is_plain: bool = True  # It was included by its path alone, so a later file may override it.
 
 
 class _Taskfile:
@@ -122,9 +122,8 @@ class _Taskfile:
         data = self._files.data(file.path)
         self._env |= table(data, "env")
         self._globals = self._with(self._globals, table(data, "env"))
-        if file.is_plain:
-            written = table(data, "vars") | self._given
-            self._globals = self._with(self._globals, written) | self._given
+        written = table(data, "vars") | self._given
+        self._globals = self._with(self._globals, written) | self._given
         for name, task in table(data, "tasks").items():
             self.tasks.setdefault(f"{file.prefix}{name}", (file, task))
             for alias in array(task, "aliases"):
@@ -240,7 +239,7 @@ class _Taskfile:
             return known.get(name, unknown(name) if is_hidden and name != "CLI_ARGS" else "")
 
         def value(use: re.Match[str]) -> str:
-            action, word = use[2] or "", r'(\.\w+|"[^"\\]*")'
+            action, word = (use[2] or "").strip("- \t\n"), r'(\.\w+|"[^"\\]*")'
             if re.fullmatch(word, action):
                 return operand(action)
             if pair := re.fullmatch(rf"{word}\s*\|\s*default +{word}", action):
@@ -249,7 +248,7 @@ class _Taskfile:
                 return operand(pair[2]) or operand(pair[1])
             if action == "exeExt" or action.startswith("/*"):
                 return ""
-            return unknown("_", re.sub(_ACTION, "", "{{" + (use["block"] or "") + "}}"))
+            return unknown("_", re.sub(_ACTION, "", "{{" + (use["block"] or "")))
 
         return filled(text, _TEMPLATE, value)
 

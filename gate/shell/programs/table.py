@@ -218,6 +218,8 @@ _QUERIES = {
     "uv": "-V",
     "yarn": "-v list why",
 }
+# Stands for the root of a project whose place is not known. It is deep enough for a `cd ..`.
+TOP = "/-" * 20
 
 
 def only_reports(program: str, args: Sequence[str]) -> bool:
@@ -236,6 +238,6 @@ def only_reports(program: str, args: Sequence[str]) -> bool:
 def program_of(word: str) -> tuple[str, bool]:
     """The program's name, and whether it is an installed one rather than a script of that name."""
     folder, _, name = word.replace("\\", "/").rpartition("/")
-    is_absolute = folder.startswith("/") or folder[1:2] == ":"
+    is_absolute = (folder.startswith("/") and not folder.startswith(TOP)) or folder[1:2] == ":"
     is_installed = not folder or (is_absolute and folder.endswith(("bin", "/cmd")))
     return name.removesuffix(".exe"), is_installed
