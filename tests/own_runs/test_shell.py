@@ -76,6 +76,16 @@ def test_a_call_goes_on_in_silence_if_gate_is_out_of_reach(make_world, runner, l
         assert not list(world.state.glob("*/own-runs.json"))
 
 
+def test_a_second_shell_gets_no_probes_and_voids_the_record(make_world):
+    agent = works(activate(python_world(make_world)))
+    before = agent.announce("Bash", command="pytest")
+    done = agent.shell("pytest")
+    assert "GATE_ASK" not in agent.shell("printenv").stdout
+    agent.finish(before, done)
+    agent.stop().is_("warn", "tests pass")
+    assert runs(agent.world) == 2
+
+
 def test_a_default_for_a_search_path_is_not_displaced(make_world):
     files = {
         "Makefile": "export PYTHONPATH ?= lib\ntest:\n\tpytest\n",

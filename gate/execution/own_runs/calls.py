@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 # A call's folder has this file for as long as its runners may record.
 CALL = "call.json"
-# Each shell that takes a call's probes adds a line to this file.
+# Each shell that reads the shell file during the call adds a line to this file.
 SHELLS = "shells"
 
 
@@ -123,7 +123,10 @@ def _write(folder: str, files: dict[str, str]) -> None:
 
 
 def _exports(entry: Plan, folder: str) -> str:
-    """Nothing is set where a sandbox closes the folder, or another gate has come first."""
+    """Only the first shell gets the probes, so they end with this call even if gate is removed.
+
+    Nothing is set where a sandbox closes the folder, or another policy's gate has come first.
+    """
     from shlex import quote
 
     from gate.execution.own_runs.asking import ASK, SCRIPT
@@ -134,10 +137,12 @@ def _exports(entry: Plan, folder: str) -> str:
     if "NODE_OPTIONS" in values:
         values["NODE_OPTIONS"] = '"${NODE_OPTIONS:+$NODE_OPTIONS }"' + values["NODE_OPTIONS"]
     values[ASK] = quote(f"{folder}/{SCRIPT}")
+    shells = quote(f"{folder}/{SHELLS}")
+    note_shell = f"{{ echo >>{shells}; }} 2>/dev/null"
     lines = [
-        f'if [ -z "${{{ASK}-}}" ] && {{ echo >>{quote(f"{folder}/{SHELLS}")}; }} 2>/dev/null; then',
+        f'if [ -z "${{{ASK}-}}" ] && [ ! -s {shells} ] && {note_shell}; then',
         *(f"  export {name}={value}" for name, value in values.items()),
-        "fi",
+        f"else {note_shell} || true; fi",
     ]
     return "\n".join(lines) + "\n"
 
