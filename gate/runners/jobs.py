@@ -1,11 +1,12 @@
-"""Says whether a command tests, lints, or runs a task or script that may do anything."""
+"""Says whether a command tests, lints, compiles, rewrites source, or may do anything."""
 
 from __future__ import annotations
 
 import re
 
 from gate.record import Record
-from gate.runners.programs import real_program
+from gate.runners.checkers import CHECKERS
+from gate.runners.programs import has_option, real_program, runner_for
 from gate.runners.table import BY_PROGRAM
 from gate.shell.programs.table import INERT, KEEPING, PACKAGE_MANAGERS, PROGRAMS, only_reports
 
@@ -13,15 +14,18 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
+    from gate.runners.scripts.steps import Step
     from gate.shell.analysis import Run
 
-TESTS, LINT, TASK = "tests", "lint", "task"
-# These only look, unless a flag tells them to fix what they find.
-CHECKERS = ("mypy", "pyright", "basedpyright", "flake8", "pylint", "eslint", "tsc", "staticcheck")
-LINTERS = (*CHECKERS, "ruff", "xo", "biome", "oxlint", "golangci-lint", "pre-commit")
+TESTS, LINT, TASK, BUILD, GLUE = "tests", "lint", "task", "build", "glue"
 FORMATTERS = ("black", "isort", "prettier", "standard", "gofmt")
+# Programs that are there to lint, whatever their arguments.
+LINTERS = (
+    *(name for name in CHECKERS if " " not in name and name not in FORMATTERS),
+    *("biome", "golangci-lint", "pre-commit"),
+)
 # Programs that run tests, and have no row among the runners.
-_OTHER_RUNNERS = ("tox", "nox", "gotestsum", "tap", "borp", "jasmine", "bats")
+_OTHER_RUNNERS = ("gotestsum", "tap", "tape", "uvu", "borp", "jasmine", "bats")
 # Programs with many jobs, and what the words that choose one of them mean.
 SUBCOMMANDS = {
     "go": {"test": TESTS, "vet": LINT},
@@ -48,30 +52,41 @@ _TAKES_A_PACKAGE = ("--with", "--group", "--extra", "--from", "--only-group", "-
 _TESTING = ("test", "tox", "nox", "coverage")
 # These programs have many jobs, and one of their first words says which is meant.
 _LAUNCHERS = (*PACKAGE_MANAGERS, "make", *(name for name in SUBCOMMANDS if name in BY_PROGRAM))
-_ONLY_LOOKING = (*CHECKERS, "typecheck", "vet", "clippy")
 _LINTING = ("lint", "typecheck", "check", "build", "vet", "clippy", "fmt", "format")
-_REWRITING = ("--fix", "--write", "--update", "--snapshot-update", "-u")
+# Flags with which a tool mends what it finds, or a runner records new expected output.
+_REWRITING = (
+    r"--(?:fix(?!tures|-dry-run|able|-type)|write|snapshot-update|test-update|force-regen|regen-all"
+    r"|inline-snapshot=(?!disable|report|short)|accept|bless|suppress-all).*"
+    r"|--?update(?!.*=(?:false|none)).*"
+)
 _KNOWN = ("cd", "export", "set", "git", "mkdir", "rm", *FORMATTERS, *_LINTING)
 # pre-commit runs whatever its settings name.
 _SELF_CONTAINED = set(LINTERS) - {"pre-commit"}
 
-# These read, compile or install the project's code, and do not run it.
-_STATIC = (
-    r".*(?:lint|fmt|format|spell|audit|shellcheck)[\w-]*|.*tsc|tsgo|ty|pyrefly|pyflakes|pycodestyle"
-    r"|pydocstyle|bandit|vulture|deptry|knip|pip[\d.]*|venv|ensurepip|build|twine|compileall"
-    r"|esbuild|swc|babel|rollup|tsup|rimraf|del-cli|cc|gcc|clang|rustc|cython|ldconfig|ldd"
-)
-_STATIC_JOBS = {
-    "go": "vet build mod fmt env list version install",
-    "cargo": "clippy check build fmt doc",
+# Compilers, and what only reports. Each has its subcommands, if only some of them do that.
+_COMPILERS = {
+    **dict.fromkeys(("esbuild", "swc", "babel", "rollup", "tsup", "tsdown", "unbuild"), ""),
+    **dict.fromkeys(("cc", "gcc", "clang", "rustc", "cython", "compileall"), ""),
+    "go": "build env list version",
+    "cargo": "check build doc",
     "coverage": "report xml html json lcov combine erase",
     "vite": "build",
+    "golangci-lint": "config version",
     "c8": "report check-coverage",
     "nyc": "report check-coverage",
+}
+# These read or install the project's code, and do not run it either.
+_STATIC = (
+    r".*(?:lint|fmt|format|spell|audit|shellcheck)[\w-]*|.*tsc|ty|pyrefly|pip[\d.]*|venv|ensurepip"
+    r"|build|twine|del-cli|ldconfig|ldd"
+)
+_INSTALLERS = {
+    "go": "mod install",
     **dict.fromkeys(("uv", "poetry", "pdm"), "sync install lock pip check"),
     **dict.fromkeys(PACKAGE_MANAGERS, "install ci i"),
 }
-_OF_THE_SHELL = "cd pushd popd export set unset exit return local read shift trap source . git"
+_OF_THE_SHELL = "cd pushd popd export set unset exit return local read shift trap"
+_GIT_QUERIES = ("rev-parse", "describe", "ls-files", "log")
 
 
 class Duty(Record):
@@ -116,7 +131,8 @@ def _of_tool(name: str, args: tuple[str, ...]) -> Duty | None:
         return None
     if name in LINTERS and args[:1] != ("format",):
         return Duty(LINT, name, command, args)
-    is_runner = name in _OTHER_RUNNERS or (name in BY_PROGRAM and name not in PACKAGE_MANAGERS)
+    is_runner = name in (*_OTHER_RUNNERS, *BY_PROGRAM, "tox", "nox")
+    is_runner &= name not in PACKAGE_MANAGERS
     return Duty(TESTS, name, command, args) if is_runner else None
 
 
@@ -139,8 +155,67 @@ def _task_names(words: Sequence[str]) -> list[str]:
     return [program] if "/" in program else []
 
 
+def job_of(program: str, args: Sequence[str]) -> str:
+    """TESTS, LINT, BUILD or GLUE for a result of `real_program`, or "" if it may do anything.
+
+    Unlike `duty_of`, this goes by no name of a task, and looks at no word but the program's own.
+    """
+    first = _subcommand(args)
+    if only_reports(program, args) or _is_glue(program, args):
+        return GLUE
+    if checker_of(program, args):
+        return LINT
+    is_other = SUBCOMMANDS.get(program, {}).get(first) == TESTS or program in _OTHER_RUNNERS
+    if runner_for(program, args) or is_other:
+        return TESTS
+    if program in _COMPILERS and first in (_COMPILERS[program].split() or [first]):
+        return BUILD
+    return BUILD if (program, *args[:2]) == ("go", "tool", "cover") else ""
+
+
+def only_lints(steps: Sequence[Step]) -> bool:
+    """`mypy src tests` and `tox -e lint` sound like tests, and run none."""
+    jobs = {job_of(step.program, step.args) for step in steps}
+    return LINT in jobs and jobs <= {LINT, BUILD, GLUE}
+
+
+def _subcommand(args: Sequence[str]) -> str:
+    return next((word for word in args if not word.startswith(("-", "+"))), "")
+
+
+def _is_glue(program: str, args: Sequence[str]) -> bool:
+    """Whether it only prints, or steers the shell."""
+    if row := PROGRAMS.get(program):
+        is_plain = row.risky != "*" and not has_option(args, f"{row.edits} {row.risky}")
+        return row.does == "show" and is_plain
+    if program == "find":
+        return not has_option(args, "-delete")
+    if program == "git":
+        return _subcommand(args) in _GIT_QUERIES
+    return program in f"{INERT} {_OF_THE_SHELL} mkdir mktemp".split()
+
+
+def checker_of(program: str, args: Sequence[str]) -> str:
+    """The key in `CHECKERS` of a result of `real_program`, or ""."""
+    names = (f"{program} {_subcommand(args)}", program)
+    return next((name for name in names if name in CHECKERS), "")
+
+
+def rewrites(program: str, args: Sequence[str]) -> bool:
+    """Whether a runner or a checker, with these arguments, changes source or expected output."""
+    if row := CHECKERS.get(checker_of(program, args)):
+        if has_option(args, row.looks):
+            return False
+        if row.formats or has_option(args, row.fixes):
+            return True
+    # mocha's `-u` chooses its interface, and a checker's means something of its own.
+    elif "-u" in args and "mocha" not in program:
+        return True
+    return any(re.fullmatch(_REWRITING, word) for word in args)
+
+
 def runs_tests(runs: tuple[Run, ...]) -> bool:
-    return any(_job_of(run) in _TESTING for run in runs)
+    return any(_errand_of(run) in _TESTING for run in runs)
 
 
 def runs_only_tests(runs: tuple[Run, ...]) -> bool:
@@ -151,22 +226,17 @@ def runs_a_script(runs: tuple[Run, ...]) -> bool:
     """Whether some program is neither a test runner nor a tool whose job gate knows."""
     plain = {*_TESTING, *_KNOWN, *_SELF_CONTAINED, *INERT.split(), *KEEPING.split(), *PROGRAMS}
     plain -= {"perl", "ruby"}
-    return not plain.issuperset(map(_job_of, runs))
+    return not plain.issuperset(map(_errand_of, runs))
 
 
 def runs_no_code(program: str, args: Sequence[str]) -> bool:
     """Whether a result of `real_program` surely runs none of the project's code."""
-    if only_reports(program, args) or re.fullmatch(_STATIC, program):
+    if job_of(program, args) in (LINT, BUILD, GLUE) or re.fullmatch(_STATIC, program):
         return True
-    if program in _STATIC_JOBS:
-        return "".join(args[:1]) in _STATIC_JOBS[program].split()
-    tools = {
-        *_SELF_CONTAINED,
-        *FORMATTERS,
-        *PROGRAMS,
-        *f"{INERT} {KEEPING} {_OF_THE_SHELL}".split(),
-    }
-    return program in tools | {"rm", "cp", "mv", "ln", "find"} and program not in ("perl", "ruby")
+    if program in _INSTALLERS:
+        return "".join(args[:1]) in _INSTALLERS[program].split()
+    tools = {*_SELF_CONTAINED, *PROGRAMS, *f"{KEEPING} source . git cp mv ln find".split()}
+    return program in tools and program not in ("perl", "ruby")
 
 
 def seldom_edits(runs: tuple[Run, ...]) -> bool:
@@ -175,8 +245,9 @@ def seldom_edits(runs: tuple[Run, ...]) -> bool:
 
 
 def _seldom_edits(run: Run) -> bool:
-    job, first = _job_of(run), "".join(run.args[:1])
-    if any(word.startswith(_REWRITING) for word in run.args):
+    job, first = _errand_of(run), "".join(run.args[:1])
+    program, args = real_program(run.program, run.args)
+    if rewrites(program, args):
         return False
     if job in PROGRAMS:
         return PROGRAMS[job].does == "show" and not PROGRAMS[job].edits and not PROGRAMS[job].risky
@@ -184,11 +255,10 @@ def _seldom_edits(run: Run) -> bool:
         return first in ("fetch", "push", "add", "status", "diff", "log")
     if job in ("pip", "pip3", *PACKAGE_MANAGERS):
         return job.startswith("pip") or first in ("install", "ci", "i")
-    is_quiet = job in (*_TESTING, *_ONLY_LOOKING, "cd", "export", "set", "mkdir", *INERT.split())
-    return is_quiet or (job == "ruff" and first == "check")
+    return job in (*_TESTING, "typecheck") or job_of(program, args) in (LINT, GLUE)
 
 
-def _job_of(run: Run) -> str:
+def _errand_of(run: Run) -> str:
     """The program, or the module or script that it is asked to run."""
     if only_reports(run.program, run.args):
         return "true"
