@@ -17,9 +17,10 @@ from gate.clients import table
 from gate.clients.hooks.hook_format import HookEntry, section
 from gate.lint.linter import lint
 from gate.policy.load import load
+from gate.setup import ignored
 from gate.setup.output import Finding, finding_of, say, shown
 from gate.setup.wiring import health, hook_test, plugin_state, recording, registration
-from gate.tracking.settings_files import project_files, user_files
+from gate.tracking.settings_files import entries_in, project_files, user_files
 from gate.workspace import locate
 from gate.workspace.files import read_bytes
 
@@ -72,12 +73,21 @@ def _findings() -> Iterator[Finding]:
         yield from health.firings(root, flag, environ, time.time())
     yield health.state_folder(root, environ)
     yield from health.repository(root)
+    shared = [path for client in clients for path in _shared_settings(client, root)]
+    if shared and own_policy:
+        yield from ignored.unshared(root, [own_policy, *shared])
     for client in clients or [table.DEFAULT]:
         yield from health.version(client, root, os.environ)
         yield from health.later_events(client, root, os.environ)
         yield from health.trust(client, root, os.environ)
         for limit in health.limits_of(client, policy):
             yield "note", f"{client.title}: {limit}"
+
+
+def _shared_settings(client: table.Client, root: str) -> list[str]:
+    """The files that register gate, and that are meant to be committed."""
+    paths = (path for path in project_files(client, root) if path != f"{root}/{client.local_file}")
+    return [path for path in paths if entries_in(client, path)]
 
 
 def _environ_of_hooks(root: str) -> dict[str, str]:

@@ -1,6 +1,6 @@
 """Write policy.yaml, unless there is one, and register `gate hook` with your agent.
 
-With neither --check nor --protect, the policy is worked out from the project's files.
+With neither --check nor --protect, the policy is worked out from the project's CI, tasks and files.
 The current folder is the project: run this where you start the agent.
 If `gate` is not on PATH, the hook is registered as with --local.
 It asks nothing, and runs no check unless you add --try. Running it again brings the hook entries
@@ -23,7 +23,7 @@ from gate.lint.linter import lint
 from gate.lint.timeouts import longest_seconds
 from gate.policy.load import load, read_file
 from gate.policy.schema import Policy
-from gate.setup import find_tests, first_policy
+from gate.setup import find_tests, first_policy, ignored
 from gate.setup.first_policy import indented
 from gate.setup.first_run import try_checks
 from gate.setup.output import finding_of, say, shown
@@ -147,12 +147,15 @@ def run(options: argparse.Namespace) -> int:
 
 def _try(policy: Policy, path: str, root: str, style: Style) -> None:
     system.raise_on_termination(GateError("stopped"))
-    for label, text in try_checks(policy, path, root, os.environ, style):
+
+    def tell(label: str, text: str) -> None:
         if label == "yaml":
             print(indented(f"    {text}", style))  # whole, and indented as the policy needs it
         else:
             say(label, text)
         sys.stdout.flush()
+
+    try_checks(policy, path, root, os.environ, style, tell)
 
 
 def _ignored(options: argparse.Namespace) -> list[str]:
@@ -261,18 +264,24 @@ def _verify(
             say(*finding)
         for finding in health.trust(plan.client, root, os.environ):
             say(*finding)
-    say(
-        "next",
-        _next_step(options, plans) if holds else "Mend the error above, then run `gate doctor`.",
-    )
+    shared = [plan.file.path for plan in plans if not plan.is_private]
+    hidden = list(ignored.unshared(root, [path, *shared])) if shared else []
+    for finding in hidden:
+        say(*finding)
+    if holds:
+        say("next", _next_step(options, plans, can_commit=not hidden))
+    else:
+        say("next", "Mend the error above, then run `gate doctor`.")
     return int(not holds)
 
 
-def _next_step(options: argparse.Namespace, plans: list[InstallPlan]) -> str:
+def _next_step(options: argparse.Namespace, plans: list[InstallPlan], *, can_commit: bool) -> str:
     session = f"a new {' or '.join(plan.client.title for plan in plans)} session"
     if options.user:
         return f"Start {session} in any project."
     if private := [os.path.basename(plan.file.path) for plan in plans if plan.is_private]:
         return f"Keep {listing(private)} out of git, and start {session} here."
+    if not can_commit:
+        return f"Start {session} in this folder."
     files = "both files" if len(plans) == 1 else "these files"
     return f"Commit {files}, and start {session} in this folder."

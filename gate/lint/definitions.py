@@ -10,6 +10,7 @@ from gate.policy.diagnostic import Diagnostic, quoted
 from gate.policy.globs import covers
 from gate.policy.schema import Check
 from gate.runners.detect import runner_of
+from gate.runners.jobs import only_lints
 from gate.runners.table import MAKEFILES, is_named_by, is_test_file, may_steer
 from gate.shell.analysis import Run
 
@@ -68,6 +69,10 @@ def _definition(project: LintedProject, line: CommandLine, run: Run) -> str | No
 
 def _is_protected(project: LintedProject, check: Check, path: str) -> bool:
     rules = project.policy.protect.values()
+    # `shortcuts` notices a linter that leaves a task, or that can no longer fail it.
+    is_seen = any(covers(rule, path) for rule in project.policy.shortcuts.values())
+    if is_seen and only_lints(project.route(check).last_steps):
+        return True
     if any(covers(rule, path) for rule in rules):
         return True
     # When a known runner's tests are protected, gate guards the scripts behind it without a rule.

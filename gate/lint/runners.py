@@ -12,6 +12,7 @@ from gate.policy.diagnostic import Diagnostic, quoted
 from gate.policy.schema import Check
 from gate.rules.headline import is_for_tests
 from gate.runners.detect import watching_step
+from gate.runners.jobs import only_lints
 
 
 def check_runners(project: LintedProject) -> Iterator[Diagnostic]:
@@ -28,6 +29,7 @@ def check_runners(project: LintedProject) -> Iterator[Diagnostic]:
             not has_names
             and rule.report == "auto"
             and is_for_tests(project.policy, check.name, rule)
+            and not only_lints(project.route(rule).last_steps)
         ):
             message = "gate has only an exit status to go by, and cannot tell whether a test ran"
             fix = "have it write JUnit XML and name that file in `report`, or set `report: none`"

@@ -46,20 +46,18 @@ def for_project(survey: ProjectSurvey, timeout: float | None, style: Style = PRE
     lines = [_SAFETY_PACKS, ""]
     lines += _protect(survey, style)
     lines += ["", "shortcuts: true # green that is faked outside the tests", UNTESTED]
-    if not survey.checks:
-        lines += [
-            "",
-            "checks:",
-            "  # No test runner was found. To name one:",
-            "  # tests: make test",
-        ]
-        return _text(lines, style)
     lines += ["", "checks: # run when the agent stops, if it changed a file"]
     for check in survey.checks:
         lines += [*_check(check, survey.prose, style), *_timeout(timeout)]
-    lines += ["", 'claims: # "the tests pass" must be true when the agent says it']
-    for check in survey.checks:
-        lines += _claim(check, style, is_alone=len(survey.checks) == 1)
+    for check in survey.left_out:
+        lines += _commented_out(check, style)
+    suites = [check for check in survey.checks if check.is_for_tests]
+    if suites:
+        lines += ["", 'claims: # "the tests pass" must be true when the agent says it']
+    elif not any(check.is_for_tests for check in survey.left_out):
+        lines += ["  # No test runner was found. To name one:", "  # tests: make test"]
+    for check in suites:
+        lines += _claim(check, style, is_alone=len(suites) == 1)
     return _text(lines, style)
 
 
@@ -85,10 +83,24 @@ def _check(check: FoundCheck, prose: list[str], style: Style) -> list[str]:
     lines = [f"  {scalar(check.name, style)}:", f"    run: {scalar(check.command, style)}"]
     if check.folder:
         lines.append(f"    cwd: {scalar(check.folder, style)}")
+    if check.env:
+        lines.append("    env:")
+        lines += [f"      {scalar(n, style)}: {scalar(v, style)}" for n, v in check.env.items()]
+    if check.when:
+        lines += block_list("    when:", check.when, style)
+    if check.reads_prose or not check.is_for_tests:
+        prose = []
     kinds = {"packages that it does not use": check.unrelated, "prose that no test reads": prose}
     if why := ", and ".join(kind for kind, globs in kinds.items() if globs):
         lines += block_list(f"    except: # {why}", check.unrelated + prose, style)
     return lines
+
+
+def _commented_out(check: FoundCheck, style: Style) -> list[str]:
+    """Without its `# `, each line but the first is the policy's own."""
+    why = "".join(char if char.isprintable() else " " for char in check.why_not)
+    own = (indented(line.removeprefix("  "), style) for line in _check(check, [], style))
+    return [f"  # {line}" for line in (why, *own)]
 
 
 def _claim(check: FoundCheck, style: Style, *, is_alone: bool) -> list[str]:

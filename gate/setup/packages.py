@@ -3,19 +3,17 @@
 from __future__ import annotations
 
 import os
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 
 from gate.languages.table import Language
-from gate.runners.detect import runners_of, watching_step
+from gate.runners.detect import runners_of
+from gate.runners.scripts.route import Route
 from gate.runners.table import RUNNERS
+from gate.settings.files import FileTree
 from gate.setup.ecosystems.general import Ecosystem, ecosystem_of
 from gate.workspace.files import read_bytes
 from gate.workspace.process import find_program
-
-# Projects whose `test` script watches for changes often have one of these for a single run.
-_SINGLE_RUNS = ("test:ci", "test:run", "test:once", "test:unit")
 
 
 @dataclass(frozen=True)
@@ -42,8 +40,7 @@ class PackageFolder:
 class Package:
     folder: PackageFolder
     language: Language
-    command: str  # empty if it has no tests to run
-    avoided: str = ""  # the usual command, if that never ends and so was not chosen
+    command: str  # the usual one for its tests; empty if it has none to run
 
     @property
     def path(self) -> str:
@@ -53,18 +50,13 @@ class Package:
     def ecosystem(self) -> Ecosystem:
         return ecosystem_of(self.language, self.folder)
 
+    @property
+    def commands(self) -> list[str]:
+        """The usual command, and then the runners behind it as they are started directly."""
+        rows = (RUNNERS[name] for name in runners_of(self.command, self.folder.read))
+        direct = (row.module().default_command(self.folder) for row in rows)
+        is_script = bool(Route(self.command, "", FileTree(self.folder.read)).scripts)
+        return [self.command, *filter(None, direct if is_script else ())]
+
     def contains(self, other: Package) -> bool:
         return other.path != self.path and other.path.startswith(f"{self.path}/".lstrip("/"))
-
-
-def package_in(folder: PackageFolder, language: Language) -> Package:
-    usual = ecosystem_of(language, folder).test_command()
-    if not usual or not watching_step(usual, folder.read):
-        return Package(folder, language, usual)
-    others = [re.sub(r"( run)? test$", f" run {name}", usual) for name in _SINGLE_RUNS]
-    rows = (RUNNERS[name] for name in runners_of(usual, folder.read))
-    others += [row.module().default_command(folder) for row in rows]
-    for command in filter(None, others):
-        if runners_of(command, folder.read) and not watching_step(command, folder.read):
-            return Package(folder, language, command, usual)
-    return Package(folder, language, usual)

@@ -1,11 +1,14 @@
 import json
 import os
 import shlex
+import shutil
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
+
+from tests.programs import GO_CACHE, NODE_MODULES, require
 
 
 class Machine:
@@ -28,6 +31,14 @@ class Machine:
     def program(self, name, body):
         (self.bin / name).write_text(f"#!/bin/sh\n{body}\n")
         (self.bin / name).chmod(0o755)
+
+    def install(self, *names):
+        """Put the real programs on this machine's PATH."""
+        for name in names:
+            require(name)
+            found = shutil.which(name) or f"{NODE_MODULES}/.bin/{name}"
+            self.program(name, f'exec {shlex.quote(found)} "$@"')
+        self.env["GOCACHE"] = GO_CACHE
 
     def write(self, files):
         for name, content in files.items():

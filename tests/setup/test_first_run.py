@@ -2,7 +2,7 @@ import pytest
 
 from gate.policy.load import load
 from gate.rules.checks import Outcome
-from gate.runners.results.report import Report
+from gate.runners.results.report import Failure, Report
 from gate.setup.first_run import account_of
 
 TESTS = "def test_good():\n    assert True\n\n\ndef test_bad():\n    assert 1 == 2\n"
@@ -61,3 +61,34 @@ def test_a_known_runner_that_fails_to_start_is_not_taken_for_an_unknown_one():
     policy = load("policy.yaml", lambda _: b"checks: {tests: go test ./...}").policy
     [headline, *_] = account_of(policy, policy.checks["tests"], Outcome(1, "no module", None, True))
     assert headline == ("red", "tests: 0.0 s, the runner reported no test")
+
+
+@pytest.mark.slow
+def test_one_error_in_half_the_suite_is_shown_as_set_up_and_the_wait_shows_progress(machine):
+    tests = "import os, time, pytest\n\n\n@pytest.mark.parametrize('n', range(25))\nclass TestA:\n"
+    tests += "    def test_good(self, n):\n        time.sleep(0.1)\n\n"
+    tests += "    def test_bad(self, n):\n        os.environ['DATABASE_URL']\n"
+    machine.write({"tests/test_a.py": tests})
+    said = machine.gate("init", "--try")
+    assert "25 tests fail with one error: KeyError: 'DATABASE_URL'" in said and "set-up" in said
+    assert "known_failures" not in said
+    assert said.index("still running after 2 s") < said.index("25 failed")
+
+
+@pytest.mark.parametrize(
+    ("message", "failing", "passing", "is_set_up"),
+    [
+        ("ConnectionRefusedError: port 54{n}", 5, 5, True),
+        ("FileNotFoundError: '/tmp/t{n}/shop.db'", 30, 500, True),
+        ("assert 500 == 200", 30, 30, True),
+        ("assert {n} == -1", 30, 30, False),
+        ("assert False", 30, 30, False),
+        ("KeyError: 'price'", 3, 500, False),
+        ("KeyError: 'price'", 2, 2, False),
+    ],
+)
+def test_failures_are_excused_unless_one_error_explains_them(message, failing, passing, is_set_up):
+    failures = tuple(Failure(f"bad{n}", message=message.format(n=n)) for n in range(failing))
+    tests = {f"good{n}": "passed" for n in range(passing)} | {f.test: "failed" for f in failures}
+    lines = offered(Outcome(1, "", Report("pytest", tests, failures), True, 2))
+    assert (lines == []) == is_set_up

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 GITHUB_FILES = r"\.github/(?:workflows/[^/]+|actions/.+/action)\.ya?ml"
 GITLAB_FILES = r"\.gitlab(?:-ci|/.+)\.ya?ml"
 # Stands for steps that are kept elsewhere, and so may run anything.
-_ANYTHING = "make ci"
+ANYTHING = "make ci"
 # Actions that run a checker, with the command that they stand for.
 _ACTIONS = {
     "golangci-lint-action": "golangci-lint run",
@@ -42,20 +42,20 @@ def github_tasks(path: str, text: str) -> Iterator[Script]:
         for step in array(job, "steps") or [job]:
             # A step's own settings come first, and then the defaults around it.
             levels = [step, dig(job, "defaults", "run"), dig(workflow, "defaults", "run")]
-            folder = _without_expressions(_first(levels, "working-directory"))
+            folder = _without_expressions(first_of(levels, "working-directory"))
             yield Script(
                 path,
                 str(name),
-                _without_expressions(_commands_of(step)),
+                _without_expressions(commands_of(step)),
                 "" if "$" in folder else joined(folder),
                 str(name),
                 env=_variables(table(workflow, "env") | table(job, "env") | table(step, "env")),
-                options=("errexit", "pipefail") if _first(levels, "shell") else ("errexit",),
-                excuse=_github_excuse(step) or _github_excuse(job) or _only_by_hand(workflow),
+                options=("errexit", "pipefail") if first_of(levels, "shell") else ("errexit",),
+                excuse=github_excuse(step) or github_excuse(job) or _only_by_hand(workflow),
             )
 
 
-def _first(levels: list[Any], key: str) -> str:
+def first_of(levels: list[Any], key: str) -> str:
     return next((str(value) for each in levels if (value := dig(each, key))), "")
 
 
@@ -69,10 +69,10 @@ def _variables(given: dict[Any, Any]) -> tuple[str, ...]:
     return tuple(each for each in plain if re.fullmatch(r"[A-Za-z_]\w*=[^$]*", each))
 
 
-def _commands_of(step: Any) -> str:
+def commands_of(step: Any) -> str:
     action = str(dig(step, "uses") or "")
     if action.startswith("./") or "/.github/workflows/" in action:
-        return _ANYTHING
+        return ANYTHING
     for word, command in _ACTIONS.items():
         if word in action:
             return f"{command} {dig(step, 'with', 'args') or ''}"
@@ -80,7 +80,7 @@ def _commands_of(step: Any) -> str:
     return str(dig(step, "run") or (f"cargo {given}" if "cargo" in action else given))
 
 
-def _github_excuse(step: Any) -> str:
+def github_excuse(step: Any) -> str:
     def plain(key: str) -> str:
         return str(dig(step, key)).lower().strip("${} ")
 
@@ -89,9 +89,13 @@ def _github_excuse(step: Any) -> str:
     return "if: false" if re.fullmatch(_NEVER, plain("if")) else ""
 
 
+def events_of(workflow: dict[Any, Any]) -> Any:
+    return workflow.get("on", workflow.get(True))  # YAML reads the key `on` as true.
+
+
 def _only_by_hand(workflow: dict[Any, Any]) -> str:
     """The workflow's events, if no change to the code starts it."""
-    events = workflow.get("on", workflow.get(True))  # YAML reads the key `on` as true.
+    events = events_of(workflow)
     if isinstance(events, dict):
         names = [name for name in events if "**" not in array(events[name], "paths-ignore")]
         events = names or ["no change"]
@@ -106,26 +110,28 @@ def gitlab_tasks(path: str, text: str) -> Iterator[Script]:
     for name, own in jobs.items():
         if str(name).startswith("."):
             continue  # It is a template.
-        job = _with_templates(own, jobs, _DEEPEST_TEMPLATE)
+        job = with_templates(own, jobs)
         lines = [str(line) for item in array(job, "script") for line in array(item)]
         yield Script(path, str(name), "\n".join(lines), "", str(name)).but(
             env=_variables(table(jobs, "variables") | table(job, "variables")),
             options=("errexit", "pipefail"),
-            excuse=_gitlab_excuse(job),
+            excuse=gitlab_excuse(job),
         )
     for _ in array(jobs, "include"):
-        yield Script(path, "include", _ANYTHING, "", "include")
+        yield Script(path, "include", ANYTHING, "", "include")
 
 
-def _with_templates(job: Any, jobs: dict[Any, Any], depth: int) -> dict[Any, Any]:
+def with_templates(
+    job: Any, jobs: dict[Any, Any], depth: int = _DEEPEST_TEMPLATE
+) -> dict[Any, Any]:
     inherited: dict[Any, Any] = {}
     if depth:
         for name in array(job, "extends")[:_MOST_TEMPLATES]:
-            inherited |= _with_templates(jobs.get(str(name)), jobs, depth - 1)
+            inherited |= with_templates(jobs.get(str(name)), jobs, depth - 1)
     return inherited | table(job)
 
 
-def _gitlab_excuse(job: dict[Any, Any]) -> str:
+def gitlab_excuse(job: dict[Any, Any]) -> str:
     rules = array(job, "rules") or [job]
     if job.get("allow_failure") is True or all(dig(r, "allow_failure") is True for r in rules):
         return "allow_failure: true"

@@ -28,6 +28,14 @@ class Ecosystem:
         commands = (row.module().default_command(self.folder) for row in rows)
         return next(filter(None, commands), "")
 
+    def task_runners(self) -> list[str]:
+        """What starts a task in this language's own files, when the task's name is added."""
+        return []
+
+    def environments(self) -> list[str]:
+        """Commands that run the tests in an environment of their own, which is slower."""
+        return []
+
     def runs_members(self, command: str, files: FileTree) -> bool:
         """Whether the command runs the tests of the packages inside this one too."""
         return False

@@ -30,11 +30,13 @@ class _NodePackages(Ecosystem):
         script = package_entry(self.folder, "scripts", "test")
         if not isinstance(script, str) or not script.strip() or "no test specified" in script:
             return super().test_command()
-        locks = filter(self.folder.has_here_or_at_root, _LOCK_FILES)
-        manager = _LOCK_FILES.get(next(locks, ""), "npm")
+        manager = self._manager()
         command = "bun run test" if manager == "bun" else f"{manager} test"
         # Outside CI, react-scripts watches the files for ever.
         return f"CI=true {command}" if "react-scripts" in script else command
+
+    def task_runners(self) -> list[str]:
+        return [f"{self._manager()} run"]
 
     def runs_members(self, command: str, files: FileTree) -> bool:
         path = self.folder.path
@@ -51,6 +53,10 @@ class _NodePackages(Ecosystem):
 
     def dependencies(self) -> list[str]:
         return [name for section in _SECTIONS for name in table(self._manifest(), section)]
+
+    def _manager(self) -> str:
+        locks = filter(self.folder.has_here_or_at_root, _LOCK_FILES)
+        return _LOCK_FILES.get(next(locks, ""), "npm")
 
     def _manifest(self) -> object:
         return readable("package.json", self.folder.text("package.json"))

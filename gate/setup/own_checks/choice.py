@@ -1,0 +1,166 @@
+"""Chooses a project's checks: from its CI, or else its tasks, or else the usual command."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+from gate.paths import joined
+from gate.runners.jobs import LINT, TESTS, checker_of
+from gate.runners.scripts.ci_steps import CiReader
+from gate.runners.scripts.steps import Step
+from gate.settings.files import FileTree
+from gate.setup.own_checks import candidates
+from gate.setup.own_checks.installed import missing_program
+from gate.setup.own_checks.lines import Line
+from gate.setup.own_checks.obstacles import obstacle
+from gate.setup.own_checks.offers import Offer
+from gate.setup.packages import Package, PackageFolder
+from gate.text import one_line
+
+
+class ChosenChecks:
+    def __init__(
+        self, project: PackageFolder, files: FileTree, packages: list[Package], split: list[Package]
+    ) -> None:
+        """`split` are the workspaces whose members each get a check, in place of one for all."""
+        self._project, self._files = project, files
+        self.tests: list[Offer] = []
+        self.linters: list[Offer] = []
+        self.left_out: list[tuple[Offer, str]] = []  # each with the reason
+        reader = CiReader(files)
+        self.broken = reader.broken
+        offers = [self._spelt_for_here(each) for each in candidates.from_ci(reader.steps, files)]
+        whole = [(each.path, each.command) for each in split]
+        self._in_ci = [
+            each
+            for each in offers
+            if (each.line.folder, candidates.shortened(each.line.command)) not in whole
+        ]
+        for offer in sorted(self._fit(self._in_ci, TESTS), key=_plainest_first):
+            self._add_tests(offer)
+        for package in packages:
+            self._provide_for(package)
+        for offer in sorted(self._fit(self._in_ci, LINT), key=lambda each: -len(each.linters)):
+            self._add_linter(offer)
+        self.left_out = list(self._worth_telling())
+
+    def serves(self, package: Package) -> bool:
+        return any(each.serves(package) for each in self.tests)
+
+    def _spelt_for_here(self, offer: Offer) -> Offer:
+        """CI always has a `python`, and some systems only a `python3`."""
+        if replace(self._project, path=offer.line.folder).has_program("python"):
+            return offer
+        command = re.sub(r"^python ", "python3 ", offer.line.command)
+        return replace(offer, line=replace(offer.line, command=command))
+
+    def _why_not(self, offer: Offer) -> str:
+        if why := obstacle(offer, self._project):
+            return why
+        if name := missing_program(offer, self._project):
+            return f"`{one_line(name, 60)}` is not installed"
+        return ""
+
+    def _fit(self, offers: Iterable[Offer], kind: str) -> Iterator[Offer]:
+        """Those that may run. Where one may not, the commands behind it that may."""
+        for offer in offers:
+            why = self._why_not(offer) if offer.kind in (kind, TESTS) else ""
+            if offer.kind == kind and not why and (offer.tests or offer.linters):
+                yield offer
+            elif why:
+                self.left_out.append((offer, why))
+                if not (offer.ci_needs or offer.has_expression):
+                    # A script of tests, unlike a runner, often tries what the task has just built.
+                    parts = (each for each in offer.parts() if each.route.runners or each.linters)
+                    yield from (e for e in parts if e.kind == kind and not self._why_not(e))
+
+    def _add_tests(self, offer: Offer) -> None:
+        if not self._runs_already(offer):
+            kept = (each for each in self.tests if each.usual_for or not offer.includes(each))
+            self.tests = [*kept, offer]
+
+    def _runs_already(self, offer: Offer) -> bool:
+        taken = [reach for each in self.tests if not each.usual_for for reach in each.reach]
+        found = [any(own.includes(reach) for own in taken) for reach in offer.reach]
+        return bool(found) and all(found)
+
+    def _provide_for(self, package: Package) -> None:
+        """Find a command for the package's tests, unless CI has given one."""
+        if self.serves(package) and not self._lacks_main_suite(package):
+            return
+        tasks = list(candidates.from_tasks(package, self._files))
+        for offer in self._fit(tasks, TESTS):
+            if offer.serves(package) and self._take(offer, package):
+                return
+        # A new clone has no runner yet. What a package usually runs is right for it all the same.
+        usual, *direct = (Offer(Line(each, package.path), self._files) for each in package.commands)
+        launcher, _, _ = usual.line.command.partition(" ")
+        siblings = (each for each in tasks if each.line.command.startswith(f"{launcher} "))
+        for offer in (usual, *siblings, *direct):
+            if why := obstacle(offer, self._project):
+                self.left_out.append((offer, why))
+            elif self._take(offer, package):
+                return
+
+    def _lacks_main_suite(self, package: Package) -> bool:
+        """Whether the commands taken from CI are only an extra beside one that was left out."""
+        taken = [each for each in self.tests if each.serves(package)]
+        is_filtered = all(reach.limits for each in taken for reach in each.reach)
+        for offer, _ in self.left_out:
+            if offer.kind != TESTS or not offer.source or offer.ci_needs:
+                continue
+            is_wider = offer.has_expression or all(map(offer.includes, taken))
+            if is_filtered or (offer.serves(package) and is_wider):
+                return is_filtered or not self._runs_already(offer)
+        return False
+
+    def _take(self, offer: Offer, package: Package) -> bool:
+        if why := self._what_ci_adds(offer):
+            self.left_out.append((offer, why))
+        elif offer.line.command in package.commands and offer.line.folder == package.path:
+            # A workspace's usual command does not take the place of its members' own.
+            self._add_tests(replace(offer, usual_for=package))
+        else:
+            self._add_tests(offer)
+        return not why
+
+    def _what_ci_adds(self, offer: Offer) -> str:
+        """Another spelling of the same tests needs the same services."""
+        for other in self._in_ci:
+            shared = (own.includes(each) for own in offer.reach for each in other.reach)
+            if other.ci_needs and any(shared) and not self._runs_already(other):
+                return f"it would run the tests for which CI has {other.ci_needs}"
+        return ""
+
+    def _add_linter(self, offer: Offer) -> None:
+        if not self._lints_already(offer):
+            self.linters.append(offer)
+
+    def _lints_already(self, offer: Offer) -> bool:
+        taken = [step for each in (*self.tests, *self.linters) for step in each.linters]
+        return set(map(self._subject, offer.linters)) <= set(map(self._subject, taken))
+
+    def _subject(self, step: Step) -> tuple[str, ...]:
+        """The tool and the paths that it is given. Other flags alone add little."""
+        paths = (joined(step.folder, word) for word in step.args)
+        own = (p for p in paths if any(f"{f}/".startswith(f"{p}/") for f in self._files.paths()))
+        return checker_of(step.program, step.args), step.folder, *sorted({step.folder, *own})
+
+    def _worth_telling(self) -> Iterator[tuple[Offer, str]]:
+        """Each command once, and none that is a check already."""
+        seen = {(each.line.command, each.line.folder) for each in (*self.tests, *self.linters)}
+        for offer, why in self.left_out:
+            if offer.is_special and offer.linters and self._lints_already(offer):
+                continue
+            if (key := (offer.line.command, offer.line.folder)) not in seen:
+                seen.add(key)
+                yield offer, why
+
+
+def _plainest_first(offer: Offer) -> tuple[bool, bool, int, int, int]:
+    """Of two commands that run the same tests, the other is usually a variant, as with coverage."""
+    flags = sum(len(step.args) for step in offer.tests)
+    is_main = re.search(r"/(?:ci|tests?|main|build|checks?)\.ya?ml$", offer.source)
+    return offer.is_special, not is_main, -len(offer.linters), len(offer.line.env), flags
