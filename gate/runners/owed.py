@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from gate.runners.jobs import CHECKERS, FORMATTERS, LINTERS
+from gate.runners.jobs import FORMATTERS, LINTERS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -36,7 +36,7 @@ def may_leave_out_runs(route: Route, prepared: Collection[str]) -> bool:
     earlier = _before_tests(route)
     later = route.last_steps[len(earlier) :]
     is_prepared = all(name_of(step) in prepared for step in earlier if not _only_looks(step))
-    return is_prepared and all(e.runner or e.program in CHECKERS or _only_looks(e) for e in later)
+    return is_prepared and all(e.runner or e.program == "tsc" or _only_looks(e) for e in later)
 
 
 def has_only_tests(route: Route) -> bool:

@@ -22,7 +22,7 @@ from gate.setup.ecosystems.general import ecosystem_of
 from gate.setup.ignored import ignored_by_its_file
 from gate.setup.own_checks import due
 from gate.setup.own_checks.choice import ChosenChecks
-from gate.setup.own_checks.offers import Offer
+from gate.setup.own_checks.offers import CheckOffer
 from gate.setup.packages import Package, PackageFolder
 from gate.setup.prose import unread_prose
 from gate.setup.protected_globs import globs_for_tests, literal
@@ -155,7 +155,7 @@ def _has_tests(package: Package) -> bool:
 
 
 def _unrelated(
-    suites: list[Offer], packages: list[Package], tested: list[Package]
+    suites: list[CheckOffer], packages: list[Package], tested: list[Package]
 ) -> Iterator[list[str]]:
     """For each check, globs for the packages that cannot affect any whose tests it runs."""
     # A project's only check is due after a change to any package.
@@ -170,7 +170,7 @@ def _unrelated(
         yield [f"{literal(path)}/" for path in shared if all(path in paths for paths in served)]
 
 
-def _unguarded_scripts(offer: Offer, protected: list[str]) -> list[str]:
+def _unguarded_scripts(offer: CheckOffer, protected: list[str]) -> list[str]:
     """Where a known runner's tests are protected, gate guards the scripts by itself."""
     own = (path for path in protected if path.startswith(f"{offer.line.folder}/".lstrip("/")))
     if any(is_test_file(path, runner) for path in own for runner in offer.route.runners):
@@ -178,7 +178,9 @@ def _unguarded_scripts(offer: Offer, protected: list[str]) -> list[str]:
     return [script.path for script in offer.route.scripts]
 
 
-def _found(offer: Offer, names: Counter[str], is_alone: bool = False, **rest: Any) -> FoundCheck:
+def _found(
+    offer: CheckOffer, names: Counter[str], is_alone: bool = False, **rest: Any
+) -> FoundCheck:
     """`names` counts those that are taken."""
     line, is_for_tests = offer.line, offer.kind == TESTS or not offer.kind
     stem = re.sub(r"\W+", "-", posixpath.basename(line.folder)).strip("-")
@@ -193,11 +195,11 @@ def _found(offer: Offer, names: Counter[str], is_alone: bool = False, **rest: An
     return FoundCheck(name, line.command, line.folder, line.env, is_for_tests, **rest)
 
 
-def _why_not(offer: Offer, why: str) -> str:
+def _why_not(offer: CheckOffer, why: str) -> str:
     return f"Left out, since {why}." + (f" It is from {offer.source}." if offer.source else "")
 
 
-def _notes_on(left_out: list[tuple[Offer, str]]) -> Iterator[str]:
+def _notes_on(left_out: list[tuple[CheckOffer, str]]) -> Iterator[str]:
     commands: dict[str, list[str]] = {}
     for offer, why in left_out[:_MOST_LEFT_OUT]:
         commands.setdefault(why, []).append(f"`{one_line(offer.line.command, 80)}`")

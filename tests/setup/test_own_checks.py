@@ -91,6 +91,7 @@ def test_a_linter_that_its_settings_make_fix_is_left_out(draft):
         (workflow("make test", services=POSTGRES), "services"),
         (workflow("docker compose up -d", "make test"), "services"),
         (workflow({"uses": "someone/redis-action@v1"}, "make test"), "services"),
+        (workflow({"uses": "docker/setup-qemu-action@v3"}, "make test"), "services"),
         (workflow("make test", env=SECRET), "secrets"),
         (workflow({"run": "make test", "env": SECRET}), "secrets"),
         (workflow({"uses": "cloud/login@v1", "with": SECRET}, "make test"), "secrets"),
@@ -112,6 +113,7 @@ def test_other_tests_are_still_run_beside_those_that_need_services(draft):
     [
         workflow("pytest tests", {"run": "./deploy.sh", "env": SECRET}),
         workflow({"uses": "a/b@v1", "with": {"t": "${{ secrets.GITHUB_TOKEN }}"}}, "pytest tests"),
+        workflow("pytest tests", env={"GITHUB_TOKEN": "${{ secrets.GITHUB_TOKEN }}"}),
         workflow("pytest tests", container="python:3.12"),
         workflow("pytest tests", strategy={"matrix": {"python": ["3.11", "3.12"]}}),
         workflow("pytest tests", on={"push": {"branches": ["main"], "tags": ["v*"]}}),
@@ -288,6 +290,18 @@ def test_tox_provides_its_own_tools_and_runs_for_one_python(draft):
     jobs = {"a": job("tox", strategy={"matrix": {"python": [1, 2]}}), "b": job("tox -e lint")}
     found = draft({"tox.ini": ini, CI: workflow(jobs=jobs)})
     assert found.commands == ["tox -e py", "tox -e lint"]
+
+
+def test_a_task_is_found_for_tests_with_unusual_names(draft):
+    files = {"Makefile": "test:\n\tpython -m unittest shop.checks\n", "shop/checks.py": ""}
+    assert draft(files, {}).checks["tests"].run == "make test"
+
+
+def test_hatch_is_not_left_to_run_a_whole_matrix(draft, machine):
+    machine.program("hatch", "exit 1")
+    envs = '[envs.test]\nscripts.test = "pytest tests"\n[[envs.test.matrix]]\npython = ["3.9"]\n'
+    found = draft({"hatch.toml": envs})
+    assert (found.commands, found.commented) == (["pytest tests"], ["hatch run test:test"])
 
 
 def test_a_test_command_that_checks_prose_is_due_for_prose(draft):

@@ -28,12 +28,17 @@ _RARELY = (
     r"|ref_type *== *'tag'|event_name *== *'(?:schedule|release|workflow_dispatch)'"
 )
 _GITLAB_RARELY = r"""^\W*CI_COMMIT_TAG\b(?! *== *null)|SOURCE *== *["'](?:schedule|web|trigger)"""
-_SERVERS = "postgres|mysql|mariadb|redis|mongo|rabbitmq|elasticsearch|kafka|localstack|minio"
+_SERVICE_ACTIONS = (
+    r"postgres|mysql|mariadb|redis|mongo|rabbitmq|elasticsearch|kafka|localstack|minio|compose"
+    r"|docker/setup-|kind-action|minikube"
+)
 _STARTS_A_SERVICE = (
     r"(?:docker|podman)[ -]compose\b.* (?:up|start)\b|(?:docker|podman) run\b.* (?:-d|--detach)\b"
     r"|systemctl start|service \S+ start|services start|pg_ctl|redis-server|\bmongod\b"
 )
 _SECRET = r"\$\{\{[^}]*\bsecrets\b"
+# Every job has GitHub's own token, and most use it only to download their tools.
+_USERS_SECRET = rf"{_SECRET}(?!\.GITHUB_TOKEN)"
 # GitLab keeps secrets in a project's settings, so only a name shows that a variable is one.
 _GITLAB_SECRET = r"\$\{?\w*(?:TOKEN|SECRET|PASSWORD|_KEY|CREDENTIALS)"
 
@@ -90,17 +95,18 @@ class CiReader:
     def _job(self, base: CiStep, job: dict[Any, Any], workflow: dict[Any, Any]) -> Iterator[CiStep]:
         needs = SERVICES if job.get("services") else ""
         shared = table(workflow, "env") | table(job, "container", "env") | table(job, "env")
+        if re.search(_USERS_SECRET, str(shared)):
+            needs = needs or SECRETS
         for step in self._opened(array(job, "steps"), _DEEPEST):
             action, text = str(step.get("uses", "")), ci.commands_of(step)
             if "checkout" in action and _is_another_project(step):
                 return
-            if starts_a_service(text) or re.search(f"{_SERVERS}|compose", action):
+            if starts_a_service(text) or re.search(_SERVICE_ACTIONS, action):
                 needs = SERVICES
-            env = shared | table(step, "env")
-            own = needs or (SECRETS if re.search(_SECRET, f"{env} {text}") else "")
-            # A step that logs in serves those after it. Any job has GitHub's token, to download.
+            own = needs or (SECRETS if re.search(_SECRET, f"{step.get('env')} {text}") else "")
+            # A step that logs in serves those after it.
             is_upload = re.search(r"(?i)codecov|coveralls|cache", action)
-            if not is_upload and re.search(rf"{_SECRET}(?!\.GITHUB_TOKEN)", str(step)):
+            if not is_upload and re.search(_USERS_SECRET, str(step)):
                 needs = needs or SECRETS
             levels = [step, dig(job, "defaults", "run"), dig(workflow, "defaults", "run")]
             is_shell = not re.match(r"python|node|perl|ruby", ci.first_of(levels, "shell"))
@@ -110,7 +116,7 @@ class CiReader:
                 yield base.but(
                     text=text,
                     folder=ci.first_of([step.get("with"), *levels], "working-directory"),
-                    env=_texts(env),
+                    env=_texts(shared | table(step, "env")),
                     needs=own,
                     has_matrix=bool(dig(job, "strategy", "matrix")),
                     is_special=bool(re.search(r"(?i)windows|macos|matrix\.\S+ *==", system)),

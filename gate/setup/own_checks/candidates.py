@@ -10,7 +10,7 @@ from gate.runners.jobs import TESTS
 from gate.runners.scripts.ci_steps import CiStep
 from gate.settings.files import FileTree
 from gate.setup.own_checks.lines import Line, lines_of
-from gate.setup.own_checks.offers import Offer
+from gate.setup.own_checks.offers import CheckOffer
 from gate.setup.packages import Package
 
 # The names of a task that runs the suite, with the likeliest first.
@@ -31,20 +31,20 @@ _FOR_CI_ONLY = (
 )
 
 
-def from_ci(steps: list[CiStep], files: FileTree) -> Iterator[Offer]:
+def from_ci(steps: list[CiStep], files: FileTree) -> Iterator[CheckOffer]:
     """Those of the usual jobs come first."""
     for step in sorted(steps, key=lambda step: step.is_special):
         for line in lines_of(Line(step.text, step.folder, step.env)):
             env = {name: value for name, value in line.env.items() if _is_kept(name, value, line)}
             source = f"job {step.job} in {step.path}"
-            offer = Offer(replace(line, env=env), files, source, step.needs, step.is_special)
+            offer = CheckOffer(replace(line, env=env), files, source, step.needs, step.is_special)
             if step.has_matrix:
                 offer = offer.with_one_python()
             if offer.kind and not _is_no_verdict(step.job, offer):
                 yield offer
 
 
-def _is_no_verdict(job: str, offer: Offer) -> bool:
+def _is_no_verdict(job: str, offer: CheckOffer) -> bool:
     # A command that leaves the benchmarks out names them too.
     opt_outs = r"--(?:ignore|exclude|skip|deselect)\S*[ =]\S+|not \w+|--benchmark-(?:skip|disable)"
     command = re.sub(opt_outs, "", offer.line.command) if offer.kind == TESTS else ""
@@ -59,7 +59,7 @@ def _is_kept(name: str, value: str, line: Line) -> bool:
     return bool(is_used) or not re.fullmatch(_FOR_CI_ONLY, f"{name}={value}")
 
 
-def from_tasks(package: Package, files: FileTree) -> Iterator[Offer]:
+def from_tasks(package: Package, files: FileTree) -> Iterator[CheckOffer]:
     """Each way to start a task of the usual names, if the package's tests are behind it."""
     launchers = (*_TASK_RUNNERS, *package.ecosystem.task_runners())
     own = [*_with_names(launchers), *package.ecosystem.environments()]
@@ -67,7 +67,7 @@ def from_tasks(package: Package, files: FileTree) -> Iterator[Offer]:
     # In a monorepo, a task at the root may run this package's tests.
     lines += [Line(command) for command in _with_names(_TASK_RUNNERS) if package.path]
     for line in lines:
-        offer = Offer(line, files)
+        offer = CheckOffer(line, files)
         if offer.route.scripts and offer.serves(package):
             yield offer
 

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
+from gate.languages.table import LANGUAGES
 from gate.paths import joined
 from gate.runners.jobs import LINT, TESTS, checker_of
 from gate.runners.scripts.ci_steps import CiReader
@@ -15,7 +16,7 @@ from gate.setup.own_checks import candidates
 from gate.setup.own_checks.installed import missing_program
 from gate.setup.own_checks.lines import Line
 from gate.setup.own_checks.obstacles import obstacle
-from gate.setup.own_checks.offers import Offer
+from gate.setup.own_checks.offers import CheckOffer
 from gate.setup.packages import Package, PackageFolder
 from gate.text import one_line
 
@@ -26,9 +27,9 @@ class ChosenChecks:
     ) -> None:
         """`split` are the workspaces whose members each get a check, in place of one for all."""
         self._project, self._files = project, files
-        self.tests: list[Offer] = []
-        self.linters: list[Offer] = []
-        self.left_out: list[tuple[Offer, str]] = []  # each with the reason
+        self.tests: list[CheckOffer] = []
+        self.linters: list[CheckOffer] = []
+        self.left_out: list[tuple[CheckOffer, str]] = []  # each with the reason
         reader = CiReader(files)
         self.broken = reader.broken
         offers = [self._spelt_for_here(each) for each in candidates.from_ci(reader.steps, files)]
@@ -42,6 +43,10 @@ class ChosenChecks:
             self._add_tests(offer)
         for package in packages:
             self._provide_for(package)
+        # A task may run tests that have none of the usual names or places.
+        for language in LANGUAGES.values():
+            if not self.tests:
+                self._provide_for(Package(project, language, ""))
         for offer in sorted(self._fit(self._in_ci, LINT), key=lambda each: -len(each.linters)):
             self._add_linter(offer)
         self.left_out = list(self._worth_telling())
@@ -49,21 +54,21 @@ class ChosenChecks:
     def serves(self, package: Package) -> bool:
         return any(each.serves(package) for each in self.tests)
 
-    def _spelt_for_here(self, offer: Offer) -> Offer:
+    def _spelt_for_here(self, offer: CheckOffer) -> CheckOffer:
         """CI always has a `python`, and some systems only a `python3`."""
         if replace(self._project, path=offer.line.folder).has_program("python"):
             return offer
         command = re.sub(r"^python ", "python3 ", offer.line.command)
         return replace(offer, line=replace(offer.line, command=command))
 
-    def _why_not(self, offer: Offer) -> str:
+    def _why_not(self, offer: CheckOffer) -> str:
         if why := obstacle(offer, self._project):
             return why
         if name := missing_program(offer, self._project):
             return f"`{one_line(name, 60)}` is not installed"
         return ""
 
-    def _fit(self, offers: Iterable[Offer], kind: str) -> Iterator[Offer]:
+    def _fit(self, offers: Iterable[CheckOffer], kind: str) -> Iterator[CheckOffer]:
         """Those that may run. Where one may not, the commands behind it that may."""
         for offer in offers:
             why = self._why_not(offer) if offer.kind in (kind, TESTS) else ""
@@ -76,12 +81,14 @@ class ChosenChecks:
                     parts = (each for each in offer.parts() if each.route.runners or each.linters)
                     yield from (e for e in parts if e.kind == kind and not self._why_not(e))
 
-    def _add_tests(self, offer: Offer) -> None:
-        if not self._runs_already(offer):
+    def _add_tests(self, offer: CheckOffer) -> None:
+        place = (offer.line.command, offer.line.folder)
+        is_repeated = any((each.line.command, each.line.folder) == place for each in self.tests)
+        if not is_repeated and not self._runs_already(offer):
             kept = (each for each in self.tests if each.usual_for or not offer.includes(each))
             self.tests = [*kept, offer]
 
-    def _runs_already(self, offer: Offer) -> bool:
+    def _runs_already(self, offer: CheckOffer) -> bool:
         taken = [reach for each in self.tests if not each.usual_for for reach in each.reach]
         found = [any(own.includes(reach) for own in taken) for reach in offer.reach]
         return bool(found) and all(found)
@@ -94,8 +101,12 @@ class ChosenChecks:
         for offer in self._fit(tasks, TESTS):
             if offer.serves(package) and self._take(offer, package):
                 return
+        if not package.command:
+            return
         # A new clone has no runner yet. What a package usually runs is right for it all the same.
-        usual, *direct = (Offer(Line(each, package.path), self._files) for each in package.commands)
+        usual, *direct = (
+            CheckOffer(Line(each, package.path), self._files) for each in package.commands
+        )
         launcher, _, _ = usual.line.command.partition(" ")
         siblings = (each for each in tasks if each.line.command.startswith(f"{launcher} "))
         for offer in (usual, *siblings, *direct):
@@ -116,7 +127,7 @@ class ChosenChecks:
                 return is_filtered or not self._runs_already(offer)
         return False
 
-    def _take(self, offer: Offer, package: Package) -> bool:
+    def _take(self, offer: CheckOffer, package: Package) -> bool:
         if why := self._what_ci_adds(offer):
             self.left_out.append((offer, why))
         elif offer.line.command in package.commands and offer.line.folder == package.path:
@@ -126,7 +137,7 @@ class ChosenChecks:
             self._add_tests(offer)
         return not why
 
-    def _what_ci_adds(self, offer: Offer) -> str:
+    def _what_ci_adds(self, offer: CheckOffer) -> str:
         """Another spelling of the same tests needs the same services."""
         for other in self._in_ci:
             shared = (own.includes(each) for own in offer.reach for each in other.reach)
@@ -134,11 +145,11 @@ class ChosenChecks:
                 return f"it would run the tests for which CI has {other.ci_needs}"
         return ""
 
-    def _add_linter(self, offer: Offer) -> None:
+    def _add_linter(self, offer: CheckOffer) -> None:
         if not self._lints_already(offer):
             self.linters.append(offer)
 
-    def _lints_already(self, offer: Offer) -> bool:
+    def _lints_already(self, offer: CheckOffer) -> bool:
         taken = [step for each in (*self.tests, *self.linters) for step in each.linters]
         return set(map(self._subject, offer.linters)) <= set(map(self._subject, taken))
 
@@ -148,7 +159,7 @@ class ChosenChecks:
         own = (p for p in paths if any(f"{f}/".startswith(f"{p}/") for f in self._files.paths()))
         return checker_of(step.program, step.args), step.folder, *sorted({step.folder, *own})
 
-    def _worth_telling(self) -> Iterator[tuple[Offer, str]]:
+    def _worth_telling(self) -> Iterator[tuple[CheckOffer, str]]:
         """Each command once, and none that is a check already."""
         seen = {(each.line.command, each.line.folder) for each in (*self.tests, *self.linters)}
         for offer, why in self.left_out:
@@ -159,7 +170,7 @@ class ChosenChecks:
                 yield offer, why
 
 
-def _plainest_first(offer: Offer) -> tuple[bool, bool, int, int, int]:
+def _plainest_first(offer: CheckOffer) -> tuple[bool, bool, int, int, int]:
     """Of two commands that run the same tests, the other is usually a variant, as with coverage."""
     flags = sum(len(step.args) for step in offer.tests)
     is_main = re.search(r"/(?:ci|tests?|main|build|checks?)\.ya?ml$", offer.source)

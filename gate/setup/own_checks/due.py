@@ -11,11 +11,11 @@ from gate.policy.patterns import compile_globs
 from gate.runners.checkers import CHECKERS, Checker
 from gate.runners.jobs import checker_of
 from gate.runners.scripts.steps import Step
-from gate.setup.own_checks.offers import Offer
+from gate.setup.own_checks.offers import CheckOffer
 from gate.setup.protected_globs import literal
 
 
-def name_of(offer: Offer) -> str:
+def name_of(offer: CheckOffer) -> str:
     tools = {checker_of(step.program, step.args) for step in offer.linters}
     if len(tools) != 1:
         return "lint"
@@ -23,13 +23,13 @@ def name_of(offer: Offer) -> str:
     return program if subcommand in ("", "check", "run", "ci") else f"{program}-{subcommand}"
 
 
-def reads_prose(offer: Offer) -> bool:
+def reads_prose(offer: CheckOffer) -> bool:
     """Whether a linter that the command runs may object to a README."""
     rows = (_row_of(step) for step in offer.linters)
     return any(not (row.language or row.reads) or row.reads.startswith("*.md") for row in rows)
 
 
-def when(offer: Offer) -> list[str]:
+def when(offer: CheckOffer) -> list[str]:
     """Globs for what the linters read, and for their settings. None at all means any file."""
     globs: list[str] = []
     for step in offer.linters:

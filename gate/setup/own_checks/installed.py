@@ -12,7 +12,7 @@ from gate.runners.jobs import GLUE
 from gate.runners.programs import program_name
 from gate.runners.scripts.route import Route
 from gate.runners.scripts.steps import Step
-from gate.setup.own_checks.offers import Offer
+from gate.setup.own_checks.offers import CheckOffer
 from gate.setup.packages import PackageFolder
 from gate.workspace.process import find_program
 
@@ -30,7 +30,7 @@ _ALWAYS_THERE = ("source", ".", "shell", "time", "exec", "command", "unittest", 
 _PART_OF_CARGO = ("test", "t", "check", "build", "doc")
 
 
-def missing_program(offer: Offer, project: PackageFolder) -> str:
+def missing_program(offer: CheckOffer, project: PackageFolder) -> str:
     """The first program that the command needs and cannot find, or ""."""
     wrapped = [run.wrappers for analysis in offer.analyses for run in analysis.runs if run.wrappers]
     launchers = {step.program for step in offer.route.steps}.union(*wrapped)

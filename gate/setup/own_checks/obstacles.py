@@ -18,7 +18,7 @@ from gate.runners.scripts.filling import TOP
 from gate.runners.scripts.steps import Step
 from gate.runners.table import is_source
 from gate.settings.files import FileTree
-from gate.setup.own_checks.offers import Offer
+from gate.setup.own_checks.offers import CheckOffer
 from gate.setup.packages import PackageFolder
 from gate.shell.analysis import Write
 from gate.text import one_line
@@ -40,12 +40,12 @@ _OTHER_TOOLCHAIN = r" \+\w| --target[ =]|[ =]-Z"
 _SET_EVERYWHERE = ("HOME", "PWD", "PATH", "USER", "TMPDIR", "PYTHONPATH")
 
 
-def obstacle(offer: Offer, project: PackageFolder) -> str:
+def obstacle(offer: CheckOffer, project: PackageFolder) -> str:
     """A clause about the first thing that rules the command out, or "" if nothing does."""
     return next(_obstacles(offer, project), "")
 
 
-def _obstacles(offer: Offer, project: PackageFolder) -> Iterator[str]:
+def _obstacles(offer: CheckOffer, project: PackageFolder) -> Iterator[str]:
     yield from _of_its_text(offer, project.root)
     route = offer.route
     for step in route.last_steps:
@@ -56,8 +56,7 @@ def _obstacles(offer: Offer, project: PackageFolder) -> Iterator[str]:
     for text in sorted(route.unfollowed):
         if not any(step.text == text and offer.job_of(step) for step in route.steps):
             yield f"gate cannot see into {_shown(text)}"
-    if re.search(r"\btox\b.* -e py$", offer.text) and all(step.condition for step in offer.tests):
-        yield "tox may run no test in that environment"
+    yield from _of_environments(offer)
     for analysis in offer.analyses:
         if analysis.detaches:
             yield "it leaves a program running"
@@ -67,12 +66,25 @@ def _obstacles(offer: Offer, project: PackageFolder) -> Iterator[str]:
         for write in analysis.writes:
             if not _is_harmless(write, project):
                 yield f"it changes {_shown(normal(write.path).removeprefix(f'{TOP}/'))}"
-    for text in (offer.text, *(script.text for script in route.scripts)):
+
+
+def _of_environments(offer: CheckOffer) -> Iterator[str]:
+    """What suits a machine that is thrown away after the job, and no other."""
+    for text in (offer.text, *(script.text for script in offer.route.scripts)):
         if (flag := re.search(_REMAKES, text)) and "--isolated" not in text:
             yield f"`uv run {flag[1]}` would make the project's environment anew"
+        if "--installpkg" in text:
+            yield "it tests a package that CI has built"
+    if re.search(r"\btox\b.* -e py$", offer.text) and all(step.condition for step in offer.tests):
+        yield "tox may run no test in that environment"
+    for step in offer.route.steps:
+        if step.program == "hatch" and (named := re.search(r"\brun (?:([\w-]+):)?\w", step.text)):
+            texts = (offer.files.text(script.path) for script in offer.route.scripts)
+            if any(f"envs.{named[1] or 'default'}.matrix" in text for text in texts):
+                yield "hatch would run it for a whole matrix, and download each Python"
 
 
-def _of_its_text(offer: Offer, root: str) -> Iterator[str]:
+def _of_its_text(offer: CheckOffer, root: str) -> Iterator[str]:
     line = offer.line
     if offer.needs:
         yield f"its job has {offer.needs}"
@@ -90,7 +102,7 @@ def _of_its_text(offer: Offer, root: str) -> Iterator[str]:
         yield f"the project has no folder {_shown(line.folder)}"
 
 
-def _of_a_step(step: Step, offer: Offer, project: PackageFolder) -> Iterator[str]:
+def _of_a_step(step: Step, offer: CheckOffer, project: PackageFolder) -> Iterator[str]:
     job, shown = offer.job_of(step), _shown(step.text)
     if step.program in _REMOVERS:
         targets = (joined(step.folder, word) for word in step.args if not word.startswith("-"))
@@ -98,6 +110,8 @@ def _of_a_step(step: Step, offer: Offer, project: PackageFolder) -> Iterator[str
             yield f"{shown} may delete more than a build's output"
     elif step.program in ("pre-commit", "prek", "lefthook"):
         yield f"the hooks that {step.program} runs may rewrite files"
+    elif not job and step.text in offer.route.unfollowed:
+        yield f"gate cannot see into {shown}"
     elif not job:
         yield f"gate does not know {shown} as a runner, linter or compiler"
     elif job != GLUE:

@@ -28,11 +28,11 @@ from gate.shell.analysis import Analysis
 # tox and nox fill these in as they run, and gate reads each as `_`.
 _PLACEHOLDER = r"(?:^|[ =/])_(?:$|[ /])"
 # With these, a command fails by what a checker prints, and not by its status.
-_JUDGES_OUTPUT = r"(?:test|\[\[?|if|for|!) |.*\bexit 1"
+_JUDGES_OUTPUT = r"(?:test|\[\[?|if|for|!) "
 
 
 @dataclass(frozen=True)
-class Offer:
+class CheckOffer:
     line: Line
     files: FileTree
     source: str = ""  # where CI has it, for a sentence
@@ -71,7 +71,7 @@ class Offer:
     def reach(self) -> list[ReachedTests]:
         return [reach_of(step, self.files) for step in self.tests]
 
-    def includes(self, other: Offer) -> bool:
+    def includes(self, other: CheckOffer) -> bool:
         """Whether it runs every test that the other does."""
         return all(any(own.includes(each) for own in self.reach) for each in other.reach)
 
@@ -115,7 +115,7 @@ class Offer:
             return TESTS if any(map(is_collected, given.files[:1])) else ""
         return job
 
-    def parts(self) -> Iterator[Offer]:
+    def parts(self) -> Iterator[CheckOffer]:
         """The commands in the tasks behind it. One may be fit to run where the whole is not."""
         for script in self.route.scripts:
             if script.may_not_run or script.excuse:
@@ -125,7 +125,7 @@ class Offer:
                 if not re.search(_PLACEHOLDER, line.command) and TOP not in str(line):
                     yield replace(self, line=line)
 
-    def with_one_python(self) -> Offer:
+    def with_one_python(self) -> CheckOffer:
         """A matrix gives each job one of tox's environments. A bare `tox` would run them all."""
         words = split_words(self.line.command)
         args = words[words.index("tox") :] if "tox" in words else []
