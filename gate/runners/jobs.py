@@ -164,7 +164,7 @@ def job_of(program: str, args: Sequence[str]) -> str:
     if only_reports(program, args) or _is_glue(program, args):
         return GLUE
     if checker_of(program, args):
-        return LINT
+        return GLUE if "--help" in args else LINT
     is_other = SUBCOMMANDS.get(program, {}).get(first) == TESTS or program in _OTHER_RUNNERS
     if runner_for(program, args) or is_other:
         return TESTS

@@ -122,9 +122,10 @@ class ChosenChecks:
         for offer, _ in self.left_out:
             if offer.kind != TESTS or not offer.source or offer.ci_needs:
                 continue
-            is_wider = offer.has_expression or all(map(offer.includes, taken))
-            if is_filtered or (offer.serves(package) and is_wider):
-                return is_filtered or not self._runs_already(offer)
+            if offer.reach and all(map(offer.includes, taken)) and not self._runs_already(offer):
+                return True
+            if not offer.reach and is_filtered and re.search(r" tests?$", offer.line.command):
+                return True
         return False
 
     def _take(self, offer: CheckOffer, package: Package) -> bool:

@@ -14,13 +14,13 @@ from gate.runners.checkers import CHECKERS
 from gate.runners.detect import watching_step
 from gate.runners.jobs import GLUE, TESTS, checker_of, rewrites
 from gate.runners.programs import has_option
-from gate.runners.scripts.filling import TOP
 from gate.runners.scripts.steps import Step
 from gate.runners.table import is_source
 from gate.settings.files import FileTree
 from gate.setup.own_checks.offers import CheckOffer
 from gate.setup.packages import PackageFolder
 from gate.shell.analysis import Write
+from gate.shell.programs.table import TOP
 from gate.text import one_line
 
 # What a build or a run leaves behind, and a task may clear away first.

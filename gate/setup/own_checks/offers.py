@@ -14,7 +14,7 @@ from gate.runners.jobs import BUILD, GLUE, LINT, TESTS, duty_of, job_of, kind_of
 from gate.runners.options import split_words
 from gate.runners.programs import has_option
 from gate.runners.scripts.ci_steps import SERVICES, starts_a_service
-from gate.runners.scripts.filling import TOP, absolute
+from gate.runners.scripts.filling import absolute
 from gate.runners.scripts.route import Route
 from gate.runners.scripts.steps import Script, Step
 from gate.runners.unrecorded import interpreted_by
@@ -24,6 +24,7 @@ from gate.setup.own_checks.reach import ReachedTests, reach_of
 from gate.setup.packages import Package
 from gate.shell.analyse import NO_DISK, analyse
 from gate.shell.analysis import Analysis
+from gate.shell.programs.table import TOP
 
 # tox and nox fill these in as they run, and gate reads each as `_`.
 _PLACEHOLDER = r"(?:^|[ =/])_(?:$|[ /])"
