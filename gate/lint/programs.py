@@ -11,6 +11,8 @@ from gate.lint.project import CommandLine, LintedProject, Written, parse_command
 from gate.policy.diagnostic import Diagnostic, quoted
 from gate.policy.schema import Check, Judge
 from gate.runners.detect import runner_of
+from gate.runners.jobs import LINT, job_of, rewrites
+from gate.runners.programs import real_program
 from gate.shell.analysis import Run
 from gate.workspace.process import find_program
 from gate.workspace.system import expand_home
@@ -23,11 +25,8 @@ _BUILT_INS = {
 }  # fmt: skip
 # These programs succeed whatever their input is, so their status says nothing about the code.
 _BYSTANDERS = {":", "cat", "echo", "head", "printf", "sed", "sort", "tail", "tee", "true"}
-# These programs are run for their exit status, so hiding it is a mistake.
-_CHECKERS = {
-    "cargo", "eslint", "flake8", "go", "just", "make", "mypy", "nox", "npm", "pnpm", "pylint",
-    "pyright", "ruff", "tox", "tsc", "yarn",
-}  # fmt: skip
+# Like runners and linters, these are run for their exit status, so hiding it is a mistake.
+_LAUNCHERS = {"cargo", "go", "just", "make", "nox", "npm", "pnpm", "tox", "yarn"}
 _PREPARING = {"ci", "clean", "format", "generate", "install"}
 _CHANGES_LOOKUP = r"\bPATH=|(^|[\s;&(])(source|\.)\s|\w ?\(\)"
 _HANDLES_STATUS = r"\$\?|PIPESTATUS|\$\(|`|(^|[;&|{(\n])\s*(if |while |until |exit [1-9]|false\b)"
@@ -114,8 +113,10 @@ def _stops_at_a_failure(text: str) -> bool:
 
 
 def _gives_verdict(run: Run) -> bool:
-    program = run.args[1] if run.args[:1] == ("-m",) and run.args[1:] else run.program
-    return bool(runner_of(run)) or (program in _CHECKERS and _PREPARING.isdisjoint(run.args))
+    program, args = real_program(run.program, run.args)
+    if job_of(program, args) == LINT:
+        return not rewrites(program, args)
+    return bool(runner_of(run)) or (program in _LAUNCHERS and _PREPARING.isdisjoint(args))
 
 
 def check_trusted(project: LintedProject) -> Iterator[Diagnostic]:

@@ -79,6 +79,16 @@ def test_an_unfit_command_is_commented_out_with_the_reason(draft, command, why):
     assert why in found.said and why in found.text
 
 
+def test_tests_that_belong_to_a_deployment_are_never_taken(draft):
+    script = "./upload\nBASE=https://shop.example pytest -m smoke\n"
+    jobs = {
+        "a": job("pytest -k deploy", "sh deploy.sh", "pytest -m live", "mypy src"),
+        "b": job("pytest -m staging", environment="staging"),
+    }
+    found = draft({CI: workflow(jobs=jobs), "deploy.sh": script})
+    assert (found.commands, found.commented) == (["pytest -k deploy", "mypy src"], [])
+
+
 def test_a_linter_that_its_settings_make_fix_is_left_out(draft):
     settings = {"pyproject.toml": "[tool.ruff]\nfix = true\n"}
     found = draft({CI: workflow("ruff check .", "ruff check --no-fix src"), **settings})

@@ -14,6 +14,7 @@ from gate.setup.first_policy import as_asked
 from gate.setup.prettier_style import Style, style_for
 from gate.setup.wiring.settings_file import SettingsFile
 from tests.programs import NODE_MODULES, require
+from tests.setup.workflows import CI, PYTHON, job, workflow
 
 pytestmark = pytest.mark.slow
 
@@ -79,6 +80,20 @@ def test_a_formatted_project_stays_formatted(machine, files):
 
 def test_a_project_without_tests_gets_a_formatted_policy(machine):
     machine.gate("init", "--local")
+    prettier(machine.root, "--check")
+
+
+@pytest.mark.parametrize("options", ["", "singleQuote: true\ntabWidth: 4\nprintWidth: 40\n"])
+@pytest.mark.parametrize("taken", [[], ["mypy src"], ["mypy src", "pytest -k 'a: \"b\" #c'"]])
+def test_checks_from_ci_and_their_comments_are_written_as_prettier_would(machine, options, taken):
+    for name in ("pytest", "mypy"):
+        machine.program(name, "exit 0")
+    env = {"DEBUG": True, "NAME": "it's #1", "EMPTY": ""}
+    jobs = {"a": job(*taken, env=env), "b \n#": job("pytest", env=env, services={"db": {}})}
+    machine.write(PYTHON | {".prettierrc": options, CI: workflow(jobs=jobs)})
+    prettier(machine.root, "--write")
+    machine.gate("init")
+    assert len(load(str(machine.policy)).policy.checks) == len(taken)
     prettier(machine.root, "--check")
 
 

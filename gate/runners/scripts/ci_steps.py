@@ -85,7 +85,7 @@ class CiReader:
         for name, job in table(workflow, "jobs").items():
             self._left -= 1
             called = str(dig(job, "uses") or "")
-            if not _is_enforced(job) or self._left < 0:
+            if not _is_enforced(job) or dig(job, "environment") or self._left < 0:
                 continue
             if called.startswith("./") and depth:
                 yield from self._workflow(joined(called), depth - 1)

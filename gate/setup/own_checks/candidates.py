@@ -33,6 +33,7 @@ _FOR_CI_ONLY = (
 
 def from_ci(steps: list[CiStep], files: FileTree) -> Iterator[CheckOffer]:
     """Those of the usual jobs come first."""
+    deployed = set()
     for step in sorted(steps, key=lambda step: step.is_special):
         for line in lines_of(Line(step.text, step.folder, step.env)):
             env = {name: value for name, value in line.env.items() if _is_kept(name, value, line)}
@@ -40,8 +41,20 @@ def from_ci(steps: list[CiStep], files: FileTree) -> Iterator[CheckOffer]:
             offer = CheckOffer(replace(line, env=env), files, source, step.needs, step.is_special)
             if step.has_matrix:
                 offer = offer.with_one_python()
-            if offer.kind and not _is_no_verdict(step.job, offer):
+            # Tests within a deployment, or after it, may be aimed at what was deployed.
+            if _deploys(offer):
+                deployed.add(source)
+            elif offer.kind == TESTS and source in deployed and not step.needs:
+                continue
+            elif offer.kind and not _is_no_verdict(step.job, offer):
                 yield offer
+
+
+def _deploys(offer: CheckOffer) -> bool:
+    if not re.search(r"(?<!--)deploy|\b(?:publish|(?<!-)release)\b", offer.line.command):
+        return False
+    # A runner may be given a file of such a name, and `echo` such a word.
+    return not all(map(offer.job_of, offer.route.steps))
 
 
 def _is_no_verdict(job: str, offer: CheckOffer) -> bool:

@@ -26,7 +26,7 @@ _MANAGERS = {
     "hatch": ("hatch.toml", "pyproject.toml"),
     "pipenv": ("Pipfile.lock", "Pipfile"),
 }
-_ALWAYS_THERE = ("source", ".", "shell", "time", "exec", "command", "unittest", "compileall")
+_ALWAYS_THERE = ("source", ".", "time", "exec", "command", "unittest", "compileall")
 _PART_OF_CARGO = ("test", "t", "check", "build", "doc")
 
 

@@ -12,7 +12,7 @@ from gate.policy.globs import first_match
 from gate.policy.patterns import compile_globs
 from gate.runners.checkers import CHECKERS
 from gate.runners.detect import watching_step
-from gate.runners.jobs import GLUE, TESTS, checker_of, rewrites
+from gate.runners.jobs import BUILD, GLUE, TESTS, checker_of, rewrites
 from gate.runners.programs import has_option
 from gate.runners.scripts.steps import Step
 from gate.runners.table import is_source
@@ -49,7 +49,8 @@ def _obstacles(offer: CheckOffer, project: PackageFolder) -> Iterator[str]:
     yield from _of_its_text(offer, project.root)
     route = offer.route
     for step in route.last_steps:
-        if watching_step(["env", *step.env, *step.words], lambda _: None) or "--ui" in step.args:
+        waits = "--ui" in step.args or ("-w" in step.args and offer.job_of(step) == BUILD)
+        if waits or watching_step(["env", *step.env, *step.words], lambda _: None):
             yield f"{_shown(step.text)} watches for changes and never ends"
     for step in route.last_steps:
         yield from _of_a_step(step, offer, project)

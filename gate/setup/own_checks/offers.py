@@ -26,8 +26,6 @@ from gate.shell.analyse import NO_DISK, analyse
 from gate.shell.analysis import Analysis
 from gate.shell.programs.table import TOP
 
-# tox and nox fill these in as they run, and gate reads each as `_`.
-_PLACEHOLDER = r"(?:^|[ =/])_(?:$|[ /])"
 # With these, a command fails by what a checker prints, and not by its status.
 _JUDGES_OUTPUT = r"(?:test|\[\[?|if|for|!) "
 
@@ -104,9 +102,6 @@ class CheckOffer:
         """As `jobs.job_of`, where the project's files tell more."""
         if step.program in ("source", ".") and "".join(step.args).endswith("/activate"):
             return GLUE
-        # make's `$(shell ...)` reads as a program of that name.
-        if step.program == "shell" and step.args:
-            return GLUE if job_of(step.args[0], step.args[1:]) in (GLUE, BUILD) else ""
         job = job_of(step.program, step.args)
         if job == LINT and step.program in ("tsc", "tsgo") and self._emits(step):
             return BUILD
@@ -123,7 +118,8 @@ class CheckOffer:
                 continue
             env = self.line.env | dict(each.split("=", 1) for each in script.env)
             for line in lines_of(Line(script.text, script.folder, env)):
-                if not re.search(_PLACEHOLDER, line.command) and TOP not in str(line):
+                # Alone, it would lack the script's arguments, and the path of the project.
+                if not re.search(r"\$\{?\d", line.command) and TOP not in str(line):
                     yield replace(self, line=line)
 
     def with_one_python(self) -> CheckOffer:

@@ -59,6 +59,8 @@ def reach_of(step: Step, files: FileTree) -> ReachedTests:
     # Another program's own arguments mean nothing to the runner.
     args = step.args if step.runner else list(dropwhile(lambda word: word != "--", step.args))[1:]
     flags = [*split_words(variables.get(vocabulary.variable, "")), *args]
+    # A word that cannot be known would otherwise be taken for a path to every test.
+    flags = ["_" if word.startswith("$") and "/" not in word else word for word in flags]
     given = RunOptions(vocabulary, step.folder).with_flags(flags)
     run = (
         module.settings(step.but(runner=runner), given, files)
