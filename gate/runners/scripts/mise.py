@@ -46,6 +46,7 @@ _PLAIN_KEYS = (
     "run file depends depends_post wait_for description alias hide dir env vars quiet silent raw "
     "tools shell run_windows"
 )
+_DOTENV = ("env_file", "dotenv")
 # All from the first statement of a template to its last is taken as one unknown value.
 _TEMPLATE = r"(?s)\{%(?:.*%\}|.*)|\{\{((?:(?!\{\{).)*?)\}\}"
 
@@ -177,29 +178,16 @@ class _MiseProject:
         """With the variables that the project and the task set."""
         env: dict[str, str] = {}
         notes = other_settings(task, _PLAIN_KEYS)
-        unread = "extends" if "extends" in task else ""
-        for level in (*self.found.configs, task):
+        levels = [*self.found.configs, task]
+        for level in levels:
             known = self._known(task, root if level is task else level["_root"])
-            for name, value in (
-                pair for each in array(level, "env") for pair in table(each).items()
-            ):
-                if name == "_":
-                    notes += other_settings(table(value), "")
-                    if set(table(value)) - {"file", "path", "python"}:
-                        unread = f"env._ = {value}"
-                else:
+            for written in map(table, array(level, "env")):
+                notes += other_settings(table(written, "_"), "")
+                for name in (each for each in written if each != "_"):
                     known |= {f"env.{key}": each for key, each in env.items()}
-                    env[name] = _value(name, value, known)
-            notes += "".join(
-                f"{key} = {level[key]}\n" for key in ("env_file", "dotenv") if key in level
-            )
-            if re.search(r"\bexec\(", f"{level.get('env')} {level.get('vars')} {level.get('dir')}"):
-                unread = "exec() in a template of mise's"
-            # mise installs the tools that are missing before it runs a task.
-            if "postinstall" in str(level.get("tools")) or "install" in str(
-                [*table(level, "hooks")]
-            ):
-                unread = "mise's hooks"
+                    env[name] = _value(name, written[name], known)
+            notes += other_settings({key: level[key] for key in _DOTENV if key in level}, "")
+        unread = next(filter(None, map(_unread_in, levels)), "")
         return script.but(env=environment(env), settings=notes, unread=unread)
 
     def _known(self, task: dict[Any, Any], root: str) -> dict[str, str]:
@@ -211,6 +199,20 @@ class _MiseProject:
         return known
 
 
+def _unread_in(level: dict[Any, Any]) -> str:
+    """What a file's or a task's settings run, apart from the task's own commands."""
+    for directives in (table(each, "_") for each in array(level, "env")):
+        if set(directives) - {"file", "path", "python"}:
+            return f"env._ = {directives}"
+    if re.search(r"\bexec\(", f"{level.get('env')} {level.get('vars')} {level.get('dir')}"):
+        return "exec() in a template of mise's"
+    # mise installs the tools that are missing before it runs a task.
+    has_hook = any("install" in name for name in table(level, "hooks"))
+    if has_hook or "postinstall" in str(level.get("tools")):
+        return "mise's hooks"
+    return f"extends = {level['extends']}" if "extends" in level else ""
+
+
 def _value(name: str, value: Any, known: dict[str, str]) -> str:
     value = dig(value, "value") or value
     # `false` takes a variable away.
@@ -220,9 +222,8 @@ def _value(name: str, value: Any, known: dict[str, str]) -> str:
 
 def _filled(text: str, known: dict[str, str]) -> str:
     def value(use: re.Match[str]) -> str:
+        name = (use[1] or "").strip("- ")
         outside = re.sub(r"\{[{%][^{}]*[}%]\}", "", use[0])
-        return known.get(
-            (use[1] or "").strip("- "), unknown("_", ";" if "exec(" in use[0] else outside)
-        )
+        return known.get(name, unknown("_", ";" if "exec(" in use[0] else outside))
 
     return filled(text, _TEMPLATE, value)
