@@ -1,7 +1,6 @@
 """What gate says that a task would run, beside what the real task runner then runs."""
 
 import json
-import subprocess
 
 import pytest
 
@@ -60,13 +59,10 @@ def start_with(make_world, command, files, more=""):
 @pytest.mark.parametrize("name", SUITES)
 def test_results_and_lines_come_from_the_runner_behind_a_task(make_world, name):
     command, files = SUITES[name]
-    files = {path: text.replace("{ shell =", "{ cmd =") for path, text in files.items()}
     files = SHOP | files | {".gitignore": f"{IGNORED}.pdm-python\n__pypackages__/\n"}
     world = start_with(make_world, command, files, "protect: {t: {paths: [tests/], mode: review}}")
     path = next(iter(SUITES[name][1]))
     (world.root / path).chmod(0o755)
-    # The user has run it before, so that hatch has made its environment.
-    subprocess.run(command.split(), cwd=world.root, env=world.env, check=True)
 
     reply = play(world, BOTH)
     assert items(reply) == REBATE
