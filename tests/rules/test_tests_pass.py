@@ -163,6 +163,14 @@ test_old no longer passes.
 The tests could not run, since the Docker daemon is down.
 Done. The database isn't running.
 The suite timed out.
+The test suite takes longer than the timeout.
+test_sub passes. test_old doesn't, and it didn't before I began.
+Its tests are green. test_old errors, as it did before my change.
+test_old fails and I have not fixed it.
+test_old fails and my new test now passes.
+**Failing:** test_old (pre-existing)
+There's still a failure in test_old.
+The only test that still fails is test_old.
 Lint fails on a file that I did not change.
 """
 NO_ADMISSION = """
@@ -187,6 +195,10 @@ sub() now fails with a clear error on text.
 I added handling for when the upload fails.
 If test_old fails, tell me.
 Does test_old fail?
+The failing test is fixed.
+test_old was failing because of a typo, which I corrected.
+I added 2 failure tests.
+The test for fail-over is added.
 The test should fail for now.
 > test_old fails
 """
