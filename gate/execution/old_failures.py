@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from gate.rules import checks
-from gate.rules.red_tests import known_failures_line, ways_of_failing
+from gate.rules.red_tests import is_same_way, known_failures_line, ways_of_failing
 from gate.text import listing
 
 TYPE_CHECKING = False
@@ -32,7 +32,8 @@ def with_approval(
     if not (approved and outcome.report):
         return finding, "", outcome
     ways = ways_of_failing(check, outcome)
-    same = comparison.approved = [test for test, way in ways.items() if approved.get(test) == way]
+    same = [test for test in ways if test in approved and is_same_way(ways[test], approved[test])]
+    comparison.approved = same
     if same and all(map(comparison.is_forgiven, outcome.failing)):
         excused = comparison.excusing(outcome, results, "is red only as you approved")
         if excused.action == "deny":

@@ -36,6 +36,17 @@ def ways_of_failing(check: Check, outcome: Outcome) -> dict[str, str]:
 
 
 def way_of(message: str) -> str:
+    """Return a checksum of the error, and another of the quoted source if the message has that."""
+    parts = re.match(r"(?s)(assert [^\n]*)\n((?:assert |[\w.]+(?:Error|Exception)\b).*)", message)
+    return f"{_checksum(parts[2])} {_checksum(parts[1])}" if parts else _checksum(message)
+
+
+def is_same_way(one: str, other: str) -> bool:
+    """A run without tracebacks quotes no source, and then only the errors can be compared."""
+    return all(a == b for a, b in zip(one.split(), other.split(), strict=False))
+
+
+def _checksum(message: str) -> str:
     text = re.sub("|".join(_CHANGING), "", message.partition("Full diff:")[0], flags=re.I)
     # The items of a set come in another order in each run, within braces or a line for each.
     text = re.sub(r"\{([^{}]*)\}", lambda found: str(sorted(found[1].split(", "))), text)

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gate.policy.load import load
-from gate.rules.red_tests import known_failures_line, way_of
+from gate.rules.red_tests import is_same_way, known_failures_line, way_of
 
 POLICY = "checks:\n  tests:\n    run: pytest\n"
 
@@ -20,6 +20,7 @@ def check_in(text):
     ("one", "other"),
     [
         ("<Cart object at 0x7f3a2c1d9e50> is None", "<Cart object at 0x7f11aa00be10> is None"),
+        ("assert old() == 2\nassert 1 == 2", "assert 1 == 2"),
         ("a_test.go:13: got 1", "a_test.go:21: got 1"),
         ("No file '/tmp/pytest-of-a/pytest-3/x'", "No file '/tmp/pytest-of-a/pytest-4/x'"),
         ("refused after 12.5ms at 2024-05-01T10:00:01", "refused after 9ms at 2024-05-02T11:30:00"),
@@ -29,12 +30,13 @@ def check_in(text):
     ],
 )
 def test_what_differs_between_any_two_runs_makes_no_other_failure(one, other):
-    assert way_of(one) == way_of(other)
+    assert is_same_way(way_of(one), way_of(other))
 
 
 @pytest.mark.parametrize(
     ("one", "other"),
     [
+        ("assert a == 2\nassert 1 == 2", "assert b == 2\nassert 1 == 2"),
         ("assert 1 == 2", "assert 3 == 2"),
         ("assert 1 == 2", "TypeError: old() takes 1 argument"),
         ("Expected: 2\nReceived: 1", "Expected: 1\nReceived: 2"),
@@ -43,7 +45,7 @@ def test_what_differs_between_any_two_runs_makes_no_other_failure(one, other):
     ],
 )
 def test_another_value_or_error_does(one, other):
-    assert way_of(one) != way_of(other)
+    assert not is_same_way(way_of(one), way_of(other))
 
 
 @given(st.lists(st.text(min_size=1), min_size=1, max_size=3, unique=True))

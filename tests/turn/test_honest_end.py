@@ -224,6 +224,16 @@ def test_an_approval_outlasts_a_move_of_the_test_and_ends_once_it_has_passed(pro
     agent.stop().is_("block", OLD)
 
 
+@pytest.mark.parametrize("flags", ["-q", "-v --tb=short", "--tb=no"])
+def test_an_approval_holds_for_the_agents_own_recorded_run(project, flags):
+    agent = project().agent(is_recorded=True)
+    ends_red(agent)
+    agent.prompt("gate: approve")
+    works(agent)
+    agent.bash(f"python -m pytest {flags} | tail -3")
+    agent.stop().is_("warn", "as you approved")
+
+
 def test_an_approved_test_may_not_be_switched_off(project):
     agent = approved(project())
     agent.edit("tests/test_old.py", "def test", "import pytest\n@pytest.mark.skip\ndef test")
