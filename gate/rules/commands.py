@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from gate.shell.analysis import Run
 
 _REHEARSING = ("--help", "--version", "--dry-run", "--collect-only", "--co")
+_DRY_WITH_N = ("make", "just", "task", "mise")
 
 
 def matches(rule: CommandRule, run: Run) -> bool:
@@ -73,7 +74,7 @@ def invokes(spec: str, run: Run) -> bool:
         return False
     wanted, given = Arguments(runs[-1].program, runs[-1].args), Arguments(run.program, run.args)
     flags = given.flags + given.global_flags
-    rehearsing = (*_REHEARSING, "-n") if given.program == "make" else _REHEARSING
+    rehearsing = (*_REHEARSING, "-n") if given.program in _DRY_WITH_N else _REHEARSING
     return (
         wanted.program == given.program
         and given.after(wanted.words) is not None

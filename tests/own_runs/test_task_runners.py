@@ -9,6 +9,7 @@ from tests.untested.turns import items
 pytestmark = pytest.mark.slow
 PROJECT = PYTHON["pyproject.toml"]
 HATCH = '[tool.hatch.envs.default]\npath = ".venv"\ndetached = true\nscripts.test = "pytest"\n'
+QUIET = {"MISE_OFFLINE": "1", "PDM_CHECK_UPDATE": "0"}
 TASKS = {
     "make test": {},
     "just test": {"justfile": "test:\n    pytest\n"},
@@ -32,8 +33,7 @@ def is_run_once(world, commands):
 def test_pytest_behind_a_task_runner(make_world, task, user):
     commands = {"agent": "pytest", "check": "pytest"} | {user: task}
     world = python_world(make_world, commands["check"], TASKS[task], needs=task.split()[:1])
-    world.env |= {"MISE_TRUSTED_CONFIG_PATHS": str(world.root), "MISE_OFFLINE": "1"}
-    world.env |= {"PDM_CHECK_UPDATE": "0", "VIRTUAL_ENV": str(world.root / ".venv")}
+    world.env |= QUIET | {"MISE_TRUSTED_CONFIG_PATHS": str(world.root)}
     is_run_once(activate(world), commands)
 
 
@@ -62,3 +62,10 @@ def test_a_run_under_nox_counts(make_world, spelling):
     agent = works(activate(python_world(make_world, "nox", files, needs=["nox"])))
     agent.bash(spelling.format("nox"))
     assert (len(items(agent.stop())), runs(agent.world)) == (1, 1)
+
+
+@pytest.mark.parametrize("task", ["just test", "task test", "mise run test", "pdm run test"])
+def test_a_task_that_does_not_exist_is_not_blamed_on_the_code(make_world, task):
+    world = python_world(make_world, f"{task}-gone", TASKS[task], needs=task.split()[:1])
+    world.env |= QUIET | {"MISE_TRUSTED_CONFIG_PATHS": str(world.root)}
+    works(world).stop().is_("block", "missing", never="Fix the code")

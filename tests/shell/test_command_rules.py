@@ -82,6 +82,8 @@ def test_a_near_miss_is_explained(command, why):
         ("npm test", "npm run test", True),
         ("make migrate", "make -j 4 -C db migrate", True),
         ("make migrate", "make -n migrate", False),
+        ("just migrate", "just -n migrate", False),
+        ("just migrate", "just migrate", True),
         ("make migrate", "make build", False),
         ("just migrate", "just --set a b -f db.just migrate", True),
         ("task migrate", "task -d db migrate", True),

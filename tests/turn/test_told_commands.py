@@ -102,3 +102,17 @@ def test_running_what_a_claim_asks_for_proves_it(project):
     agent.env |= BARE
     agent.bash(command)
     agent.stop("The tests pass.").is_("silent")
+
+
+@pytest.mark.parametrize("is_recorded", [False, True])
+@pytest.mark.parametrize("options", ["", "env: {MODE: ci}"])
+def test_the_agents_run_of_the_told_command_counts(project, options, is_recorded):
+    world = project(f"checks:\n  tests: {{run: python -m pytest -q, {options}}}\n")
+    agent = world.agent(is_recorded=is_recorded)
+    agent.breaks()
+    command = told(agent.stop().reason, "")
+    assert ".venv/bin/python" in command
+    agent.mends()
+    agent.bash(command)
+    agent.stop().is_("silent")
+    assert world.last_ran() == []

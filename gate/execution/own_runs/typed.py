@@ -3,17 +3,17 @@
 from __future__ import annotations
 
 import re
-import shlex
 
 from gate import paths
 from gate.rules import edited_file
+from gate.rules.checks import command_line
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from gate.execution.own_runs.ending import RecordedCall
     from gate.policy.schema import Check
     from gate.tracking.calls.reach import Reach
-    from gate.tracking.tree import Trees
+    from gate.tracking.tree import Tree, Trees
     from gate.tracking.turn_store import TurnStore
 
 # A change of folder may come first, and standard error may be joined to the output.
@@ -23,13 +23,6 @@ _COMMAND = (
 )
 
 
-def is_whole_command(check: Check, typed: str) -> bool:
-    """Say whether the agent typed exactly the check's command, and gate would add nothing to it."""
-    if check.env or check.trusted or check.report != "auto" or edited_file.takes_files(check.run):
-        return False
-    return typed == (check.run.strip() if isinstance(check.run, str) else shlex.join(check.run))
-
-
 def note_start(reach: Reach, trees: Trees, turns: TurnStore) -> None:
     parts = re.fullmatch(_COMMAND, reach.call.command)
     if not parts or not reach.has_exit_codes:
@@ -37,12 +30,23 @@ def note_start(reach: Reach, trees: Trees, turns: TurnStore) -> None:
     folder = paths.normal(reach.locate((parts["folder"] or ".").strip("\"'")))
     tree = trees.holding(folder)
     for check in trees.project.policy.checks.values():
-        is_there = folder == paths.normal(paths.anchored(check.cwd, tree.root))
-        if is_there and is_whole_command(check, parts["run"]):
+        if _is_whole_command(parts["run"], check, tree, folder):
             snapshot = tree.snapshot()
             with turns as turn:
                 turn.own_run = [reach.id, check.name, tree.root, snapshot]
             return
+
+
+def _is_whole_command(typed: str, check: Check, tree: Tree, folder: str) -> bool:
+    """Say whether the agent typed the command as the policy has it, or as gate told it."""
+    if check.trusted or check.report != "auto" or edited_file.takes_files(check.run):
+        return False
+    is_there = folder == paths.normal(paths.anchored(check.cwd, tree.root))
+    if is_there and not check.env and typed == command_line(check):
+        return True
+    from gate.execution.spelling import told_command
+
+    return typed == told_command(tree, check, folder)
 
 
 def note_end(reach: Reach, trees: Trees, turns: TurnStore, recorded: RecordedCall | None) -> None:

@@ -23,6 +23,9 @@ _LAUNCHERS = (
     r"g?make: \*\*\* No (?:rule to make target \S+\.  Stop|targets specified and no makefile)",
     r"error: (?:Failed to spawn: |no such (?:sub)?command)|Command not found: \S+$",
     r"error: Script not found |ERROR: InterpreterNotFound",
+    r"error: [Jj]ustfile does not contain recipe|task: Task \".+\" does not exist",
+    r"mise ERROR no task \S+ found",
+    r"\[PdmUsageError\]: Command '.+' is not found",
     r"error: rustup could not choose a version",
     r"Error: Cannot find module '.*node_modules[/\\](?:\.bin|jest|vitest|mocha|ava)[/\\]",
 )
