@@ -284,6 +284,12 @@ def test_a_task_may_print_build_and_clear_its_own_output(draft):
     assert found.commands == ["make test"]
 
 
+def test_an_extra_suite_does_not_stand_in_for_a_main_one_that_is_left_out(draft):
+    files = {"pytest.ini": "[pytest]\naddopts = -m 'not slow'\n", "Makefile": "test:\n\t./all\n"}
+    found = draft(files | {CI: workflow("make test", "pytest -m slow")})
+    assert found.commands == ["pytest -m slow", USUAL]
+
+
 def test_a_package_script_is_held_to_the_same_rule(draft):
     scripts = {"pretest": "prettier --write .", "test": "jest --ci"}
     found = draft({"package.json": {"scripts": scripts}, "a.test.js": ""}, {})

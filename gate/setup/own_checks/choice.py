@@ -120,11 +120,10 @@ class ChosenChecks:
         taken = [each for each in self.tests if each.serves(package)]
         is_filtered = all(reach.limits for each in taken for reach in each.reach)
         for offer, _ in self.left_out:
-            if offer.kind != TESTS or not offer.source or offer.ci_needs:
-                continue
-            if offer.reach and all(map(offer.includes, taken)) and not self._runs_already(offer):
-                return True
-            if not offer.reach and is_filtered and re.search(r" tests?$", offer.line.command):
+            is_open = offer.kind == TESTS and offer.source and not offer.ci_needs
+            is_wider = offer.reach and all(map(offer.includes, taken))
+            is_named_so = is_filtered and re.search(r" tests?$", offer.line.command)
+            if is_open and (is_wider or is_named_so) and not self._runs_already(offer):
                 return True
         return False
 
