@@ -13,7 +13,7 @@ from gate.languages.roles import is_test_path
 from gate.languages.table import LANGUAGES, language_of
 from gate.policy.globs import first_match
 from gate.policy.patterns import compile_globs
-from gate.runners.jobs import TESTS
+from gate.runners.jobs import LINT
 from gate.runners.scripts.packages import workspace_folders
 from gate.runners.table import is_test_file
 from gate.settings.files import FileTree
@@ -75,7 +75,9 @@ def survey(root: str, environ: Mapping[str, str]) -> ProjectSurvey:
     split = [each for each in packages if each.command and each not in tested]
     own = ChosenChecks(whole, source, tested[:MOST_PACKAGES], split)
     notes = [f"{path} is broken, so its checks were not read." for path in own.broken]
-    if not own.tests:
+    if not own.tests and any(offer.kind != LINT for offer, _ in own.left_out):
+        notes.append("No check runs the tests. If one below is safe here, remove its `# `.")
+    elif not own.tests:
         notes.append("Found no tests to run. Name a command under `checks` in the policy.")
     beyond = [each.path for each in tested[MOST_PACKAGES:] if not own.serves(each)]
     if beyond := beyond + [each.line.folder or "." for each in own.tests[MOST_PACKAGES:]]:
@@ -182,7 +184,7 @@ def _found(
     offer: CheckOffer, names: Counter[str], is_alone: bool = False, **rest: Any
 ) -> FoundCheck:
     """`names` counts those that are taken."""
-    line, is_for_tests = offer.line, offer.kind == TESTS or not offer.kind
+    line, is_for_tests = offer.line, offer.kind != LINT
     stem = re.sub(r"\W+", "-", posixpath.basename(line.folder)).strip("-")
     if not is_for_tests:
         name = f"{stem}-{due.name_of(offer)}"

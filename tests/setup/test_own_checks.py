@@ -111,7 +111,7 @@ def test_a_linter_that_its_settings_make_fix_is_left_out(draft):
 def test_tests_that_need_what_only_ci_has_are_run_under_no_spelling(draft, text, need):
     found = draft({CI: text, "Makefile": "test:\n\tpytest tests\n"})
     assert found.commands == [] and "#   run: make test" in found.text
-    assert f"its job has {need}" in found.said
+    assert f"its job has {need}" in found.said and "No check runs the tests" in found.said
 
 
 def test_other_tests_are_still_run_beside_those_that_need_services(draft):
