@@ -224,6 +224,41 @@ types: ; $(call twice,src)
 """,
     "rules.mk": "RUN = pytest\nlint:\n\t-ruff check .\n",
     "web/Makefile": ".ONESHELL:\nall:\n\t@cd ..\n\tpytest\n",
+    "functions.mk": """\
+HERE := $(dir $(abspath $(lastword $(MAKEFILE_LIST))))
+FOLDERS = . $(patsubst %/,%,$(dir $(wildcard */Makefile)))
+NAMES := $(sort $(filter-out b%,c.py b.py a.py a.py))
+each:
+\t@$(foreach d,$(FOLDERS),(cd $(HERE)$(d) && pytest $(if $(V),-v,-q) $(notdir x/$(d))) &&) mypy
+words:
+\truff $(NAMES:.py=.pyi) $(addprefix -I,$(subst .,-,$(NAMES))) $(addsuffix /,$(firstword a b))
+\t$(shell which mypy) $(filter %.py c,a.py b c) $(findstring a,b a) $(findstring c,b a)
+""",
+}
+TOX = {
+    "tox.ini": """\
+[tox]
+envlist = py,py-typed
+[testenv]
+skip_install = true
+allowlist_externals = *
+passenv = ROOT,RUN
+setenv =
+    FLAGS = -q
+    typed: RUN = mypy --strict
+commands = {env:RUN:pytest} {env:FLAGS} {posargs:{env:WHERE:tests}}
+""",
+    "other/tox.toml": """\
+[env_run_base]
+skip_install = true
+allowlist_externals = ["*"]
+pass_env = ["ROOT"]
+set_env.FLAGS = "-x"
+commands = [
+  ["pytest", { replace = "env", name = "FLAGS", default = "-q" }],
+  { replace = "posargs", default = [["mypy", "{env:WHERE:src}"]], extend = true },
+]
+""",
 }
 _PROJECT = '[project]\nname = "shop"\nversion = "1"\n'
 # For each task runner, a command that reaches pytest through a second task, beside a third.
@@ -278,14 +313,18 @@ PROJECTS = {
     "pdm": PDM,
     "poe": POE,
     "make": MAKE,
+    "tox": TOX,
 }
 COMMANDS = {
+    "tox": ["tox", "tox -e py -- -k one", "RUN=ruff tox -e py", "cd other && tox -e py"],
     "make": [
         "make",
         "make test FLAGS=-v LEVEL=3",
         "FLAGS=-v make test",
         "make types",
         "make -C web",
+        "make -f functions.mk each words",
+        "make -f functions.mk V=1",
     ],
     "just": [
         *("just", "just t -k one", "just flags=-v test", "just --set flags slow test"),

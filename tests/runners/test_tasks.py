@@ -49,6 +49,9 @@ def route_of_test(program, text):
         ("make", "$(eval test: more)\ntest:\n\tpytest", "$(eval test: more)"),
         ("make", "test:\n\t$(FIRST) pytest", "$(FIRST)"),
         ("make", "ifdef A\nB = deploy\nelse\nB = pytest\nendif\ntest:\n\t$(B)", "$(B)"),
+        ("make", "test:\n\tpytest\n\t$(if $(CI),deploy)", "$(if)"),
+        ("make", "test:\n\tpytest $(if $(CI),&& deploy)", "${if}"),
+        ("make", "test:\n\tpytest\n\t$(foreach a,$(shell ls),deploy;)", "deploy"),
         ("make", "SHELL = deploy\ntest:\n\tpytest", "SHELL = deploy"),
         ("make", "test:\n\tpytest\n\tcd $$A && $(MAKE) b\nb:\n\tpytest", "make b"),
         ("just", "a := `deploy`\ntest:\n  pytest", "deploy"),
@@ -92,6 +95,13 @@ def route_of_test(program, text):
         ("tox", "[testenv]\ncommands_pre = deploy\ncommands = pytest", "deploy"),
         ("tox", "[testenv]\ncommands = pytest\n[testenv:{a,test}]\ncommands_post = go", "go"),
         ("nox", f"{NOX}    shutil.rmtree('a')", "the Python code of the nox session test"),
+        ("tox", "[testenv]\ncommands = pytest\ndocker = db", "docker = db"),
+        ("tox", "[testenv]\nsetenv = test: A = go\ncommands = pytest\n  {env:A:mypy}", "go"),
+        (
+            "nox",
+            NOX.replace("nox.session", "nox.session(python=False)") + "    session.install('.')",
+            "the Python code of the nox session test",
+        ),
         ("nox", f"{NOX}os.system('a')", "the Python code of the nox session test"),
     ],
 )
@@ -114,6 +124,8 @@ def test_a_session_that_only_installs_and_runs_is_read_whole():
     ("program", "text"),
     [
         ("make", "test:\n\tpytest $(shell ls)"),
+        ("make", "test:\n\tpytest $(wildcard ignored/*)"),
+        ("make", "test:\n\tpytest $(if $(shell ls),a,b) $(firstword $(shell ls))"),
         ("make", "test:\n\tpytest $(CURDIR)/tests"),
         ("make", "ifdef A\nB = -x\nendif\ntest:\n\tpytest $(B)"),
         ("make", "test:\n\tcd $$A && pytest"),

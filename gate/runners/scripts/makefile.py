@@ -8,7 +8,8 @@ import re
 from gate.paths import joined
 from gate.record import Record
 from gate.runners.scripts.calls import TaskCalls, alone
-from gate.runners.scripts.filling import environment, folder_from, unknown, variables_of
+from gate.runners.scripts.filling import absolute, environment, folder_from, unknown, variables_of
+from gate.runners.scripts.make_functions import stem_of
 from gate.runners.scripts.make_variables import MakeVariables
 from gate.runners.scripts.steps import Script, Step, shell_options
 from gate.runners.table import MAKEFILES
@@ -69,7 +70,7 @@ class _Makefile:
         self, path: str, files: FileTree, step: Step, calls: TaskCalls, given: dict[str, str]
     ) -> None:
         self._files, self._folder, self._calls = files, step.folder, calls
-        self._variables = MakeVariables(step.folder, variables_of(step.env), given)
+        self._variables = MakeVariables(step.folder, files, variables_of(step.env), given)
         self._exported = [*variables_of(step.env), *given]
         self._own: list[str] = []  # the variables that the files set
         self._exports_all, self._wide = False, ""
@@ -79,6 +80,8 @@ class _Makefile:
 
     def _read(self, path: str) -> None:
         self._paths.append(path)
+        name_here = posixpath.relpath(absolute(path), absolute(self._folder))
+        self._variables.assign("MAKEFILE_LIST", "+", name_here)
         text = re.sub(r"\\\n\t?", " ", self._files.text(path))
         self._wide += "".join(f"{line}\n" for line in re.findall(_WIDE, text))
         rules: list[_MakeRule] = []
@@ -122,7 +125,7 @@ class _Makefile:
         pattern, _, needs = self._variables.expanded("" if assigned else needs).rpartition(":")
         for target in targets:
             rule = self.rules.setdefault(target, _MakeRule(path))
-            stem = _stem(pattern.strip(), target) or "%"
+            stem = stem_of(pattern.strip(), target) or "%"
             rule.needs.extend(needs.replace("%", stem).replace("|", " ").split())
             if assigned:
                 rule.assignments.append(assigned.groups())
@@ -202,7 +205,7 @@ class _Makefile:
         if own.lines or target in self.rules.get(".PHONY", _MakeRule("")).needs:
             return own, ""
         for pattern, rule in self.rules.items():
-            stem = _stem(pattern, target)
+            stem = stem_of(pattern, target)
             if stem and rule.lines and not (pattern == "%" and self._is_there(target)):
                 needs = [need.replace("%", stem) for need in rule.needs] + own.needs
                 return rule.but(needs=needs, assignments=own.assignments), stem
@@ -231,7 +234,7 @@ class _Makefile:
             text = variables.expanded(line)
             # Which branch set such a variable is not known, so the last one is only a guess.
             guessed = {name: unknown(name) for name in sorted(variables.used & variables.doubtful)}
-            first = re.match(r"[\s@+-]*\$[({]([\w.-]+)[)}]", line)
+            first = re.match(r"[\s@+-]*\$[({]([\w.-]+(?=[)}])|if(?= ))", line)
             if first and (first[1] not in variables.values or first[1] in guessed):
                 variables.unread.append(f"$({first[1]})")
             yield from self._taken_effects(script.but(may_not_run=True))
@@ -246,9 +249,3 @@ class _Makefile:
         found += [script.but(unread=each) for each in variables.unread]
         variables.commands, variables.unread = [], []
         return found
-
-
-def _stem(pattern: str, target: str) -> str:
-    start, percent, end = pattern.partition("%")
-    is_match = percent and target.startswith(start) and target.endswith(end)
-    return target[len(start) : len(target) - len(end)] if is_match else ""

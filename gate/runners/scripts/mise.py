@@ -206,9 +206,8 @@ def _unread_in(level: dict[Any, Any]) -> str:
             return f"env._ = {directives}"
     if re.search(r"\bexec\(", f"{level.get('env')} {level.get('vars')} {level.get('dir')}"):
         return "exec() in a template of mise's"
-    # mise installs the tools that are missing before it runs a task.
-    has_hook = any("install" in name for name in table(level, "hooks"))
-    if has_hook or "postinstall" in str(level.get("tools")):
+    # A tool's own `postinstall` is part of installing that tool, and no part of a task.
+    if any("install" in name for name in table(level, "hooks")):
         return "mise's hooks"
     return f"extends = {level['extends']}" if "extends" in level else ""
 

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from gate.syntax.node import Node
 
 _INSTALLERS = ("uv", "pip", "poetry", "pdm")
+_INSTALLING = ("install", "conda_install", "run_install", "run_always")
 _PLAIN_CALLS = (
     "session parametrize param run install conda_install log warn debug error skip print main "
     "load_toml python_versions dependency_groups Path resolve absolute exists joinpath dirname "
@@ -88,7 +89,8 @@ class _Noxfile:
         run = [node for each in (*outside, function, *helpers) for node in walk(each)]
         known = {each.text for each in helpers}
         has_needs = any(option(mark, "requires") for mark in function.marks if mark.kind == "call")
-        if has_needs or not all(_is_plain(node, known) for node in run if node.kind == "call"):
+        is_plain = all(_is_plain(node, known) for node in run if node.kind == "call")
+        if has_needs or _installs_outside(function) or not is_plain:
             yield script.but(unread=f"the Python code of {name}")
         for call in nodes:
             if call.kind == "call" and (call.callee.kind, call.callee.text) == ("member", "run"):
@@ -114,6 +116,15 @@ def _is_plain(call: Node, helpers: set[str]) -> bool:
     if name in ("run_install", "run_always"):
         return any(each.text in _INSTALLERS for each in arguments(call)[:1])
     return name in helpers or name in _PLAIN_CALLS.split()
+
+
+def _installs_outside(function: Node) -> bool:
+    """A session with no environment of its own installs into the developer's."""
+    marks = (mark for mark in function.marks if mark.kind == "call")
+    given = (option(mark, name) for mark in marks for name in ("python", "py", "venv_backend"))
+    if not any(each and each.text in ("False", "none") for each in given):
+        return False
+    return any(last_name(node) in _INSTALLING for node in walk(function) if node.kind == "call")
 
 
 def _accepts_failure(call: Node) -> bool:

@@ -11,7 +11,7 @@ from gate.paths import joined
 from gate.runners.scripts.filling import filled, variables_of
 from gate.runners.scripts.steps import Script
 from gate.settings.formats import data_of
-from gate.settings.values import Unreadable, dig, table
+from gate.settings.values import Unreadable, array, dig, table
 from gate.shell.options import parse_options
 
 TYPE_CHECKING = False
@@ -29,6 +29,8 @@ FILES = ("tox.ini", "setup.cfg", "pyproject.toml", "tox.toml")
 _IDLE = ("l", "list", "c", "config", "d", "devenv", "e", "exec", "q", "quickstart")
 # The settings, other than its commands, that bear on what an environment's tests do.
 _KEYS = ("setenv", "changedir", "platform", "ignoreoutcome")
+_FACTORS = r"[\w!,{}.-]+"
+_VARIABLE = r"\{env:(\w+)(?::((?:[^{}]|\{[^{}]*\})*))?\}"
 
 
 def scripts_of(step: Step, files: FileTree) -> Iterator[Script]:
@@ -56,11 +58,13 @@ def scripts_of(step: Step, files: FileTree) -> Iterator[Script]:
     seen = []
     for env in _environments(chosen or usual):
         settings = table(sections, "testenv") | named.get(env, {})
-        if settings not in seen:
-            seen.append(settings)
+        variables = variables_of(step.env) | _set_in(env, settings)
+        used = {name: value for name, value in variables.items() if f"env:{name}" in str(settings)}
+        if (settings, used) not in seen:
+            seen.append((settings, used))
             script = Script(path, "tox's commands", "", step.folder, env)
             script = script.but(may_not_run=options.has("-m -f"))
-            yield from _commands(script, settings, sections, posargs)
+            yield from _commands(script, settings, sections, posargs, used)
 
 
 def tasks_in(path: str, text: str) -> Iterator[Script]:
@@ -69,7 +73,24 @@ def tasks_in(path: str, text: str) -> Iterator[Script]:
         if title.startswith("testenv") and not {"commands", "ignoreoutcome"}.isdisjoint(own):
             env = title.rpartition(":")[2]
             script = Script(path, env, "", posixpath.dirname(path), env)
-            yield from _commands(script, table(sections, "testenv") | own, sections, "")
+            settings = table(sections, "testenv") | own
+            yield from _commands(script, settings, sections, "", _set_in(env, settings))
+
+
+def _set_in(env: str, settings: dict[str, str]) -> dict[str, str]:
+    """What `setenv` gives this environment."""
+    found = {}
+    for line in settings.get("setenv", "").split("\n"):
+        if setting := re.fullmatch(rf"(?:({_FACTORS}): +)?(\w+) *= *(.*)", line.strip()):
+            factors, name, value = setting.groups()
+            if not factors or any(_has_factors(env, each) for each in _environments(factors)):
+                found[name] = value
+    return found
+
+
+def _has_factors(env: str, factors: str) -> bool:
+    own = env.split("-")
+    return all((each.lstrip("!") in own) != each.startswith("!") for each in factors.split("-"))
 
 
 def _first_with_settings(paths: Iterable[str], files: FileTree) -> tuple[str, Sections]:
@@ -81,7 +102,7 @@ def _first_with_settings(paths: Iterable[str], files: FileTree) -> tuple[str, Se
 
 
 def _commands(
-    script: Script, settings: dict[str, str], sections: Sections, posargs: str
+    script: Script, settings: dict[str, str], sections: Sections, posargs: str, env: dict[str, str]
 ) -> Iterator[Script]:
     """One script for each line of an environment's commands."""
     is_ignored = settings.get("ignoreoutcome", "").lower() == "true"
@@ -91,8 +112,14 @@ def _commands(
         excuse="ignore_outcome = true" if is_ignored else "",
         settings="\n".join(f"{key} = {settings[key]}" for key in _KEYS if key in settings),
     )
-    if "base" in settings:
-        yield script.but(unread=f"base = {settings['base']}")
+    # With `docker`, a plugin starts containers.
+    for key in filter(settings.get, ("base", "docker")):
+        yield script.but(unread=f"{key} = {settings[key].strip()}")
+
+    def variable(use: re.Match[str]) -> str:
+        name, default = use.groups()
+        return env.get(name, use[0] if default is None else default)
+
     commands = filled(
         "\n".join(settings.get(key, "") for key in ("commandspre", "commands", "commandspost")),
         r"\{\[([^\]]+)\](\w+)\}",
@@ -100,9 +127,10 @@ def _commands(
     )
     for line in filter(None, map(str.strip, commands.replace("\\\n", " ").split("\n"))):
         # A line such as `py311: pytest` runs only in the environments with that factor.
-        command = re.sub(r"^[\w!,{}.-]+: +", "", line)
+        command = re.sub(rf"^{_FACTORS}: +", "", line)
         may_not_run = script.may_not_run or command != line
-        yield script.but(may_not_run=may_not_run).with_line(_filled(command, posargs))
+        command = _filled(filled(command, _VARIABLE, variable), posargs)
+        yield script.but(may_not_run=may_not_run).with_line(command)
 
 
 def _sections(path: str, text: str) -> Sections:
@@ -124,7 +152,16 @@ def _sections(path: str, text: str) -> Sections:
 
 def _as_ini(value: Any, separator: str = "\n") -> str:
     if isinstance(value, dict) and value.get("replace") == "posargs":
-        return f"{{posargs:{_as_ini(value.get('default', ''), ' ')}}}"
+        default = value.get("default", "")
+        # In the place of whole commands, it holds whole commands.
+        if separator == "\n" and any(isinstance(each, list) for each in array(default)):
+            return _as_ini(default)
+        return f"{{posargs:{_as_ini(default, ' ')}}}"
+    if isinstance(value, dict) and value.get("replace") == "env":
+        default = f":{_as_ini(value['default'], ' ')}" if "default" in value else ""
+        return f"{{env:{value.get('name')}{default}}}"
+    if isinstance(value, dict) and "replace" not in value:
+        return "\n".join(f"{name} = {_as_ini(each)}" for name, each in value.items())
     if isinstance(value, list):
         return separator.join(_as_ini(each, " ") for each in value)
     text = "" if value is None else str(value)
