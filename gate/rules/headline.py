@@ -34,7 +34,20 @@ def is_for_tests(policy: Policy, name: str, check: Check) -> bool:
     is_proof = any(claim.check == name and claim.says == "tests-pass" for claim in claims)
     # The shell's own `test` compares files and texts.
     command = re.sub(r"(^|[;&|!] *)test ", "", command_line(check))
-    return is_proof or bool(re.search(_NAMES_TESTS, f"{name} {command}"))
+    if is_proof or re.search(_NAMES_TESTS, name):
+        return True
+    return bool(re.search(_NAMES_TESTS, command)) and not _only_lints(check)
+
+
+def _only_lints(check: Check) -> bool:
+    """A rule reads no file, so a task such as `tox -e lint` goes by its name."""
+    from gate.runners.jobs import BUILD, GLUE, LINT, job_of, kind_by_name
+    from gate.runners.scripts.route import Route
+    from gate.settings.files import FileTree
+
+    steps = Route(check.run, "", FileTree(lambda _: None)).last_steps
+    jobs = {job_of(step.program, step.args) or kind_by_name(step) for step in steps}
+    return LINT in jobs and jobs <= {LINT, BUILD, GLUE}
 
 
 def headline(policy: Policy, passed: Sequence[Passed], reports: Sequence[UntestedReport]) -> str:

@@ -8,7 +8,14 @@ from gate.record import Record
 from gate.runners.checkers import CHECKERS
 from gate.runners.programs import has_option, real_program, runner_for
 from gate.runners.table import BY_PROGRAM
-from gate.shell.programs.table import INERT, KEEPING, PACKAGE_MANAGERS, PROGRAMS, only_reports
+from gate.shell.programs.table import (
+    INERT,
+    KEEPING,
+    PACKAGE_MANAGERS,
+    PROGRAMS,
+    TASK_RUNNERS,
+    only_reports,
+)
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -37,9 +44,8 @@ SUBCOMMANDS = {
     "coverage": {"report": LINT},
 }
 _TOOL_NAMES = {"clippy": "clippy", "report": "coverage"}
-_TASK_RUNNERS = (
-    *PACKAGE_MANAGERS, "make", "just", "task", "mise", "hatch", "poe", "pdm", "turbo", "nx",
-    "lerna", "run-s", "run-p", "npm-run-all",
+_TAKE_A_TASK = (
+    *TASK_RUNNERS, *PACKAGE_MANAGERS, "turbo", "nx", "lerna", "run-s", "run-p", "npm-run-all",
 )  # fmt: skip
 # These mention a runner without running it.
 _NOT_RUNNING = frozenset(
@@ -51,7 +57,7 @@ _TAKES_A_PACKAGE = ("--with", "--group", "--extra", "--from", "--only-group", "-
 
 _TESTING = ("test", "tox", "nox", "coverage")
 # These programs have many jobs, and one of their first words says which is meant.
-_LAUNCHERS = (*PACKAGE_MANAGERS, "make", *(name for name in SUBCOMMANDS if name in BY_PROGRAM))
+_LAUNCHERS = (*PACKAGE_MANAGERS, *TASK_RUNNERS, *(SUBCOMMANDS.keys() & BY_PROGRAM.keys()))
 _LINTING = ("lint", "typecheck", "check", "build", "vet", "clippy", "fmt", "format")
 # Flags with which a tool mends what it finds, or a runner records new expected output.
 _REWRITING = (
@@ -70,6 +76,7 @@ _COMPILERS = {
     "go": "build env list version",
     "cargo": "check build doc",
     "coverage": "report xml html json lcov combine erase",
+    "diff-cover": "",
     "vite": "build",
     "golangci-lint": "config version",
     "c8": "report check-coverage",
@@ -147,7 +154,7 @@ def _of_task(words: tuple[str, ...]) -> Duty | None:
 
 def _task_names(words: Sequence[str]) -> list[str]:
     program, *args = words
-    if program in _TASK_RUNNERS:
+    if program in _TAKE_A_TASK:
         names = [word for word in args if not word.startswith("-") and "=" not in word]
         return [] if program in PACKAGE_MANAGERS and names == ["ci"] else names
     if re.fullmatch(r"(?:ba)?sh|python[\d.]*|node", program):
@@ -170,7 +177,22 @@ def job_of(program: str, args: Sequence[str]) -> str:
         return TESTS
     if program in _COMPILERS and first in (_COMPILERS[program].split() or [first]):
         return BUILD
-    return BUILD if (program, *args[:2]) == ("go", "tool", "cover") else ""
+    is_for_go = program == "go" and " ".join(args[:2]) in ("tool cover", "clean -testcache")
+    return BUILD if is_for_go else ""
+
+
+def kind_by_name(step: Step) -> str:
+    """What a step that gate cannot follow is there to do, going by its words."""
+    if step.program in ("tox", "nox"):
+        words = (word for word in step.args if not word.startswith("-") and word != "run")
+        kinds = {kind_of_name(name) for word in words for name in word.split(",")}
+        if kinds == {LINT}:
+            return LINT
+        return TESTS if TESTS in kinds else ""
+    if TESTS in map(kind_of_name, _task_names(step.words)) and step.program in TASK_RUNNERS:
+        return TESTS  # as in `make lint test`
+    duty = duty_of(step.words)
+    return duty.kind if duty else ""
 
 
 def only_lints(steps: Sequence[Step]) -> bool:
