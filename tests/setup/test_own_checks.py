@@ -67,6 +67,11 @@ def test_the_checks_in_a_step_are_taken_and_nothing_else(draft, step, commands):
         ("poetry run pytest", "`poetry` is not installed"),
         ("sudo pytest", "`sudo`"),
         ("uv run --python 3.9 pytest", "environment anew"),
+        ("pnpm dlx eslint .", "download and install"),
+        ("npx eslint@9 .", "download and install"),
+        ("uvx ruff check .", "download and install"),
+        ("pytest --base-url https://shop.org", "a live site"),
+        ("go test -exec ./ship ./...", "something else"),
         ("docker run app pytest", "does not know `docker"),
         ("pytest -k ${{ matrix.part }}", "expression"),
         ("pytest -k $PART", "$PART"),
@@ -89,6 +94,33 @@ def test_tests_that_belong_to_a_deployment_are_never_taken(draft):
     assert (found.commands, found.commented) == (["pytest -k deploy", "mypy src"], [])
 
 
+@pytest.mark.parametrize(
+    "files",
+    [
+        {CI: workflow(jobs={"deploy": job("./up"), "b": job("pytest -m live", needs="deploy")})},
+        {CI: workflow(jobs={"a": job(environment="x"), "b": job("pytest -m live", needs=["a"])})},
+        {".gitlab-ci.yml": "stages: [deploy, after]\na: {stage: after, script: pytest -m live}"},
+        {".gitlab-ci.yml": "a: {needs: [{job: deploy}], script: pytest -m live}"},
+    ],
+)
+def test_a_job_that_follows_a_deployment_is_passed_over(draft, files):
+    found = draft(files)
+    assert (found.commands, found.commented) == ([USUAL], [])
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"Makefile": "test: db\n\tpytest tests\ndb:\n\tdocker compose up -d db\n"},
+        {"tox.ini": "[testenv]\ndocker = db\ncommands = pytest tests\n"},
+        {".gitlab-ci.yml": "a:\n  services: !reference [.db, services]\n  script: pytest\n"},
+    ],
+)
+def test_tests_with_containers_are_commented_out_once_and_never_run_bare(draft, files):
+    found = draft(files)
+    assert found.commands == [] and len(found.commented) == 1
+
+
 def test_a_linter_that_its_settings_make_fix_is_left_out(draft):
     settings = {"pyproject.toml": "[tool.ruff]\nfix = true\n"}
     found = draft({CI: workflow("ruff check .", "ruff check --no-fix src"), **settings})
@@ -103,6 +135,8 @@ def test_a_linter_that_its_settings_make_fix_is_left_out(draft):
         (workflow("docker compose up -d", "make test"), "services"),
         (workflow({"uses": "someone/redis-action@v1"}, "make test"), "services"),
         (workflow({"uses": "docker/setup-qemu-action@v3"}, "make test"), "services"),
+        (workflow("docker build -t shop .", "make test"), "services"),
+        (workflow("./serve &", "make test"), "services"),
         (workflow("make test", env=SECRET), "secrets"),
         (workflow({"run": "make test", "env": SECRET}), "secrets"),
         (workflow({"uses": "cloud/login@v1", "with": SECRET}, "make test"), "secrets"),
@@ -125,6 +159,7 @@ def test_other_tests_are_still_run_beside_those_that_need_services(draft):
         workflow("pytest tests", {"run": "./deploy.sh", "env": SECRET}),
         workflow({"uses": "a/b@v1", "with": {"t": "${{ secrets.GITHUB_TOKEN }}"}}, "pytest tests"),
         workflow("pytest tests", env={"GITHUB_TOKEN": "${{ secrets.GITHUB_TOKEN }}"}),
+        workflow("./a &\n./b &\nwait", "pytest tests"),
         workflow("pytest tests", container="python:3.12"),
         workflow("pytest tests", strategy={"matrix": {"python": ["3.11", "3.12"]}}),
         workflow("pytest tests", on={"push": {"branches": ["main"], "tags": ["v*"]}}),
@@ -244,6 +279,8 @@ def test_a_folder_that_is_not_the_projects_is_never_used(draft, folder):
         "rm -rf src",
         "rm -rf ~/build",
         "git stash",
+        "go build -o /usr/local/bin/shop",
+        """awk 'BEGIN { system("./deploy.sh") }'""",
         "echo 1 > src/version.py",
         "sed -i s/a/b/ src/shop.py",
         "echo $$(./deploy.sh)",
@@ -280,6 +317,7 @@ def test_a_task_is_not_taken_for_the_part_of_it_that_is_in_sight(draft, files):
 
 def test_a_task_may_print_build_and_clear_its_own_output(draft):
     recipe = "\t@echo go\n\trm -rf build coverage.out\n\tgo build ./...\n\tgo test $(ALL)\n"
+    recipe += "\tgo clean -testcache\n"
     found = draft({"Makefile": f"ALL = $(shell go list ./...)\ntest:\n{recipe}"}, GO)
     assert found.commands == ["make test"]
 
@@ -307,6 +345,34 @@ def test_tox_provides_its_own_tools_and_runs_for_one_python(draft):
     jobs = {"a": job("tox", strategy={"matrix": {"python": [1, 2]}}), "b": job("tox -e lint")}
     found = draft({"tox.ini": ini, CI: workflow(jobs=jobs)})
     assert found.commands == ["tox -e py", "tox -e lint"]
+
+
+@pytest.mark.parametrize(
+    "step",
+    [
+        "tox -e ${{ matrix.env }}",
+        "tox -e py --installpkg dist/*.whl",
+        "tox -e py --installpkg `find dist -name '*.whl'`",
+        "tox --skip-pkg-install -e py",
+    ],
+)
+def test_tox_is_run_without_what_ci_has_prepared(draft, step):
+    ini = "[testenv]\ncommands =\n  {env:RUN:pytest} {posargs}\n  diff-cover coverage.xml\n"
+    assert draft({"tox.ini": ini, CI: workflow(step)}).commands == ["tox -e py"]
+
+
+def test_a_line_of_a_task_is_not_taken_with_values_that_gate_guessed(draft):
+    guessed = "GO = go\nifdef WINDIR\nGO = go.exe\nendif\ntest:\n\t$(GO) test -race ./...\n"
+    assert draft({"Makefile": guessed}, GO).commands == ["go test ./..."]
+    unknown = "export ID = $(shell id -u)0\ntest:\n\t./ship\n\tgo test -race ./...\n"
+    [check] = draft({"Makefile": unknown}, GO).checks.values()
+    assert (check.run, check.env) == ("go test -race ./...", {})
+
+
+def test_what_mise_runs_to_install_a_tool_is_no_part_of_a_task(draft, machine):
+    machine.program("mise", "exit 1")
+    tasks = "tools.go = {version = '1', postinstall = 'go install x'}\ntasks.ci = 'go test ./...'"
+    assert draft({"mise.toml": tasks, CI: workflow("mise run ci")}, GO).commands == ["mise run ci"]
 
 
 def test_a_task_is_found_for_tests_with_unusual_names(draft):

@@ -35,7 +35,10 @@ _SERVICE_ACTIONS = (
 _STARTS_A_SERVICE = (
     r"(?:docker|podman)[ -]compose\b.* (?:up|start)\b|(?:docker|podman) run\b.* (?:-d|--detach)\b"
     r"|systemctl start|service \S+ start|services start|pg_ctl|redis-server|\bmongod\b"
+    r"|(?:docker|podman)(?:[ -]compose| buildx)? (?:build|pull|load)\b"
 )
+_IN_THE_BACKGROUND = r"(?ms)[^&]& *$(?!.*^\s*wait\b)"
+_DEPLOYS = r"(?i)deploy|publish"
 _SECRET = r"\$\{\{[^}]*\bsecrets\b"
 # Every job has GitHub's own token, and most use it only to download their tools.
 _USERS_SECRET = rf"{_SECRET}(?!\.GITHUB_TOKEN)"
@@ -87,6 +90,8 @@ class CiReader:
             called = str(dig(job, "uses") or "")
             if not _is_enforced(job) or dig(job, "environment") or self._left < 0:
                 continue
+            if _follows_a_deployment(job, table(workflow, "jobs")):
+                continue
             if called.startswith("./") and depth:
                 yield from self._workflow(joined(called), depth - 1)
             else:
@@ -101,7 +106,7 @@ class CiReader:
             action, text = str(step.get("uses", "")), ci.commands_of(step)
             if "checkout" in action and _is_another_project(step):
                 return
-            if starts_a_service(text) or re.search(_SERVICE_ACTIONS, action):
+            if _provides_a_service(text) or re.search(_SERVICE_ACTIONS, action):
                 needs = SERVICES
             own = needs or (SECRETS if re.search(_SECRET, f"{step.get('env')} {text}") else "")
             # A step that logs in serves those after it.
@@ -146,12 +151,15 @@ class CiReader:
             job = (defaults if inherits else {}) | ci.with_templates(own, jobs)
             if str(name).startswith(".") or not job.get("script") or not _runs_on_a_change(job):
                 continue
+            if _follows_a_deployment(job, jobs):
+                continue
             # One shell runs both lists.
             items = [*array(job, "before_script"), *array(job, "script")]
             text = "\n".join(str(line) for item in items for line in array(item))
             env = _texts(table(jobs, "variables") | table(job, "variables"))
             needs = ""
-            if job.get("services") or starts_a_service(text):
+            # A `!reference` is read as nothing.
+            if job.get("services", []) != [] or _provides_a_service(text):
                 needs = SERVICES
             elif job.keys() & {"secrets", "id_tokens"} or re.search(_GITLAB_SECRET, f"{env}{text}"):
                 needs = SECRETS
@@ -172,6 +180,25 @@ class CiReader:
 
 def starts_a_service(commands: str) -> bool:
     return bool(re.search(_STARTS_A_SERVICE, commands))
+
+
+def _provides_a_service(commands: str) -> bool:
+    """What CI leaves running is there for the steps after it."""
+    return starts_a_service(commands) or bool(re.search(_IN_THE_BACKGROUND, commands))
+
+
+def _follows_a_deployment(job: Any, jobs: dict[Any, Any]) -> bool:
+    """Its tests are aimed at what was deployed. In GitLab, the stages give the order too."""
+    stages = array(jobs, "stages")
+    stage = dig(job, "stage")
+    earlier = stages[: stages.index(stage) + 1] if stage in stages else [stage]
+    if any(re.search(_DEPLOYS, str(each)) for each in earlier):
+        return True
+    for need in array(job, "needs"):
+        name = str(dig(need, "job") or need)
+        if re.search(_DEPLOYS, name) or dig(jobs, name, "environment"):
+            return True
+    return False
 
 
 def _texts(variables: dict[Any, Any]) -> dict[str, str]:

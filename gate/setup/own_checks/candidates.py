@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 from gate.runners.jobs import TESTS
 from gate.runners.scripts.ci_steps import CiStep
@@ -19,7 +18,12 @@ _TASK_NAMES = (
     "test:test", "run-tests", "test:unit", "test-unit", "unit-test", "unit-tests", "unit",
     "test:all", "test-all", "check",
 )  # fmt: skip
-_TASK_RUNNERS = ("just", "mise run", "task", "make")
+# The task runners that serve any language, as they are typed, with the likeliest first.
+_LAUNCHERS = ("just", "mise run", "task", "make")
+# With these, tox relies on an earlier step of CI's. Without them, it builds the package itself.
+_PREPARED_BY_CI = (
+    r" --skip-(?:pkg|env)-install\b| --installpkg[ =](?:`.*?`|\$\(.*?\)|[^\s$`]+(?!\S))"
+)
 # These measure, or search without end. They are no verdict on a change.
 _NO_VERDICT = r"(?i)bench|codspeed|fuzz|mutation|mutants|\bmiri\b|sanitizer|downstream"
 # Variables that only suit CI's log, caches and installers. Those that change a compiler's flags for
@@ -38,7 +42,10 @@ def from_ci(steps: list[CiStep], files: FileTree) -> Iterator[CheckOffer]:
         for line in lines_of(Line(step.text, step.folder, step.env)):
             env = {name: value for name, value in line.env.items() if _is_kept(name, value, line)}
             source = f"job {step.job} in {step.path}"
-            offer = CheckOffer(replace(line, env=env), files, source, step.needs, step.is_special)
+            command = re.sub(_PREPARED_BY_CI, "", line.command)
+            offer = CheckOffer(
+                Line(command, line.folder, env), files, source, step.needs, step.is_special
+            )
             if step.has_matrix:
                 offer = offer.with_one_python()
             # Tests within a deployment, or after it, may be aimed at what was deployed.
@@ -74,11 +81,11 @@ def _is_kept(name: str, value: str, line: Line) -> bool:
 
 def from_tasks(package: Package, files: FileTree) -> Iterator[CheckOffer]:
     """Each way to start a task of the usual names, if the package's tests are behind it."""
-    launchers = (*_TASK_RUNNERS, *package.ecosystem.task_runners())
+    launchers = (*_LAUNCHERS, *package.ecosystem.task_runners())
     own = [*_with_names(launchers), *package.ecosystem.environments()]
     lines = [Line(command, package.path) for command in own]
     # In a monorepo, a task at the root may run this package's tests.
-    lines += [Line(command) for command in _with_names(_TASK_RUNNERS) if package.path]
+    lines += [Line(command) for command in _with_names(_LAUNCHERS) if package.path]
     for line in lines:
         offer = CheckOffer(line, files)
         if offer.route.scripts and offer.serves(package):

@@ -128,22 +128,22 @@ class ChosenChecks:
         return False
 
     def _take(self, offer: CheckOffer, package: Package) -> bool:
-        if why := self._what_ci_adds(offer):
-            self.left_out.append((offer, why))
-        elif offer.line.command in package.commands and offer.line.folder == package.path:
+        if self._needs_what_another_does(offer):
+            return False
+        if offer.line.command in package.commands and offer.line.folder == package.path:
             # A workspace's usual command does not take the place of its members' own.
             self._add_tests(replace(offer, usual_for=package))
         else:
             self._add_tests(offer)
-        return not why
+        return True
 
-    def _what_ci_adds(self, offer: CheckOffer) -> str:
+    def _needs_what_another_does(self, offer: CheckOffer) -> bool:
         """Another spelling of the same tests needs the same services."""
-        for other in self._in_ci:
+        for other in (*self._in_ci, *(each for each, _ in self.left_out)):
             shared = (own.includes(each) for own in offer.reach for each in other.reach)
             if other.ci_needs and any(shared) and not self._runs_already(other):
-                return f"it would run the tests for which CI has {other.ci_needs}"
-        return ""
+                return True
+        return False
 
     def _add_linter(self, offer: CheckOffer) -> None:
         if not self._lints_already(offer):

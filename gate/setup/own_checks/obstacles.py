@@ -36,6 +36,11 @@ _REMAKES = (
 )
 _UPDATING = r"(?i)(?:\w*_)?(?:UPDATE|BLESS)(?!_NOTIF|_CHECK)\w*=(?!0|no|false).+|\w+=overwrite"
 _SERVER = r"\b(?:postgres(?:ql)?|mysql|mariadb|rediss?|mongodb|amqps?)(?:\+\w+)?://"
+_SITE = r"(?i)(?:url|host|endpoint)[ =]https?://(?!localhost|127\.|(?:www\.)?example\.)"
+# These fetch a tool afresh, whether or not it is installed.
+_DOWNLOADS = r"\b(?:uvx|uv tool run|pipx run|pnpx|(?:pnpm|yarn) dlx|(?:npx|bunx)(?= [^;&|]*\w@))"
+# With these, a known tool starts any other program, or puts its output outside the project.
+_REACHES_OUT = r"go .* -(?:exec|toolexec|vettool|o[ =](?!/dev/null|/tmp/)[/~$])|\w?awk .*system *\("
 _OTHER_TOOLCHAIN = r" \+\w| --target[ =]|[ =]-Z"
 _SET_EVERYWHERE = ("HOME", "PWD", "PATH", "USER", "TMPDIR", "PYTHONPATH")
 
@@ -74,6 +79,8 @@ def _of_environments(offer: CheckOffer) -> Iterator[str]:
     for text in (offer.text, *(script.text for script in offer.route.scripts)):
         if (flag := re.search(_REMAKES, text)) and "--isolated" not in text:
             yield f"`uv run {flag[1]}` would make the project's environment anew"
+        if launcher := re.search(_DOWNLOADS, text):
+            yield f"`{launcher[0]}` would download and install a tool"
         if "--installpkg" in text:
             yield "it tests a package that CI has built"
     if re.search(r"\btox\b.* -e py$", offer.text) and all(step.condition for step in offer.tests):
@@ -115,6 +122,8 @@ def _of_a_step(step: Step, offer: CheckOffer, project: PackageFolder) -> Iterato
         yield f"gate cannot see into {shown}"
     elif not job:
         yield f"gate does not know {shown} as a runner, linter or compiler"
+    elif re.match(_REACHES_OUT, step.text):
+        yield f"{shown} may run or change something else"
     elif job != GLUE:
         if rewrites(step.program, step.args):
             yield f"{shown} changes files"
@@ -122,6 +131,8 @@ def _of_a_step(step: Step, offer: CheckOffer, project: PackageFolder) -> Iterato
             yield f"{path} makes {shown} rewrite files"
         if step.program == "cargo" and re.search(_OTHER_TOOLCHAIN, f"{step.text} {step.env}"):
             yield f"{shown} needs another toolchain"
+    if job == TESTS and re.search(_SITE, " ".join([*step.env, step.text])):
+        yield "it is aimed at a live site"
     for variable in step.env if job == TESTS else ():
         name, _, _ = variable.partition("=")
         if re.fullmatch(_UPDATING, variable):

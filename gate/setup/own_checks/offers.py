@@ -10,11 +10,11 @@ from functools import cached_property
 
 from gate.languages.roles import is_collected
 from gate.paths import joined
-from gate.runners.jobs import BUILD, GLUE, LINT, TESTS, duty_of, job_of, kind_of_name
+from gate.runners.jobs import BUILD, GLUE, LINT, TESTS, job_of, kind_by_name
 from gate.runners.options import split_words
 from gate.runners.programs import has_option
 from gate.runners.scripts.ci_steps import SERVICES, starts_a_service
-from gate.runners.scripts.filling import absolute
+from gate.runners.scripts.filling import absolute, unknown, variables_of
 from gate.runners.scripts.route import Route
 from gate.runners.scripts.steps import Script, Step
 from gate.runners.unrecorded import interpreted_by
@@ -46,8 +46,10 @@ class CheckOffer:
     @property
     def ci_needs(self) -> str:
         """What CI gives it: its job's needs, or the services that its own tasks start."""
-        texts = (script.text for script in self.route.scripts)
-        return self.needs or (SERVICES if any(map(starts_a_service, texts)) else "")
+        for script in self.route.scripts:
+            if starts_a_service(script.text) or script.unread.startswith("docker = "):
+                return self.needs or SERVICES
+        return self.needs
 
     @cached_property
     def text(self) -> str:
@@ -95,7 +97,7 @@ class CheckOffer:
             return TESTS if self.tests else LINT
         if all(self.job_of(step) for step in self.route.last_steps if not step.excuse):
             return ""
-        kinds = (_kind_by_name(step) for step in self.route.steps if not step.excuse)
+        kinds = (kind_by_name(step) for step in self.route.steps if not step.excuse)
         return next((kind for kind in kinds if kind in (TESTS, LINT)), "")
 
     def job_of(self, step: Step) -> str:
@@ -116,7 +118,12 @@ class CheckOffer:
         for script in self.route.scripts:
             if script.may_not_run or script.excuse:
                 continue
-            env = self.line.env | dict(each.split("=", 1) for each in script.env)
+            own = variables_of(script.env)
+            # Such a value marks a variable that gate had to guess, and so the line is a guess too.
+            if any(value == unknown(name) for name, value in own.items()):
+                continue
+            # A policy can hold a variable only as plain text.
+            env = self.line.env | {name: value for name, value in own.items() if "$" not in value}
             for line in lines_of(Line(script.text, script.folder, env)):
                 # Alone, it would lack the script's arguments, and the path of the project.
                 if not re.search(r"\$\{?\d", line.command) and TOP not in str(line):
@@ -142,13 +149,6 @@ class CheckOffer:
         path = joined(step.folder, next(named, "tsconfig.json"))
         is_set = re.search(r'"noEmit"\s*:\s*true', self.files.text(path))
         return not is_set and not has_option(step.args, "--noEmit --noemit")
-
-
-def _kind_by_name(step: Step) -> str:
-    if step.program in ("tox", "nox"):
-        return kind_of_name(" ".join(step.args))
-    duty = duty_of(step.words)
-    return duty.kind if duty else ""
 
 
 def _is_heard(step: Step) -> bool:
