@@ -114,6 +114,7 @@ def test_whatever_else_may_run_is_shown_beside_the_runner(program, text, shown):
 
 def test_a_session_that_only_installs_and_runs_is_read_whole():
     text = f"{NOX}    session.install('.')\n    session.run('mypy', *session.posargs)"
+    text += "\n    session.log(session.create_tmp(), platform.machine())"
     route = route_of("nox -s test -- src", {"noxfile.py": text})
 
     assert [step.text for step in route.last_steps] == ["pytest", "mypy src"]

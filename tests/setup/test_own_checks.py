@@ -315,6 +315,12 @@ def test_a_task_is_not_taken_for_the_part_of_it_that_is_in_sight(draft, files):
     assert draft(files).commands == ["pytest tests"]
 
 
+def test_a_command_is_never_both_run_and_commented_out(draft):
+    step = {"run": "make test", "working-directory": "${{ env.GOPATH }}/src/shop"}
+    found = draft({CI: workflow(step), "Makefile": "test:\n\tgo test ./...\n"}, GO)
+    assert (found.commands, found.said) == (["make test"], "")
+
+
 def test_a_task_may_print_build_and_clear_its_own_output(draft):
     recipe = "\t@echo go\n\trm -rf build coverage.out\n\tgo build ./...\n\tgo test $(ALL)\n"
     recipe += "\tgo clean -testcache\n"

@@ -26,7 +26,8 @@ _PLAIN_CALLS = (
     "session parametrize param run install conda_install log warn debug error skip print main "
     "load_toml python_versions dependency_groups Path resolve absolute exists joinpath dirname "
     "abspath get getenv str int bool list tuple dict set len sorted range any all isinstance "
-    "join split strip format startswith endswith lower items keys values append extend"
+    "join split strip format startswith endswith lower items keys values append extend "
+    "create_tmp machine python_implementation"
 )
 
 

@@ -165,7 +165,9 @@ class ChosenChecks:
         for offer, why in self.left_out:
             if offer.is_special and offer.linters and self._lints_already(offer):
                 continue
-            if (key := (offer.line.command, offer.line.folder)) not in seen:
+            # A folder that only CI can name is most often where it has put the project.
+            folder = "" if "$" in offer.line.folder else offer.line.folder
+            if (key := (offer.line.command, folder)) not in seen:
                 seen.add(key)
                 yield offer, why
 
