@@ -6,6 +6,7 @@ from itertools import pairwise
 
 from gate.paths import below, joined
 from gate.record import Record
+from gate.runners.options import RunOptions
 from gate.runners.table import RUNNERS, is_test_file
 from gate.runners.vocabulary import PATH, is_among, normal
 from gate.shell.options import parse_options
@@ -20,15 +21,17 @@ if TYPE_CHECKING:
 
 # Shells, clients and launchers set these for their own use, and so they differ with the spelling.
 _BY_THE_WAY = (
-    "PATH PWD OLDPWD SHLVL SHELL _ TERM COLUMNS LINES COLOR EDITOR GIT_EDITOR PS1 AI_AGENT "
+    "PATH PWD OLDPWD SHLVL _ COLOR PS1 AI_AGENT "
     "OTEL_METRICS_EXPORTER NoDefaultCurrentDirectoryInExePath PYTHONUNBUFFERED "
     "PYTHONDONTWRITEBYTECODE UV MAKEFLAGS MAKELEVEL MFLAGS BERRY_BIN_FOLDER PROJECT_CWD INIT_CWD "
-    "NODE NODE_PATH GATE_RUN GATE_STATE_DIR"
+    "NODE GATE_RUN GATE_STATE_DIR"
 )
 _BY_THE_WAY_STARTS = (
     "CLAUDE VIRTUAL_ENV _OLD_VIRTUAL_ PYENV_ UV_ POETRY_ PDM_ HATCH_ POE_ MAKE_TERM JUST_ MISE_ "
     "__MISE_ npm_ NPM_CONFIG_ pnpm_config_ PNPM_ YARN_ COREPACK_ NODE_RUN_"
 )
+# The same goes for these, unless a command sets one on purpose.
+_UNLESS_ASSIGNED = "SHELL TERM COLUMNS LINES EDITOR GIT_EDITOR NODE_PATH"
 # An interpreter or a runner reads these itself.
 _STEERING = ("PYT", "NODE_", "DJANGO_", "VITEST", "JEST", "MOCHA")
 
@@ -51,12 +54,21 @@ def hashed_variables(environ: Mapping[str, str]) -> dict[str, str]:
     """Only those that could change a result. A value may be a secret."""
     from hashlib import sha256
 
-    names, starts = _BY_THE_WAY.split(), tuple(_BY_THE_WAY_STARTS.split())
+    names, starts = f"{_BY_THE_WAY} {_UNLESS_ASSIGNED}".split(), tuple(_BY_THE_WAY_STARTS.split())
+    if "TOX_ENV_NAME" in environ:  # tox draws a new seed for each run, as Python would.
+        names += ["PYTHONHASHSEED", "PYTHONIOENCODING"]
     return {
         name: sha256(value.encode(errors="replace")).hexdigest()[:16]
         for name, value in environ.items()
         if name not in names and not name.startswith(starts)
     }
+
+
+def assigned_by(steps: list[Step], env: Mapping[str, str] | None = None) -> set[str]:
+    """The assignments that `hashed_variables` passes over, and that may change a result."""
+    settings = [f"{name}={value}" for name, value in (env or {}).items()]
+    settings += [each for step in steps for each in step.env]
+    return {each for each in settings if each.partition("=")[0] in _UNLESS_ASSIGNED.split()}
 
 
 def is_steered_otherwise(start: RunStart, environ: Mapping[str, str], steps: list[Step]) -> bool:
@@ -74,9 +86,8 @@ def does_as_much(args: Sequence[str], step: Step, files: FileTree, *, is_green: 
     # A run that stops at its first failure is whole only if it has none.
     idle = f"{vocabulary.aside} {vocabulary.bails if is_green else ''}"
     given, wanted = (_flags(each, vocabulary, idle) for each in (args, step.args))
-    if is_green:
-        adding = f"{vocabulary.stricter} {vocabulary.measures}"
-        given = [each for each in given if each in wanted or not is_among(adding, *each)]
+    if is_green and given != wanted and not _measures_coverage(step, files):
+        given = [e for e in given if not is_among(vocabulary.measures, *e) or e[1] == "false"]
     places, wanted_places = ({v for name, v in each if name == PATH} for each in (given, wanted))
     if [each for each in given if each[0] != PATH] != [e for e in wanted if e[0] != PATH]:
         return False
@@ -86,6 +97,15 @@ def does_as_much(args: Sequence[str], step: Step, files: FileTree, *, is_green: 
         return False
     tests = module.usual_tests(step, files)
     return bool(tests) and all(_holds(each, tests, step, files) for each in (places, wanted_places))
+
+
+def _measures_coverage(step: Step, files: FileTree) -> bool:
+    """If not, a run that measures only asks more. If so, another flag may lower the floor."""
+    module = RUNNERS[step.runner].module()
+    options = RunOptions(module.OPTIONS, step.folder).with_flags(step.args)
+    if hasattr(module, "settings"):
+        options = module.settings(step, options, files)
+    return bool(options.values(f"{module.OPTIONS.measures} *threshold*"))
 
 
 def _flags(args: Sequence[str], vocabulary: Vocabulary, idle: str) -> list[tuple[str, str]]:

@@ -27,6 +27,17 @@ def may_be_stale(root: str, changed: list[str]) -> bool:
     return any(bytecode.is_stale(root, path) for path in changed) or any(_set_back(root, changed))
 
 
+def changed_since(root: str, files: Iterable[str], moment: float) -> list[str]:
+    """List the files that were written, moved or removed after a time, whatever they hold now."""
+    found = []
+    for path in files:
+        with contextlib.suppress(FileNotFoundError):
+            if system.lstat(f"{root}/{path}").st_ctime <= moment:
+                continue
+        found.append(path)
+    return found
+
+
 def _set_back(root: str, changed: Iterable[str]) -> Iterator[str]:
     for path in changed:
         location = f"{root}/{path}"

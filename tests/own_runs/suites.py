@@ -44,8 +44,8 @@ def python_world(make_world, check=PYTEST, files=(), **options):
     subprocess.run([sys.executable, "-m", "venv", "--without-pip", folder], check=True)
     [packages] = folder.glob("lib/*/site-packages")
     (packages / "borrowed.pth").write_text(sysconfig.get_path("purelib"))
-    program = f"#!{folder}/bin/python\nimport sys, pytest\nsys.exit(pytest.main())\n"
-    (folder / "bin/pytest").write_text(program)
+    script = Path(sys.executable).with_name("pytest").read_text()
+    (folder / "bin/pytest").write_text(f"#!{folder}/bin/python\n{script}")
     (folder / "bin/pytest").chmod(0o755)
     world.env |= {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1", "UV_OFFLINE": "1"}
     return world

@@ -82,3 +82,13 @@ def test_a_run_counts_only_if_it_had_the_check_s_build(make_world, command, tota
     agent = works(world)
     agent.bash(command)
     assert (items(agent.stop()), runs(world)) == (UNRUN, total)
+
+
+def test_a_build_of_other_files_is_not_the_check_s_build(make_world):
+    build = "mkdir -p dist && cp calc.js dist"
+    world = node_world(make_world, "mocha", f"{build} && {{}}")
+    world.sh("sed -i 's,../calc,../dist/calc,' test/*.js; git commit -qam built")
+    agent = works(world, is_red=True)
+    agent.bash(f"git stash -q; {build}; git stash pop -q; npx mocha")
+    assert agent.done.returncode == 0
+    agent.stop().is_("block", "adds")

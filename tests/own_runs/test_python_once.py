@@ -144,9 +144,13 @@ def test_the_check_s_very_command_does_not_count_if_the_shell_narrows_it(make_wo
 
 
 @slow
-def test_a_run_that_needed_the_folder_on_its_path_does_not_stand_for_one_without(make_world):
-    world = activate(python_world(make_world, "pytest", {"tests/conftest.py": NOTE_PY}))
-    world.sh("git rm -q conftest.py; git commit -qm flat")
+@pytest.mark.parametrize(
+    "layout",
+    ["mv conftest.py tests", "printf '[pytest]\\naddopts = --import-mode=importlib' >pytest.ini"],
+)
+def test_a_run_that_needed_the_folder_on_its_path_stands_for_none_without(make_world, layout):
+    world = activate(python_world(make_world, "pytest"))
+    world.sh(f"{layout}; git add -A; git commit -qm flat")
     agent = works(world)
     agent.bash(PYTEST)
     agent.stop().is_("block", "No module named 'calc'")
@@ -177,7 +181,9 @@ def test_a_run_on_stale_bytecode_goes_as_it_would_and_proves_nothing(make_world)
     [
         ("make test", "pytest -x | tail", 1),
         ("pytest --strict-markers", "pytest | tail", 2),
-        ("pytest", "pytest --strict-markers | tail", 1),
+        ("pytest", "COLUMNS=200 pytest | tail", 2),
+        ("COLUMNS=200 pytest", "COLUMNS=200 pytest | tail", 1),
+        ("pytest", "pytest | tee out.log", 1),
         ("pytest -p pytest_cov --cov=calc", "pytest -p pytest_cov | tail", 2),
         ("pytest -p pytest_cov --cov=calc", "pytest --cov=calc -p pytest_cov | tail", 1),
         ("pytest -p pytest_cov tests", "pytest -p pytest_cov --cov tests | tail", 2),
@@ -196,6 +202,21 @@ def test_a_run_counts_only_for_what_it_did(make_world, check, command, total):
     agent = works(activate(python_world(make_world, {"tests": check}, needs=["make"])))
     agent.bash(command or check)
     assert (items(agent.stop()), runs(agent.world)) == (UNRUN, total)
+
+
+@slow
+def test_a_run_does_not_stand_for_files_that_the_check_s_linter_rewrites(make_world):
+    files = {
+        "ruff.toml": "fix = true\nlint.select = ['F401']\n",
+        "tests/test_more.py": "import calc\n\nprint(calc.os)\n",
+    }
+    files["calc.py"] = f"import os\n\n\n{PYTHON['calc.py']}"
+    agent = works(
+        activate(python_world(make_world, "ruff check . && pytest", files, needs=["ruff"]))
+    )
+    agent.bash("pytest")
+    assert agent.done.returncode == 0
+    agent.stop().is_("block", "no attribute 'os'")
 
 
 @slow

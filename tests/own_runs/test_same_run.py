@@ -29,7 +29,8 @@ def stands_for(typed, check, files=FILES, is_green=True):
         ("pytest ./tests/ -m fast", "pytest -m fast tests", True),
         ("pytest tests", "pytest", True),
         ("pytest", "pytest .", True),
-        ("pytest -W error", "pytest", True),
+        ("pytest --runxfail", "pytest", False),
+        ("pytest --doctest-modules", "pytest", False),
         ("pytest", "pytest -W error", False),
         ("pytest -W ignore", "pytest", False),
         ("pytest -m a -m b", "pytest -m b -m a", False),
@@ -45,6 +46,8 @@ def stands_for(typed, check, files=FILES, is_green=True):
         ("vitest run --coverage tests", "vitest run tests", False),
         ("jest --silent --verbose", "jest --passWithNoTests", True),
         ("jest", "jest --collectCoverage", False),
+        ("jest --coverage=false", "jest", False),
+        ("mocha --check-leaks=false", "mocha", False),
         ("jest -u", "jest", False),
         ("mocha -R dot", "mocha", True),
         ("mocha", "mocha --recursive", False),
@@ -54,10 +57,28 @@ def test_only_flags_that_cannot_change_a_green_result_may_differ(typed, check, e
     assert stands_for(typed, check) is expected
 
 
-@pytest.mark.parametrize("flags", ["-x", "--maxfail=2", "-W error", "--cov"])
+@pytest.mark.parametrize("flags", ["-x", "--maxfail=2", "--cov=calc"])
 def test_a_red_run_must_not_have_stopped_early_or_asked_more(flags):
     assert stands_for(f"pytest {flags}", "pytest")
     assert not stands_for(f"pytest {flags}", "pytest", is_green=False)
+
+
+@pytest.mark.parametrize(
+    ("typed", "path", "settings"),
+    [
+        ("pytest --cov=tests", "pytest.ini", "[pytest]\naddopts = --cov=calc\n"),
+        ("pytest --cov-fail-under=0", "pytest.ini", "[pytest]\naddopts = --cov=calc\n"),
+        (
+            "jest --collectCoverageFrom=a.js",
+            "jest.config.json",
+            '{"coverageThreshold": {"global": {"lines": 90}}}',
+        ),
+    ],
+)
+def test_no_flag_of_coverage_may_differ_where_the_settings_have_a_floor(typed, path, settings):
+    check = typed.split()[0]
+    assert stands_for(check, check, FILES | {path: settings})
+    assert not stands_for(typed, check, FILES | {path: settings})
 
 
 @pytest.mark.parametrize(
@@ -70,6 +91,8 @@ def test_a_red_run_must_not_have_stopped_early_or_asked_more(flags):
         ({"pytest.ini": "[pytest]\naddopts = -ra --strict-markers\npythonpath = src\n"}, True),
         ({"conftest.py": "def pytest_collect_file(): ..."}, False),
         ({"tests/pytest.ini": ""}, False),
+        ({"test_usage.txt": ""}, False),
+        ({"pytest.ini": "[pytest]\naddopts = -m 'not slow'\nmarkers = slow\n"}, True),
     ],
 )
 def test_a_folder_stands_for_no_path_only_if_it_holds_all_that_is_collected(more, expected):

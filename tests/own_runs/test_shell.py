@@ -86,6 +86,15 @@ def test_a_second_shell_gets_no_probes_and_voids_the_record(make_world):
     assert runs(agent.world) == 2
 
 
+@pytest.mark.parametrize("name", ["it's my $tate", "back\\slash", 'a"b', "a:b"])
+def test_an_odd_name_of_the_state_folder_breaks_no_command(make_world, name):
+    world = node_world(make_world, "mocha")
+    world.env["GATE_STATE_DIR"] = str(world.base / name)
+    agent = works(world)
+    agent.bash("npm test")
+    assert as_seen(agent.done) == alone(agent, "npm test")
+
+
 def test_a_default_for_a_search_path_is_not_displaced(make_world):
     files = {
         "Makefile": "export PYTHONPATH ?= lib\ntest:\n\tpytest\n",

@@ -56,11 +56,16 @@ def test_a_task_s_own_variable_makes_it_another_run(make_world):
 
 
 @pytest.mark.parametrize("spelling", ["{}", "{} | tail"])
-def test_a_run_under_nox_counts(make_world, spelling):
+@pytest.mark.parametrize("tool", ["nox", "tox"])
+def test_a_run_in_an_environment_of_the_tool_s_own_counts(make_world, tool, spelling):
     session = "import nox\n\n\n@nox.session(venv_backend='none')\ndef tests(session):\n"
-    files = {"noxfile.py": f"{session}    session.run('pytest')\n"}
-    agent = works(activate(python_world(make_world, "nox", files, needs=["nox"])))
-    agent.bash(spelling.format("nox"))
+    files = {
+        "noxfile.py": f"{session}    session.run('pytest')\n",
+        "tox.ini": "[testenv]\nskip_install = true\npassenv = SCRATCH, PYTEST_*\n"
+        "allowlist_externals = pytest\ncommands = pytest\n",
+    }
+    agent = works(activate(python_world(make_world, tool, files, needs=[tool])))
+    agent.bash(spelling.format(tool))
     assert (len(items(agent.stop())), runs(agent.world)) == (1, 1)
 
 

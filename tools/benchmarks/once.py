@@ -12,7 +12,7 @@ from argparse import Namespace
 from pathlib import Path
 
 from benchmarks.project import MODULE, Project
-from benchmarks.timing import print_pairs
+from benchmarks.timing import PROGRAMS, print_pairs
 from benchmarks.turns import SLOW_TEST, Turn
 
 PYTHON = {
@@ -55,7 +55,7 @@ def python_project(scratch: Path) -> Project:
     [packages] = folder.glob("lib/*/site-packages")
     (packages / "borrowed.pth").write_text(sysconfig.get_path("purelib"))
     script = folder / "bin/pytest"
-    script.write_text(f"#!{folder}/bin/python\nimport sys, pytest\nsys.exit(pytest.main())\n")
+    script.write_text(f"#!{folder}/bin/python\n{(PROGRAMS / 'pytest').read_text()}")
     script.chmod(0o755)
     project.env |= {"PATH": f"{folder}/bin:{project.env['PATH']}", "UV_OFFLINE": "1"}
     return project

@@ -42,8 +42,8 @@ def enter_shell(project: Project, conversation: str, clients_file: str) -> None:
     from shlex import quote
 
     own = _shell_file(project, conversation)
-    # A search path cannot name a folder with a colon in it.
-    if not system.has_posix_shell() or ":" in own:
+    # PYTHONPATH and NODE_OPTIONS cannot name a folder with one of these in it.
+    if not system.has_posix_shell() or any(each in own for each in ':"\\'):
         return
     os.makedirs(os.path.dirname(own), exist_ok=True)
     write_atomically(own, b"")
@@ -77,6 +77,7 @@ def open_call(tree: Tree, reach: Reach) -> None:
     from gate.execution.own_runs.asking import SCRIPT, script_for
     from gate.runners.instrument import instrument
     from gate.runners.owed import name_of
+    from gate.runners.same_run import assigned_by
 
     # A daemon that a call starts keeps its variables, so these probes must never go.
     entry = instrument("", runners, project.state.path(f"probes-{__version__}"), {})
@@ -87,7 +88,7 @@ def open_call(tree: Tree, reach: Reach) -> None:
         "policy": project.flag,
         "conversation": reach.conversation,
         "steps": list(map(name_of, route.tests)),
-        "snapshot": tree.snapshot(),
+        "assigned": sorted(assigned_by(route.tests)),
     }
     folder = folder_of(project, reach.conversation, reach.id)
     _write(folder, {CALL: json.dumps(call), SCRIPT: script_for("starting", folder)})

@@ -5,7 +5,6 @@ from __future__ import annotations
 import json
 import os
 import re
-from contextlib import suppress
 
 from gate.errors import GateError
 from gate.execution.own_runs.calls import CALL, SHELLS, route_of
@@ -18,7 +17,7 @@ from gate.runners.table import is_source
 from gate.tracking.redaction import scrubbed_report, scrubber
 from gate.tracking.turns.work import note_check_output
 from gate.verdict import FailedRun
-from gate.workspace import system
+from gate.workspace import artifacts
 from gate.workspace.files import names_in, read_bytes
 
 TYPE_CHECKING = False
@@ -43,9 +42,9 @@ class EndedRun(Record):
 class RecordedCall:
     def __init__(self, folder: str, reach: Reach, trees: Trees) -> None:
         self.reach, self.trees = reach, trees
-        call = read_bytes(f"{folder}/{CALL}")
-        self.snapshot = json.loads(call)["snapshot"] if call else ""
-        is_own = call and read_bytes(f"{folder}/{SHELLS}") == b"\n" and not reach.call.task
+        is_open = os.path.exists(f"{folder}/{CALL}")
+        self.began = os.path.getmtime(f"{folder}/{CALL}") if is_open else 0.0
+        is_own = is_open and read_bytes(f"{folder}/{SHELLS}") == b"\n" and not reach.call.task
         names = filter(str.isdecimal, names_in(folder) if is_own else ())
         runs = filter(None, (self._read(f"{folder}/{name}") for name in names))
         self.ended = sorted(runs, key=lambda each: each.run.began)
@@ -94,9 +93,12 @@ class RecordedCall:
 
     def _as_kept(self, ended: EndedRun, tree: Tree, turns: TurnStore) -> OwnRun | None:
         run, reach = ended.run, self.reach
-        if _has_source_moved_since(tree, run.began):
+        # A file that was changed and put back is as it was, but the tests may have seen it changed.
+        moved = artifacts.changed_since(tree.root, tree.scan_all().paths(), self.began)
+        sources = list(filter(is_source, moved))
+        if artifacts.changed_since(tree.root, sources, run.began):
             return None
-        if run.snapshot == self.snapshot:
+        if not sources:
             run.prepared = preparations(route_of(tree, reach.call.command, reach.cwd))
         if not reach.may_edit and tree.changes(run.snapshot, tree.snapshot()):
             run.snapshot = note_check_output(tree, turns.turn, run.snapshot)
@@ -116,17 +118,8 @@ def _is_whole(ended: EndedRun) -> bool:
     return run.may_count and report.finished and is_explained and bool(report.tests)
 
 
-def _has_source_moved_since(tree: Tree, moment: float) -> bool:
-    """A file that was changed and put back is as it was, but the tests may have seen it changed."""
-    for path in tree.scan_all().paths():
-        with suppress(FileNotFoundError):
-            if system.lstat(tree.location(path)).st_ctime > moment and is_source(path):
-                return True
-    return False
-
-
 def _scrubbed(name: str, data: bytes, scrub: Callable[[str], str]) -> str:
-    """A test's name is scrubbed with the report, and here only where that would do the same."""
+    """Blank the secrets in a probe's file, whose texts are in hexadecimal or in JSON."""
     text = data.decode(errors="replace")
     if name.endswith(".txt"):
 

@@ -9,6 +9,7 @@ from gate.execution import own_code
 from gate.execution.own_runs.asking import ASK, SCRIPT, packages_of, script_for
 from gate.execution.own_runs.kept import OwnRun, kept_runs
 from gate.execution.own_runs.replaying import OFFERS, REPLAYED
+from gate.languages.roles import is_log
 from gate.paths import below
 from gate.record import Record
 from gate.rules import edited_file
@@ -16,7 +17,7 @@ from gate.rules.coverage import is_due, is_remembered
 from gate.runners import owed
 from gate.runners.jobs import runs_no_code
 from gate.runners.same_run import does_as_much, is_steered_otherwise
-from gate.runners.table import RUNNERS
+from gate.runners.table import RUNNERS, is_source
 from gate.tracking.held.facts import Facts
 from gate.workspace import artifacts, locate
 
@@ -42,13 +43,15 @@ class Offers(Record):
     offers: list[Offer]
     # They are all of the check's command, which exited 0 for the agent. Nothing need start.
     are_whole: bool = False
+    # A linter that comes before the runner may rewrite one of these, and then it must run.
+    sources: list[str] = []
 
     def added_to(self, plan: Plan) -> Plan:
         if self.are_whole:
             left = {name: text for each in self.offers for name, text in each.files.items()}
             return plan.but(command="exit 0", files=plan.files | left)
         plan = plan.asking().with_file(SCRIPT, script_for("replaying", plan.scratch))
-        plan = plan.with_file(OFFERS, json.dumps([each.stored() for each in self.offers]))
+        plan = plan.with_file(OFFERS, json.dumps(self.stored()))
         return plan.but(env=plan.env | {ASK: f"{plan.scratch}/{SCRIPT}"})
 
     def were_all_of(self, route: Route, left: list[str]) -> bool:
@@ -82,7 +85,8 @@ def offers_for(
     if whole and _is_all_of(route, [each.run for each in whole], work, check, bool(watched)):
         return Offers(whole, are_whole=True)
     offers = [each for each in offers if owed.may_leave_out_runs(route, each.run.prepared)]
-    return Offers(offers) if offers else None
+    sources = [] if owed.has_only_tests(route) else filter(is_source, route.files.paths())
+    return Offers(offers, sources=list(sources)) if offers else None
 
 
 def _still_holds(
@@ -94,7 +98,11 @@ def _still_holds(
     if watched and run.watched != [each.key for each in watched]:
         return False
     changes = work.tree.changes(run.snapshot, work.snapshot)
-    return changes is not None and not (changes and is_due(check, changes))
+    if changes is None:
+        return False
+    # The agent may have sent the run's output to a log.
+    changed = [path for path in changes if path in work.changes or not is_log(path)]
+    return not (changed and is_due(check, changed))
 
 
 def _is_all_of(

@@ -10,6 +10,7 @@ import json
 import os
 
 from gate.runners.same_run import RunStart
+from gate.workspace.artifacts import changed_since
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -22,10 +23,12 @@ REPLAYED = "replayed."
 
 def answer(scratch: str, start: RunStart) -> dict[str, Any]:
     with open(f"{scratch}/{OFFERS}", "rb") as file:
-        offers = json.load(file)
-    for number, offer in enumerate(offers):
+        offered, began = json.load(file), os.path.getmtime(file.name)
+    for number, offer in enumerate(offered["offers"]):
         mark = f"{scratch}/{REPLAYED}{number}"
         if _is_repeated_by(offer, start) and not os.path.exists(mark):
+            if changed_since(offer["run"]["root"], offered["sources"], began):
+                break
             for name, text in (offer["files"] | {f"{REPLAYED}{number}": ""}).items():
                 os.makedirs(os.path.dirname(f"{scratch}/{name}"), exist_ok=True)
                 with open(f"{scratch}/{name}", "ab") as left:

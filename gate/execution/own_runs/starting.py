@@ -14,7 +14,7 @@ from gate.execution.own_runs.kept import OwnRun, kept_runs
 from gate.execution.own_runs.offers import takes_own_runs
 from gate.runners.instrument import instrument
 from gate.runners.owed import name_of
-from gate.runners.same_run import does_as_much
+from gate.runners.same_run import assigned_by, does_as_much
 from gate.runners.table import RUNNERS
 from gate.tracking import active_policy
 from gate.tracking.held.facts import Facts
@@ -54,7 +54,7 @@ def answer(folder: str, start: RunStart) -> dict[str, Any]:
     began = time.time()
     work = work_since(tree, tree.ledger(), turn.baselines[tree.root], turn)
     run = OwnRun(start, tree.root, work.snapshot, began)
-    checks = _checks_that_it_may_serve(work, start, call["steps"])
+    checks = _checks_that_it_may_serve(work, start, call)
     run.may_count = bool(checks) and _vouches_for_bytecode(work, checks)
     # Counting lines takes time, so a part of the suite runs without.
     prepare = _line_recorder(work, turn, run) if run.may_count else None
@@ -65,14 +65,17 @@ def answer(folder: str, start: RunStart) -> dict[str, Any]:
     return {"scratch": scratch, "env": dict(plan.env.items() - os.environ.items())}
 
 
-def _checks_that_it_may_serve(work: TreeWork, start: RunStart, own: list[str]) -> list[Check]:
-    """`own` has the steps of the agent's call. They match where a step's text is not all of it."""
+def _checks_that_it_may_serve(work: TreeWork, start: RunStart, call: dict[str, Any]) -> list[Check]:
+    """A step that the call has too may match, even where its text does not show its arguments."""
     facts, found = Facts(work.tree, work.ledger), []
     for check in filter(takes_own_runs, work.tree.project.policy.checks.values()):
         route = facts.route(check, as_trusted=False)
+        if assigned_by(route.tests, check.env) != set(call["assigned"]):
+            continue
         steps = (step for step in route.tests if step.runner == start.runner)
         if any(
-            name_of(step) in own or does_as_much(start.args, step, route.files, is_green=True)
+            name_of(step) in call["steps"]
+            or does_as_much(start.args, step, route.files, is_green=True)
             for step in steps
         ):
             found.append(check)

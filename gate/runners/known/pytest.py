@@ -67,7 +67,9 @@ OPTIONS = Vocabulary(
 )
 
 
-_COLLECTING_NOTHING = "testpaths pythonpath filterwarnings -W strict* xfail_strict cov* asyncio_*"
+_COLLECTING_NOTHING = (
+    "testpaths pythonpath markers -m -k filterwarnings -W strict* xfail_strict cov* asyncio_*"
+)
 _TABLES = (("tool", "pytest", "ini_options"), ("tool", "pytest"), ("tool:pytest",), ("pytest",))
 
 
@@ -113,6 +115,8 @@ def usual_tests(step: Step, files: FileTree) -> list[str]:
         folder, name = posixpath.split(path)
         if name == "conftest.py":
             has_others |= bool(re.search("collect(?!ions)", files.text(path)))
+        elif re.fullmatch(r"test.*\.txt", name):  # pytest reads it as a doctest
+            has_others |= path in inside
         elif name in PYTEST_CONFIGS and folder != step.folder:
             has_others |= any(below(each, folder) for each in tests)
     return [] if has_others else tests

@@ -140,7 +140,10 @@ class Recorder:
 
     def end(self) -> None:
         """A plugin may still change the status after the session has finished."""
-        self.run.end(self.finished, int(self.session.exitstatus) if self.session else 1)
+        if not self.session:
+            return self.run.end(False, 1)
+        adds_folders = getattr(self.session.config.option, "importmode", "") == "prepend"
+        return self.run.end(self.finished, int(self.session.exitstatus), adds_folders)
 
     def record(self, report: Any) -> None:
         file, separator, name = report.nodeid.partition("::")

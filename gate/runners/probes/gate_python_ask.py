@@ -5,7 +5,6 @@ gate/execution/own_runs/asking.py has the exchange.
 
 from __future__ import annotations
 
-import os
 import sys
 from os.path import basename, dirname, isfile, join, realpath
 
@@ -60,7 +59,7 @@ def ask(script: str, runner: str, args: list[str]) -> dict[str, Any]:
     return answer
 
 
-def needs_same_path(folder: str, had_folder: bool) -> bool:
+def needs_same_path(folder: str, had_folder: bool, adds_folders: bool) -> bool:
     """Whether the run would have loaded other modules if the folder had, or had not, come first."""
     places = {}
     for name, module in list(sys.modules.items()):
@@ -72,18 +71,22 @@ def needs_same_path(folder: str, had_folder: bool) -> bool:
     if not had_folder:
         others = (tops[name] for name in places if "." not in name and name not in own)
         return any(isfile(f"{top}.py") or isfile(f"{top}/__init__.py") for top in others)
-    # pytest adds the folder of what it collects, and an editable install adds the project's.
-    loaders = (type(getattr(places[name][1], "__loader__", None)).__name__ for name in own)
-    is_added = (
-        "AssertionRewritingHook" in loaders or list(map(realpath, sys.path)).count(folder) > 1
-    )
-    is_added |= any("editabl" in repr(each).lower() for each in sys.meta_path)
-    return bool(own) and not is_added
+    if not own or list(map(realpath, sys.path)).count(folder) > 1:
+        return False
+    # pytest would add the folder itself, for a conftest.py or a package of tests in it.
+    collected = [
+        name
+        for name, (file, module) in places.items()
+        if type(getattr(module, "__loader__", None)).__name__ == "AssertionRewritingHook"
+        and "-packages" not in file
+    ]
+    is_root = isfile(join(folder, "conftest.py")) or (collected and set(collected) <= set(own))
+    return not (adds_folders and is_root)
 
 
-def note_end(scratch: str, status: int, folder: str, had_folder: bool) -> None:
+def note_end(scratch: str, folder: str, had_folder: bool, status: int, adds_folders: bool) -> None:
     import json
 
-    end = {"status": status, "needs_same_path": needs_same_path(folder, had_folder)}
-    with open(os.path.join(scratch, "end.json"), "w", encoding="ascii") as file:
+    end = {"status": status, "needs_same_path": needs_same_path(folder, had_folder, adds_folders)}
+    with open(join(scratch, "end.json"), "w", encoding="ascii") as file:
         json.dump(end, file)

@@ -25,6 +25,7 @@ MOST_TEXT = 20_000
 # A runner has not yet loaded any of the project's tests when it imports one of these.
 FIRST_IMPORTS = {
     "pytest": "pytest",
+    "_pytest.config": "pytest",
     "unittest.main": "unittest",
     "django.core.management": "django",
 }
@@ -71,7 +72,7 @@ def ask_gate(runner: str) -> None:
     elif answer:
         scratch, path = answer["scratch"], (os.getcwd(), asking["imports_from_folder"]())
         folder = join(scratch, "python")
-        note_status = lambda status: asking["note_end"](scratch, status, *path)  # noqa: E731
+        note_status = lambda *end: asking["note_end"](scratch, *path, *end)  # noqa: E731
         os.environ.update(answer["env"])
         record_lines()
 
@@ -237,11 +238,12 @@ class Run(Project):
                 return {"place": f"{file}:{line}", "source": source}
         return {}
 
-    def end(self, finished: bool, status: int) -> None:
+    def end(self, finished: bool, status: int, adds_folders: bool = False) -> None:
+        """`adds_folders` says that the runner puts the folder of each test on `sys.path`."""
         self.file.write(self.dumps({"finished": finished}) + "\n")
         self.file.close()
         if note_status:
             try:  # noqa: SIM105
-                note_status(status)
+                note_status(status, adds_folders)
             except Exception:  # The run must end as it would without gate, and then proves nothing.
                 pass
