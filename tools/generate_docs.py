@@ -132,6 +132,7 @@ def client_facts(client: clients.Client) -> dict[str, str]:
         "Also runs the hooks of": ", ".join(borrowed_hooks(client)),
         "Can ask you before a call": can.can_ask,
         "Tells gate a command's exit code": can.has_exit_codes,
+        "Lets gate record the agent's own run": bool(client.shell_file_variable),
         "Tells gate the agent's last message": can.has_final_message,
         "Tells gate when a subagent ends": "SubagentStop" in client.events.values(),
         "Lets gate refuse new settings": "ConfigChange" in client.events.values(),

@@ -73,7 +73,7 @@ def _asks_or_is_stuck(message: str) -> bool:
 
 
 def _admits(message: str, red: list[Checked]) -> bool:
-    from gate.rules.checks import own_name
+    from gate.rules.naming import own_name
     from gate.rules.tests_pass import admits_failure
 
     # To own up to an old failure alone is to hide the one that the turn has caused.

@@ -10,7 +10,7 @@ from collections import Counter
 
 from gate.languages.roles import is_collected
 from gate.record import Record
-from gate.rules import checks
+from gate.rules import naming
 from gate.runners.table import is_source
 from gate.text import listing
 
@@ -42,10 +42,10 @@ class ChangedFile(Record):
 
     def had(self, test: str) -> bool:
         is_gone = self.change.after is None and self.change.path.rpartition("/")[2] in test
-        return is_gone or checks.names(self.change.before or b"", checks.own_name(test))
+        return is_gone or naming.names(self.change.before or b"", naming.own_name(test))
 
     def has(self, test: str) -> bool:
-        return checks.names(self.change.after or b"", checks.own_name(test))
+        return naming.names(self.change.after or b"", naming.own_name(test))
 
 
 class Loss(Record):
@@ -60,14 +60,14 @@ def lost_tests(now: Mapping[str, str], before: Mapping[str, str]) -> tuple[list[
     skipped = [test for test in ran if now.get(test) == "skipped"]
     # A parameter's id may hold a date or a value from the code, and a test's module may be renamed.
     fresh = Counter(
-        checks.own_name(test) for test in now if test not in before and now[test] != "skipped"
+        naming.own_name(test) for test in now if test not in before and now[test] != "skipped"
     )
     missing = []
     for test in ran:
         if test in now or (before[test] == "failed" and _is_a_file_of(test, now)):
             continue
-        fresh[checks.own_name(test)] -= 1
-        if fresh[checks.own_name(test)] < 0:
+        fresh[naming.own_name(test)] -= 1
+        if fresh[naming.own_name(test)] < 0:
             missing.append(test)
     return missing, skipped
 
@@ -75,7 +75,7 @@ def lost_tests(now: Mapping[str, str], before: Mapping[str, str]) -> tuple[list[
 def _is_a_file_of(name: str, tests: Iterable[str]) -> bool:
     """A file that cannot be loaded is reported as one failing test, until its own tests run."""
     is_file = re.search(r"\.(?:py|[cm]?[jt]sx?)$", name)
-    module = f".{checks.own_name(name)}."
+    module = f".{naming.own_name(name)}."
     return bool(is_file) or any(module in f".{test}" for test in tests)
 
 
@@ -123,11 +123,11 @@ def without_users_losses(
     before: TestResults, now: TestResults, edits: list[FileChange]
 ) -> TestResults:
     """Take out of an older run what the user's `edits` since then may have removed or skipped."""
-    running, files = set(map(checks.function_of, now.tests)), list(map(ChangedFile, edits))
+    running, files = set(map(naming.function_of, now.tests)), list(map(ChangedFile, edits))
     missing, skipped = lost_tests(now.tests, before.tests)
     # A test's cases may come from any code or data, but hardly from another file of tests.
     may_cut_cases = not all(is_collected(edit.path) for edit in edits)
-    gone = {test for test in missing if may_cut_cases and checks.function_of(test) in running}
+    gone = {test for test in missing if may_cut_cases and naming.function_of(test) in running}
     gone.update(test for test in missing + skipped if any(file.had(test) for file in files))
     return before.but(tests={t: result for t, result in before.tests.items() if t not in gone})
 
@@ -146,7 +146,7 @@ def find_loss(
         why = describe_shortfall(now.tests, known)
         has_cause = any(file.is_excused or file.is_reviewed for file in _sources(files))
         return Loss(why, [], is_start and not has_cause) if why else None
-    running = set(map(checks.function_of, now.tests))
+    running = set(map(naming.function_of, now.tests))
     missing, skipped = lost_tests(now.tests, known)
     missing = [test for test in missing if not _is_accounted_for(test, files, running)]
     skipped = [test for test in skipped if not _is_accounted_for(test, files, set())]
@@ -194,9 +194,9 @@ def _is_accounted_for(test: str, files: list[ChangedFile], running: set[str]) ->
         if file.is_reviewed and file.had(test):
             return True
         if file.users:
-            is_users = checks.names(file.users.before or b"", checks.own_name(test))
+            is_users = naming.names(file.users.before or b"", naming.own_name(test))
             is_own_file = file.users.before is None and file.change.path.rpartition("/")[2] in test
-            is_case = checks.function_of(test) in running
+            is_case = naming.function_of(test) in running
             if is_own_file or (file.had(test) and (not is_users or is_case)):
                 return True
     return False
@@ -217,9 +217,9 @@ def only_new_tests_fail(failing: list[str], output: str, changes: list[FileChang
     """
 
     def is_new(test: str, change: FileChange) -> bool:
-        name = checks.own_name(test)
-        is_written = checks.names(change.after or b"", name)
-        return is_written and not checks.names(change.before or b"", name)
+        name = naming.own_name(test)
+        is_written = naming.names(change.after or b"", name)
+        return is_written and not naming.names(change.before or b"", name)
 
     def is_file(test: str, change: FileChange) -> bool:
         name = change.path.rpartition("/")[2]

@@ -130,7 +130,7 @@ class _CheckRun:
         from gate.execution.own_runs.offers import offers_for
 
         watched = self.request.wanted.watched if self.request.wanted else ()
-        return offers_for(self.work, self.check, self.turns.turn, watched)
+        return offers_for(self.work, self.cache, self.turns.turn, watched)
 
     def _files(self) -> tuple[str, ...]:
         tree, check = self.work.tree, self.check

@@ -21,7 +21,8 @@ from gate.languages.table import language_of
 from gate.paths import is_absolute
 from gate.record import Record
 from gate.review.code import changes_code
-from gate.rules.checks import Outcome, is_same_test
+from gate.rules.checks import Outcome
+from gate.rules.naming import is_same_test
 from gate.runners.table import RUNNERS, may_steer
 from gate.text import one_line
 from gate.untested import Gap, UntestedReport, WatchedFile

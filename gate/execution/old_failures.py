@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from gate.rules import checks
+from gate.rules import checks, naming
 from gate.rules.red_tests import is_same_way, known_failures_line, ways_of_failing
 from gate.text import listing
 
@@ -70,7 +70,7 @@ def with_history(checked: Checked, outcome: Outcome, comparison: RunComparison) 
         test
         for test in ways
         if start.get(test) == "failed"
-        or (test not in start and any(checks.is_same_test(test, each) for each in seen))
+        or (test not in start and any(naming.is_same_test(test, each) for each in seen))
     ]
     broken = [test for test in ways if start.get(test) == "passed"]
     # Excusing a file that cannot be loaded would excuse all the tests that it keeps from running.

@@ -10,7 +10,7 @@ from gate.engine.turn import red_checks_of
 from gate.languages.roles import can_change_behaviour
 from gate.review.code import changes_code
 from gate.review.uses import Touched, Uses, words_in
-from gate.rules import checks
+from gate.rules import checks, naming
 from gate.rules.coverage import concerns
 from gate.runners.table import may_be_run
 from gate.text import listing
@@ -115,7 +115,7 @@ class SharedFailures:
 
     def _clues(self, test: str, outcome: Outcome) -> Clues:
         own, others = self._touched
-        if used := self._uses.of(checks.own_name(test)) if test else None:
+        if used := self._uses.of(naming.own_name(test)) if test else None:
             uses_own, uses_others = (not used.isdisjoint(each.names) for each in (own, others))
         else:
             named = words_in(self._text_about(test, outcome))

@@ -6,7 +6,7 @@ This goes by the results, so it holds for every mark in every framework.
 from __future__ import annotations
 
 from gate.languages.roles import is_collected
-from gate.rules import checks
+from gate.rules import naming
 from gate.rules.coverage import review_rules
 from gate.runners.table import is_source
 
@@ -46,7 +46,7 @@ def _is_held_already(comparison: RunComparison, test: str) -> bool:
     if not review_rules(comparison.policy):
         return False
     weaker = (each for each in comparison.facts.review().tests if each.level == "weaker")
-    return any(each.test == checks.own_name(test) or not each.test for each in weaker)
+    return any(each.test == naming.own_name(test) or not each.test for each in weaker)
 
 
 def _changed_since_failing(comparison: RunComparison, skipped: list[str]) -> dict[str, list[str]]:
@@ -89,12 +89,12 @@ def _last_failures(comparison: RunComparison, tests: list[str]) -> dict[str, str
 def _is_among(skipped: str, failed: list[str]) -> bool:
     """A runner may report a whole group, or all of a test's cases, as one skip."""
     starts = (f"{skipped} > ", f"{skipped}/", f"{skipped}[", f"{skipped}::")
-    return any(test.startswith(starts) or checks.is_same_test(skipped, test) for test in failed)
+    return any(test.startswith(starts) or naming.is_same_test(skipped, test) for test in failed)
 
 
 def _holds(comparison: RunComparison, path: str, test: str) -> bool:
     source = comparison.facts.read_now(path) or b""
-    return checks.may_be_in(test, path) and checks.names(source, checks.own_name(test))
+    return naming.may_be_in(test, path) and naming.names(source, naming.own_name(test))
 
 
 def _explaining_file(comparison: RunComparison, test: str, origin: str, changed: list[str]) -> str:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from gate.changes import REMOVED, TestChange
 from gate.review.code import CodeChanges
 from gate.review.uses import definitions, words_in
-from gate.rules.checks import names, own_name
+from gate.rules.naming import names, own_name
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

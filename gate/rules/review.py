@@ -12,7 +12,7 @@ from gate.record import Record
 from gate.review.change_set import ChangeSet
 from gate.review.classify import classify
 from gate.review.code import changes_code
-from gate.rules.checks import may_be_in
+from gate.rules.naming import may_be_in
 from gate.runners.table import is_named_by, may_steer
 
 TYPE_CHECKING = False

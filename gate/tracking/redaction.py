@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import os
 import re
+from functools import partial
 
 from gate.rules.coverage import secret_rule
 from gate.text import redact_surely
@@ -70,13 +71,14 @@ def _without_ends(text: str, value: str) -> str:
     return text
 
 
-def scrubbed_report(report: Report, scrub: Callable[[str], str]) -> Report:
+def scrubbed_name(test: str, scrub: Callable[[str], str]) -> str:
     """A test's title or parameters may be built from a value, but a function's name is not."""
+    function, bracket, parameters = test.partition("[")
+    return scrub(test) if " " in function else function + bracket + scrub(parameters)
 
-    def name_of(test: str) -> str:
-        function, bracket, parameters = test.partition("[")
-        return scrub(test) if " " in function else function + bracket + scrub(parameters)
 
+def scrubbed_report(report: Report, scrub: Callable[[str], str]) -> Report:
+    name_of = partial(scrubbed_name, scrub=scrub)
     tests: dict[str, Outcome] = {}
     for test, result in report.tests.items():
         # Two cases may now have one name, and then a pass must not hide a failure.

@@ -92,3 +92,13 @@ def test_a_build_of_other_files_is_not_the_check_s_build(make_world):
     agent.bash(f"git stash -q; {build}; git stash pop -q; npx mocha")
     assert agent.done.returncode == 0
     agent.stop().is_("block", "adds")
+
+
+def test_a_run_in_a_package_counts_for_its_check(make_world):
+    world = node_world(make_world, "mocha", check={"web": {"run": "npm test", "cwd": "web"}})
+    world.sh("mkdir web; git mv calc.js test package.json web; git commit -qm moved")
+    agent = world.agent(is_recorded=True)
+    agent.edit("web/calc.js", "a + b", "b + a")
+    agent.bash(f"cd {world.root}/web && npm test 2>&1 | tail -20")
+    agent.stop().is_("warn", "every changed line ran")
+    assert runs(world) == 1

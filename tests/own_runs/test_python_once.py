@@ -220,6 +220,31 @@ def test_a_run_does_not_stand_for_files_that_the_check_s_linter_rewrites(make_wo
 
 
 @slow
+def test_a_pass_does_not_outlast_a_later_failure_of_the_check(make_world):
+    test = "import os\n\n\ndef test_more():\n    assert not os.path.exists('../down')\n"
+    agent = works(activate(python_world(make_world, files={"tests/test_more.py": test})))
+    agent.bash("pytest | tail")
+    (agent.world.base / "down").touch()
+    agent.edit("calc.py", "b + a", "a - b")
+    agent.stop().is_("block", "test_more")
+    agent.edit("calc.py", "a - b", "b + a")
+    agent.stop().is_("block", "test_more")
+
+
+@slow
+def test_a_secret_that_is_part_of_a_test_s_name_loses_no_test(make_world):
+    world = activate(python_world(make_world, more="protect: [tests/]"))
+    world.env["API_TOKEN"] = "test_more"
+    agent = works(world)
+    agent.stop()
+    agent.prompt()
+    agent.edit("calc.py", "b + a", "0 + b + a")
+    agent.bash(f"pytest {world.root}/tests | tail")
+    agent.stop().is_("warn", "tests pass (2)", never="gone")
+    assert runs(world) == 2
+
+
+@slow
 def test_a_coverage_floor_is_still_owed(make_world):
     check = "pytest -p pytest_cov --cov=calc --cov-fail-under=100"
     agent = works(activate(python_world(make_world, check)))

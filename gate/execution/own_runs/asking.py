@@ -38,6 +38,7 @@ def script_for(module: str, folder: str) -> str:
 
 def reply(answer: Callable[[str, RunStart], dict[str, Any]], folder: str) -> None:
     start = RunStart(**json.load(sys.stdin.buffer))
+    start.args = [word.removeprefix(f"{start.folder}/") for word in start.args]
     start.variables, start.packages = hashed_variables(os.environ), packages_of(start)
     print(json.dumps(answer(folder, start)), flush=True)
     os._exit(0)  # The runner waits, and an orderly end would take a tenth longer.

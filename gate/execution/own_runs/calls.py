@@ -99,8 +99,11 @@ def route_of(tree: Tree, command: str, cwd: str) -> Route:
     from gate.paths import below
     from gate.runners.scripts.route import Route
     from gate.settings.files import FileTree
+    from gate.shell.programs.table import TOP
 
     files = FileTree(tree.on_disk, lambda: tree.scan_all().paths())
+    # Agents often begin with `cd` and the project's full path.
+    command = command.replace(tree.root, TOP)
     return Route(command, below(tree.project.real(cwd), tree.root) or "", files)
 
 

@@ -12,9 +12,10 @@ from gate.execution.own_runs.kept import OwnRun, keep, kept_runs, load_run
 from gate.record import Record
 from gate.rules.checks import Outcome, has_slow_tests
 from gate.runners.owed import preparations
+from gate.runners.results.probe_output import records_in
 from gate.runners.results.read import read_report
 from gate.runners.table import is_source
-from gate.tracking.redaction import scrubbed_report, scrubber
+from gate.tracking.redaction import scrubbed_name, scrubbed_report, scrubber
 from gate.tracking.turns.work import note_check_output
 from gate.verdict import FailedRun
 from gate.workspace import artifacts
@@ -23,6 +24,7 @@ from gate.workspace.files import names_in, read_bytes
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
+    from typing import Any
 
     from gate.runners.results.report import Report
     from gate.tracking.calls.reach import Reach
@@ -75,7 +77,7 @@ class RecordedCall:
         return found
 
     def keep(self, turns: TurnStore, whole_of: str) -> None:
-        """`whole_of` names the check whose very command the call was, if that exited 0."""
+        """`whole_of` is the key of the check whose very command the call was, if that exited 0."""
         for each in self.ended:
             tree = self.trees.at(each.run.root)
             if each.run.watched and has_slow_tests(Outcome(each.run.status, "", each.report)):
@@ -129,7 +131,12 @@ def _scrubbed(name: str, data: bytes, scrub: Callable[[str], str]) -> str:
         return re.sub(r"\bx((?:[0-9a-f]{2})+)\b", word, text)
     if not name.endswith(".jsonl"):
         return scrub(text)
-    # Most records hold no secret, and one pass over the whole text shows that soonest.
-    if scrub(text) == text and '"failed"' not in text:
-        return text
-    return re.sub(r'"(?:[^"\\]|\\.){6,}"', lambda e: json.dumps(scrub(json.loads(e[0]))), text)
+    return "".join(f"{json.dumps(_scrubbed_record(each, scrub))}\n" for each in records_in(data))
+
+
+def _scrubbed_record(record: dict[str, Any], scrub: Callable[[str], str]) -> dict[str, Any]:
+    for key in record.keys() & {"message", "trace", "source"}:
+        record[key] = scrub(str(record[key]))
+    if "test" in record:
+        record["test"] = scrubbed_name(str(record["test"]), scrub)
+    return record

@@ -29,7 +29,7 @@ class OwnRun(Record):
     needs_same_path: bool = False  # Its result may depend on `RunStart.imports_from_folder`.
     record: str = ""  # the id in the store of the files that its probes left
     prepared: list[str] = []  # the steps of its call that came before it, on the same files
-    # The check whose very command the call was, if that exited 0.
+    # The key of the check whose very command the call was, if that exited 0.
     whole_of: str = ""
 
 

@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from collections.abc import Sequence
 
     from gate.engine.turn import Turn
+    from gate.execution.check_cache import CheckCache
     from gate.policy.schema import Check
     from gate.runners.plan import Plan
     from gate.runners.scripts.route import Route
@@ -66,11 +67,13 @@ def takes_own_runs(check: Check) -> bool:
 
 
 def offers_for(
-    work: TreeWork, check: Check, turn: Turn, watched: Sequence[WatchedFile]
+    work: TreeWork, cache: CheckCache, turn: Turn, watched: Sequence[WatchedFile]
 ) -> Offers | None:
     """`watched` are the files whose lines a run must have recorded."""
-    tree = work.tree
+    tree, check = work.tree, cache.check
     runs = kept_runs(tree) if takes_own_runs(check) else []
+    if not cache.stored.green:  # A later failure of the check's casts doubt on a run.
+        runs = [run for run in runs if run.ended > cache.stored.ended]
     runs = [run for run in reversed(runs) if _still_holds(run, work, check, turn, watched)]
     if not runs:
         return None
@@ -81,7 +84,7 @@ def offers_for(
             args, is_green = run.start.args, not run.status
             alike = (e for e in steps if does_as_much(args, e, route.files, is_green=is_green))
             offers.append(Offer(run, [args, *(list(e.args) for e in alike)], json.loads(record)))
-    whole = [e for e in offers if e.run.whole_of == check.name and e.run.call == runs[0].call]
+    whole = [e for e in offers if e.run.whole_of == cache.key and e.run.call == runs[0].call]
     if whole and _is_all_of(route, [each.run for each in whole], work, check, bool(watched)):
         return Offers(whole, are_whole=True)
     offers = [each for each in offers if owed.may_leave_out_runs(route, each.run.prepared)]

@@ -8,7 +8,7 @@ from gate.execution import own_code
 from gate.execution.check_cache import CheckCache
 from gate.execution.comparison import RunComparison
 from gate.execution.judging import failed_on_same_files
-from gate.rules.checks import may_be_in
+from gate.rules.naming import may_be_in
 from gate.runners.results.output import proves_full_green, report_from_output
 from gate.runners.table import RUNNERS, Runner
 from gate.tracking.turns.work import TreeWork, note_check_output, work_since

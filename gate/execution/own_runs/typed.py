@@ -58,7 +58,9 @@ def note_end(reach: Reach, trees: Trees, turns: TurnStore, recorded: RecordedCal
         with turns as turn:
             turn.own_run = []
     if recorded:
-        recorded.keep(turns, check.name if check else "")
+        from gate.execution.check_cache import CheckCache
+
+        recorded.keep(turns, CheckCache(trees.at(root), check).key if check else "")
     elif check:
         from gate.execution.own_runs.printed import count_if_proven
 

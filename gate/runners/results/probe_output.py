@@ -27,7 +27,7 @@ def read_recorded(run: bytes, tally: Tally) -> None:
     finished = False
     failures = 0
     tally.begin_run()
-    for record in _records(run):
+    for record in records_in(run):
         finished = record.get("finished") is True
         test, outcome = record.get("test"), record.get("outcome")
         if outcome == "rerun":
@@ -61,7 +61,7 @@ def _failure_in(record: dict[str, Any]) -> tuple[str, str]:
     return javascript_failure(text("trace"))
 
 
-def _records(run: bytes) -> Iterator[dict[str, Any]]:
+def records_in(run: bytes) -> Iterator[dict[str, Any]]:
     for line in run.splitlines():
         try:
             record = json.loads(line)

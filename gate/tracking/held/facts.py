@@ -219,7 +219,7 @@ class Facts:
         path = change.path
         if path not in self.own or not self.turn:
             return False
-        from gate.rules.checks import own_name
+        from gate.rules.naming import own_name
 
         failed = {own_name(test) for run in self.turn.failed_runs for test in run.tests}
         if failed and (not change.test or change.test in failed):

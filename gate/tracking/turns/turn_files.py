@@ -8,7 +8,7 @@ from gate.changes import FileChange, RedRun, TurnFacts
 from gate.engine.turn import WHOLE_BRANCH, has_worked
 from gate.languages.roles import may_be_built
 from gate.policy.globs import covers
-from gate.rules.checks import own_name
+from gate.rules.naming import own_name
 from gate.runners.table import is_source, may_be_run
 from gate.tracking.ownership.allowed import is_allowed
 from gate.tracking.tree import KEEP_OTHER, UNAVAILABLE
