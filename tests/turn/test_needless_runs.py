@@ -109,14 +109,33 @@ def test_files_at_stop_are_the_turns_matching_files_that_still_exist(make_world)
     ],
     ids=["nothing", "a file changes", "a command runs"],
 )
-@pytest.mark.parametrize("ending", ["false", "sleep 20"])
-def test_a_red_result_stands_until_something_happens(make_world, step, total, ending):
-    world = make_world(policy("timeout: 1", counted(ending)))
+def test_a_red_result_stands_until_something_happens(make_world, step, total):
+    world = make_world(policy(run=counted("false")))
     agent = world.agent()
     agent.tidies()
     first = agent.stop().is_("block")
     step(agent)
     assert agent.stop().is_("block").reason == first.reason
+    assert len(runs(world)) == total
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("step", "decision", "total"),
+    [
+        (lambda agent: None, "warn", 1),
+        (lambda agent: agent.tidies(), "block", 2),
+        (lambda agent: agent.bash(script("true")), "warn", 1),
+    ],
+    ids=["nothing", "a file changes", "a command runs"],
+)
+def test_a_time_out_stands_until_a_file_changes(make_world, step, decision, total):
+    world = make_world(policy("timeout: 1", counted("sleep 20")))
+    agent = world.agent()
+    agent.tidies()
+    agent.stop().is_("block", "timed out")
+    step(agent)
+    agent.stop().is_(decision, "timed out", "`timeout`")
     assert len(runs(world)) == total
 
 
