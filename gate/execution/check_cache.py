@@ -13,6 +13,7 @@ from gate.rules.coverage import is_due, is_remembered
 from gate.tracking.turn_store import read_record
 from gate.workspace import artifacts
 from gate.workspace.files import remove
+from gate.workspace.state import OWN_RUNS
 from gate.workspace.store import id_of
 
 TYPE_CHECKING = False
@@ -24,7 +25,6 @@ if TYPE_CHECKING:
     from gate.tracking.tree import Tree
     from gate.untested import CheckSeen
 
-OWN_RUNS = "own-runs"  # the document of the agent's recorded runs
 _MOST_RUNS = 3
 _KEY_FORM = "2:"
 # A change to one of these options makes what is remembered worthless.

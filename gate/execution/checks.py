@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from gate.engine.results import Checked
 from gate.errors import GateError, StateDamaged
-from gate.execution.check_cache import OWN_RUNS, CheckCache
+from gate.execution.check_cache import CheckCache
 from gate.execution.check_process import Attempted, RunRequest, attempt_all
 from gate.execution.judging import Judging, misses_deletion, red_key
 from gate.execution.own_code import borrowed_node_package
@@ -23,6 +23,7 @@ from gate.untested import load_seen
 from gate.verdict import Finding
 from gate.workspace import artifacts, bytecode
 from gate.workspace.scratch import ScratchFolder
+from gate.workspace.state import OWN_RUNS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 VERSION = 1
 LOCK_SECONDS = 90
 CALLS = "calls"  # the folder in which the runners of the agent's calls record
+OWN_RUNS = "own-runs"  # the document that keeps those runs
 _REPLACE_PATIENCE = 0.5
 _OVERWRITTEN_SIZE = 2048
 

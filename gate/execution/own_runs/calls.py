@@ -68,7 +68,7 @@ def open_call(tree: Tree, reach: Reach) -> None:
         return
     from gate.runners.table import RUNNERS
 
-    route = route_of(tree, reach.call.command, reach.cwd)
+    route = _route_of(tree, reach.call.command, reach.cwd)
     runners = [name for name in route.runners if RUNNERS[name].asks_gate]
     if not runners or _would_notice(route):
         return
@@ -76,7 +76,7 @@ def open_call(tree: Tree, reach: Reach) -> None:
 
     from gate.execution.own_runs.asking import SCRIPT, script_for
     from gate.runners.instrument import instrument
-    from gate.runners.owed import name_of
+    from gate.runners.owed import name_of, preparations
     from gate.runners.same_run import assigned_by
 
     # A daemon that a call starts keeps its variables, so these probes must never go.
@@ -88,6 +88,7 @@ def open_call(tree: Tree, reach: Reach) -> None:
         "policy": project.flag,
         "conversation": reach.conversation,
         "steps": list(map(name_of, route.tests)),
+        "prepared": preparations(route),
         "assigned": sorted(assigned_by(route.tests)),
     }
     folder = folder_of(project, reach.conversation, reach.id)
@@ -95,7 +96,7 @@ def open_call(tree: Tree, reach: Reach) -> None:
     write_atomically(shell_file, os.fsencode(_exports(entry, folder)))
 
 
-def route_of(tree: Tree, command: str, cwd: str) -> Route:
+def _route_of(tree: Tree, command: str, cwd: str) -> Route:
     from gate.paths import below
     from gate.runners.scripts.route import Route
     from gate.settings.files import FileTree

@@ -7,11 +7,10 @@ import os
 import re
 
 from gate.errors import GateError
-from gate.execution.own_runs.calls import CALL, SHELLS, route_of
+from gate.execution.own_runs.calls import CALL, SHELLS
 from gate.execution.own_runs.kept import OwnRun, keep, kept_runs, load_run
 from gate.record import Record
 from gate.rules.checks import Outcome, has_slow_tests
-from gate.runners.owed import preparations
 from gate.runners.results.probe_output import records_in
 from gate.runners.results.read import read_report
 from gate.runners.table import is_source
@@ -100,8 +99,8 @@ class RecordedCall:
         sources = list(filter(is_source, moved))
         if artifacts.changed_since(tree.root, sources, run.began):
             return None
-        if not sources:
-            run.prepared = preparations(route_of(tree, reach.call.command, reach.cwd))
+        if sources:
+            run.prepared = []
         if not reach.may_edit and tree.changes(run.snapshot, tree.snapshot()):
             run.snapshot = note_check_output(tree, turns.turn, run.snapshot)
         messages = " ".join(each.message for each in ended.report.failures)

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from gate.execution.check_cache import OWN_RUNS
 from gate.record import Record
 from gate.runners.same_run import RunStart
 from gate.tracking.turn_store import read_record
+from gate.workspace.state import OWN_RUNS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -22,13 +22,13 @@ class OwnRun(Record):
     # False if it is no check's run, or may have used stale bytecode. It then only shows failures.
     may_count: bool = False
     watched: list[str] | None = None  # the key of each file whose lines it recorded
+    prepared: list[str] = []  # the steps of its call that came before it, on the same files
     # The rest is known once its call has ended.
     call: str = ""
     ended: float = 0.0
     status: int = 0
     needs_same_path: bool = False  # Its result may depend on `RunStart.imports_from_folder`.
     record: str = ""  # the id in the store of the files that its probes left
-    prepared: list[str] = []  # the steps of its call that came before it, on the same files
     # The key of the check whose very command the call was, if that exited 0.
     whole_of: str = ""
 

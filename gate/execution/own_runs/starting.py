@@ -53,7 +53,7 @@ def answer(folder: str, start: RunStart) -> dict[str, Any]:
         return {}
     began = time.time()
     work = work_since(tree, tree.ledger(), turn.baselines[tree.root], turn)
-    run = OwnRun(start, tree.root, work.snapshot, began)
+    run = OwnRun(start, tree.root, work.snapshot, began, prepared=call["prepared"])
     checks = _checks_that_it_may_serve(work, start, call)
     run.may_count = bool(checks) and _vouches_for_bytecode(work, checks)
     # Counting lines takes time, so a part of the suite runs without.
