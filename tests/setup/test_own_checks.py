@@ -210,6 +210,12 @@ def test_a_broken_workflow_is_named_and_the_others_are_read(draft, path, text):
     assert f"{path} is broken" in found.said and found.commands == [USUAL, "mypy src"]
 
 
+@pytest.mark.parametrize("path", ["mise.toml", "Taskfile.yml"])
+def test_a_broken_file_of_tasks_is_named(draft, path):
+    found = draft({path: "tasks: ["})
+    assert f"{path} is broken" in found.said and found.commands == [USUAL]
+
+
 def test_gitlab_jobs_are_read_with_their_templates_defaults_and_includes(draft):
     pipeline = {
         "include": [{"local": "/ci/lint.yml"}, {"template": "Other.yml"}],

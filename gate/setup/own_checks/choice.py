@@ -11,7 +11,9 @@ from gate.paths import joined
 from gate.runners.jobs import LINT, TESTS, checker_of
 from gate.runners.scripts.ci_steps import CiReader
 from gate.runners.scripts.steps import Step
+from gate.runners.scripts.tasks import tasks_in
 from gate.settings.files import FileTree
+from gate.settings.values import Unreadable
 from gate.setup.own_checks import candidates
 from gate.setup.own_checks.installed import missing_program
 from gate.setup.own_checks.lines import Line
@@ -31,7 +33,6 @@ class ChosenChecks:
         self.linters: list[CheckOffer] = []
         self.left_out: list[tuple[CheckOffer, str]] = []  # each with the reason
         reader = CiReader(files)
-        self.broken = reader.broken
         offers = [self._spelt_for_here(each) for each in candidates.from_ci(reader.steps, files)]
         whole = [(each.path, each.command) for each in split]
         self._in_ci = [
@@ -50,6 +51,7 @@ class ChosenChecks:
         for offer in sorted(self._fit(self._in_ci, LINT), key=lambda each: -len(each.linters)):
             self._add_linter(offer)
         self.left_out = list(self._worth_telling())
+        self.broken = list(dict.fromkeys([*reader.broken, *_broken_task_files(files)]))
 
     def serves(self, package: Package) -> bool:
         return any(each.serves(package) for each in self.tests)
@@ -170,6 +172,15 @@ class ChosenChecks:
             if (key := (offer.line.command, folder)) not in seen:
                 seen.add(key)
                 yield offer, why
+
+
+def _broken_task_files(files: FileTree) -> Iterator[str]:
+    """Of those that were read. Their tasks are passed over, which must not go unsaid."""
+    for path in filter(files.text, list(files.consulted)):
+        try:
+            tasks_in(path, files.text(path))
+        except Unreadable:
+            yield path
 
 
 def _plainest_first(offer: CheckOffer) -> tuple[bool, bool, int, int, int]:
