@@ -269,7 +269,8 @@ def test_unittest_and_django_are_run_once(make_world, check, is_red):
 
 @slow
 def test_a_failure_of_the_agent_s_shell_alone_blocks_only_once(make_world):
-    test = "import shutil\n\n\ndef test_more():\n    assert '.venv' in shutil.which('pytest')\n"
+    test = "import os, shutil\n\n\ndef test_more():\n"
+    test += "    assert shutil.which('pytest').startswith(os.getcwd())\n"
     agent = works(python_world(make_world, files={"tests/test_more.py": test}))
     agent.bash(".venv/bin/pytest | tail")
     agent.stop().is_("block", "test_more")
