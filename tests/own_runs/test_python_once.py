@@ -296,3 +296,16 @@ def test_a_lost_test_is_noticed_in_the_agent_s_run(make_world):
     agent.bash("pytest | tail")
     agent.stop().is_("block", "test_add")
     assert runs(agent.world) == 2
+
+
+@slow
+def test_no_more_lines_are_counted_for_an_agent_whose_test_ran_out_of_time(make_world):
+    # Only a run whose lines are counted has this file, and only the agent's has it in the state.
+    test = "import glob\n\n\ndef test_more():\n"
+    test += "    assert not glob.glob('../state/*/calls/*/*/*/lines'), 'timed out'\n"
+    agent = works(activate(python_world(make_world, files={"tests/test_more.py": test})))
+    agent.bash("pytest")
+    assert agent.done.returncode == 1
+    agent.bash("pytest")
+    assert agent.done.returncode == 0
+    assert (items(agent.stop()), runs(agent.world)) == (UNRUN, 3)
