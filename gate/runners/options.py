@@ -7,6 +7,8 @@ import shlex
 from itertools import islice
 
 from gate.record import Record
+from gate.runners.scripts.filling import variables_of
+from gate.runners.table import RUNNERS
 from gate.runners.vocabulary import PATH, Vocabulary, is_among, normal
 from gate.settings.values import COMPUTED, as_written
 from gate.shell.options import parse_options
@@ -14,6 +16,9 @@ from gate.shell.options import parse_options
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator, Mapping, Sequence
+
+    from gate.runners.scripts.steps import Step
+    from gate.settings.files import FileTree
 
     Option = tuple[str, str]  # a name as `normal` gives it, and one of its values
 
@@ -57,6 +62,18 @@ class RunOptions(Record):
             if not is_among(self.vocabulary.shown, name, value)
         }
         return self.but(settings=self.settings | kept)
+
+
+def flags_of(step: Step) -> list[str]:
+    """A runner's arguments, after those that a variable such as PYTEST_ADDOPTS gives it."""
+    variable = RUNNERS[step.runner].module().OPTIONS.variable
+    return [*split_words(variables_of(step.env).get(variable, "")), *step.args]
+
+
+def in_force(step: Step, given: RunOptions, files: FileTree) -> RunOptions:
+    """The options of a runner's command line, with those of its settings files."""
+    module = RUNNERS[step.runner].module()
+    return module.settings(step, given, files) if hasattr(module, "settings") else given
 
 
 def is_computed(value: str) -> bool:

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from gate.paths import below, joined
 from gate.record import Record
-from gate.runners.options import RunOptions
+from gate.runners.options import RunOptions, flags_of, in_force
 from gate.runners.table import RUNNERS, is_test_file
 from gate.runners.vocabulary import PATH, is_among, normal
 from gate.shell.options import parse_options
@@ -101,11 +101,9 @@ def does_as_much(args: Sequence[str], step: Step, files: FileTree, *, is_green: 
 
 def _measures_coverage(step: Step, files: FileTree) -> bool:
     """If not, a run that measures only asks more. If so, another flag may lower the floor."""
-    module = RUNNERS[step.runner].module()
-    options = RunOptions(module.OPTIONS, step.folder).with_flags(step.args)
-    if hasattr(module, "settings"):
-        options = module.settings(step, options, files)
-    return bool(options.values(f"{module.OPTIONS.measures} *threshold*"))
+    vocabulary = RUNNERS[step.runner].module().OPTIONS
+    given = RunOptions(vocabulary, step.folder).with_flags(flags_of(step))
+    return bool(in_force(step, given, files).values(f"{vocabulary.measures} *threshold*"))
 
 
 def _flags(args: Sequence[str], vocabulary: Vocabulary, idle: str) -> list[tuple[str, str]]:

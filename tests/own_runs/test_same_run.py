@@ -35,6 +35,7 @@ def stands_for(typed, check, files=FILES, is_green=True):
         ("pytest -W ignore", "pytest", False),
         ("pytest -m a -m b", "pytest -m b -m a", False),
         ("pytest -n 2", "pytest", False),
+        ("pytest --cov=tests", "PYTEST_ADDOPTS=--cov=calc pytest", False),
         ("pytest --lf", "pytest", False),
         ("pytest --unheard-of", "pytest", False),
         ("pytest tests/unit", "pytest", False),

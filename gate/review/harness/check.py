@@ -9,7 +9,7 @@ from gate.languages.roles import declares_a_test
 from gate.languages.table import language_of
 from gate.paths import below, joined
 from gate.record import Record
-from gate.runners.options import RunOptions, split_words
+from gate.runners.options import RunOptions, flags_of, in_force
 from gate.runners.scripts.filling import variables_of
 from gate.runners.scripts.route import Route
 from gate.runners.scripts.steps import GUESSED_FOLDER, Step
@@ -69,12 +69,11 @@ class Launch:
         return list(map(self._options, self.steps or [Step(self.folder, "", (), self.runner)]))
 
     def _options(self, step: Step) -> RunOptions:
-        module = RUNNERS[self.runner].module()
+        vocabulary = RUNNERS[self.runner].module().OPTIONS
         variables = variables_of(each for each in step.env if each != GUESSED_FOLDER)
-        flags = [*split_words(variables.pop(module.OPTIONS.variable, "")), *step.args]
-        given = RunOptions(module.OPTIONS, step.folder).with_flags(flags)
-        given = given.with_settings({"env": variables})
-        return module.settings(step, given, self.files) if hasattr(module, "settings") else given
+        variables.pop(vocabulary.variable, None)
+        given = RunOptions(vocabulary, step.folder).with_flags(flags_of(step))
+        return in_force(step, given.with_settings({"env": variables}), self.files)
 
     def preloaded(self) -> set[str]:
         """The project's files that the options name as code to run before the tests."""

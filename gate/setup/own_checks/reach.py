@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import dropwhile
 
 from gate.languages.table import Language, language_of
-from gate.runners.options import RunOptions, split_words
+from gate.runners.options import RunOptions, flags_of, in_force
 from gate.runners.scripts.steps import Step
 from gate.runners.selection import Selection
 from gate.runners.table import RUNNERS, is_test_file
@@ -53,20 +53,15 @@ def reach_of(step: Step, files: FileTree) -> ReachedTests:
     if not runner:
         operands = (word for word in step.args if not word.startswith("-"))
         return ReachedTests(step.program, step.folder, configs=tuple(operands))
-    module = RUNNERS[runner].module()
-    vocabulary = module.OPTIONS
-    variables = dict(each.split("=", 1) for each in step.env)
-    # Another program's own arguments mean nothing to the runner.
-    args = step.args if step.runner else list(dropwhile(lambda word: word != "--", step.args))[1:]
-    flags = [*split_words(variables.get(vocabulary.variable, "")), *args]
+    vocabulary = RUNNERS[runner].module().OPTIONS
+    if not step.runner:
+        # Another program's own arguments mean nothing to the runner.
+        handed_on = tuple(dropwhile(lambda word: word != "--", step.args))[1:]
+        step = step.but(runner=runner, args=handed_on)
     # A word that cannot be known would otherwise be taken for a path to every test.
-    flags = ["_" if word.startswith("$") and "/" not in word else word for word in flags]
+    flags = ["_" if word.startswith("$") and "/" not in word else word for word in flags_of(step)]
     given = RunOptions(vocabulary, step.folder).with_flags(flags)
-    run = (
-        module.settings(step.but(runner=runner), given, files)
-        if hasattr(module, "settings")
-        else given
-    )
+    run = in_force(step, given, files)
     tests = [path for path in files.paths() if is_test_file(path, runner)]
     # The command line has the last word.
     options = [*run.settings, *given.settings]
