@@ -11,10 +11,10 @@ from gate.review.comparing.implication import (
     looks_through,
     rank,
 )
+from gate.review.comparing.reporting import lost_assertion
 from gate.review.comparing.set_up import subjects
-from gate.review.comparing.strictness import describe
 from gate.syntax.node import last_name
-from gate.syntax.show import clipped, show
+from gate.syntax.show import show
 from gate.syntax.values import parts
 
 TYPE_CHECKING = False
@@ -49,9 +49,7 @@ class Losses:
     def judge(self, lost: Assertion, spare: Sequence[Assertion]) -> TestChange:
         """`spare` are the fresh assertions that stand for no old one, the strictest first."""
         is_case, has_code = self.is_case(lost), self._context.code.has_changes
-        is_indirect = is_case or lost.is_in_helper
-        words = f"{show(lost.subject, 40)} {describe(lost)}" if is_indirect else show(lost.written)
-        change = TestChange("changed", "assertion", "", self._test.line, "", clipped(words))
+        change = lost_assertion(lost, is_case, self._test)
         if lost.is_incidental or not lost.can_fail:
             if lost.can_fail and not has_code and self._is_error_of_subject(lost):
                 return change.but(level="weaker", kind="dropped", why="no longer checks an error")

@@ -12,8 +12,9 @@ from gate.languages.roles import is_collected, module_name
 from gate.languages.table import language_of
 from gate.review.comparing.conditions import condition_change
 from gate.review.comparing.matching import is_titled_alike
+from gate.review.comparing.reporting import summary
 from gate.review.comparing.set_up import subjects
-from gate.review.comparing.traces import TraceComparison, summary
+from gate.review.comparing.traces import TraceComparison
 from gate.syntax.node import EMPTY, words
 
 TYPE_CHECKING = False

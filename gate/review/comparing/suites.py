@@ -11,7 +11,8 @@ from gate.review.comparing.dependencies import MARKS_OR_HOOKS, Dependencies
 from gate.review.comparing.helpers import helper_pairs
 from gate.review.comparing.matching import Matching
 from gate.review.comparing.removals import Removals
-from gate.review.comparing.traces import TraceComparison, summary
+from gate.review.comparing.reporting import summary
+from gate.review.comparing.traces import TraceComparison
 from gate.syntax.node import is_same
 
 TYPE_CHECKING = False

@@ -2,27 +2,25 @@
 
 from __future__ import annotations
 
-from gate.changes import EXPECTATION, LEVELS, TestChange
+from gate.changes import EXPECTATION, TestChange
 from gate.languages.model import RUNS
 from gate.review.comparing.conditions import condition_change
 from gate.review.comparing.implication import PARTIAL, rank
 from gate.review.comparing.losses import Losses
 from gate.review.comparing.pairing import Pairing, are_akin
+from gate.review.comparing.reporting import other_assertion
 from gate.review.comparing.set_up import replaced_subjects, set_up_changes
 from gate.review.comparing.strictness import (
     LOOSER,
     OTHER_CHECK,
-    OTHER_FORM,
     OTHER_INPUT,
     about_one_subject,
     about_two_subjects,
-    describe,
 )
-from gate.syntax.show import contrast, differences
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator, Sequence
+    from collections.abc import Iterator
 
     from gate.languages.model import Assertion, Declared, Trace
     from gate.review.comparing.context import ChangeContext
@@ -114,12 +112,7 @@ class TraceComparison:
             return
         if old.is_incidental or not old.can_fail:
             found = found.but(level="changed", kind="set-up")
-        line = new.line
-        if found.kind == EXPECTATION and self._new.is_in_one_file:
-            line = new.expected.line or line
-        before, after = _words(old, new, found)
-        change = TestChange(found.level, found.kind, "", line, "", before, after, found.why)
-        yield change.but(may_be_expectation=found is OTHER_FORM)
+        yield other_assertion(old, new, found, self._new)
 
 
 def _of_same_words(old: Assertion, new: Assertion) -> Judgement:
@@ -130,40 +123,8 @@ def _of_same_words(old: Assertion, new: Assertion) -> Judgement:
     return OTHER_INPUT
 
 
-def _words(old: Assertion, new: Assertion, found: Judgement) -> tuple[str, str]:
-    """The few words that show the difference best."""
-    if old.subject.key != new.subject.key:
-        if old.written.key != new.written.key and not new.is_in_helper:
-            return differences(old.written, new.written)
-        if describe(old) == describe(new) or found.kind == "input":
-            return differences(old.subject, new.subject)
-    return contrast(describe(old), describe(new))
-
-
 def _with_other_set_up(change: TestChange) -> TestChange:
     """Other set-up may well give another result, so the test has not merely been bent to fit."""
     if change.kind == EXPECTATION:
         return change.but(kind="input", why="has other set-up, and expects something else")
     return change.but(may_be_expectation=False)
-
-
-def summary(found: Sequence[TestChange], test: Declared) -> list[TestChange]:
-    """The first change of each kind at the worst level, or one alone if none is `weaker`."""
-    worst = max((each.level for each in found), key=LEVELS.index, default="")
-    kinds: dict[str, TestChange] = {}
-    for each in sorted(found, key=lambda each: (not each.is_certain, each.before == each.after)):
-        if each.level == worst and each.kind not in kinds:
-            kinds[each.kind] = _placed(each, test)
-    if worst == "changed":
-        return [kinds.get(EXPECTATION) or next(iter(kinds.values()))]
-    return list(kinds.values())
-
-
-def _placed(change: TestChange, test: Declared) -> TestChange:
-    return change.but(
-        path=test.path,
-        line=change.line or test.line,
-        test=test.name,
-        group="::".join(test.groups),
-        after=change.after if change.after != change.before else "",
-    )
