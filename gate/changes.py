@@ -60,6 +60,8 @@ class TestChange(Record):
     group: str = ""  # the classes, groups or modules around the test
     # Only the expected value is written differently, and reading cannot tell whether it differs.
     may_be_expectation: bool = False
+    # Nobody would open the file for it, as for other set-up. A receipt only counts it.
+    is_minor: bool = False
 
     @property
     def full_name(self) -> str:
