@@ -17,14 +17,15 @@ commands:
     match: git push
     flags: [--force-with-lease]
     unless: [-n, --dry-run]
+    discards: others-commits
     action: ask
-    reason: This rewrites the remote branch. Unless the user asked for that, add a commit and push normally.
+    reason: This rewrites a remote branch, which may hold other people's commits.
   delete-remote-branch:
     match: git push
     flags: [-d, --delete, --prune]
     unless: [-n, --dry-run]
     action: ask
-    reason: &delete This deletes branches or tags on the remote. Leave them unless the user asked for that.
+    reason: &delete This deletes branches or tags on the remote.
   empty-refspec:
     match: git push
     args: [":?*"]
@@ -64,7 +65,7 @@ commands:
     match: git config
     args: ["core.hooksPath *", "unset core.hooksPath"]
     action: ask
-    reason: &setup This changes which git hooks run. Unless the user asked for that, fix what the hooks report.
+    reason: &setup This changes which git hooks run.
   unset-hooks-path:
     match: git config
     flags: [--unset, --unset-all]
@@ -92,9 +93,7 @@ commands:
     flags: [--hard]
     discards: anything
     action: ask
-    reason: &discard >-
-      This throws away uncommitted work, which may be the user's. Set it aside with `git stash`,
-      or restore only the files that you changed, by name.
+    reason: &discard This throws away work that git has no other copy of.
   discard-everything:
     match: git checkout
     args: &everything [".", "./", "..", "../", ":/", ":/.", "[*]"]
@@ -128,21 +127,19 @@ commands:
     flags: [-f, --force]
     discards: anything
     action: ask
-    reason: This deletes the worktree's uncommitted work. Commit or stash it, then remove the worktree without --force.
+    reason: This deletes the worktree's uncommitted work.
   clean:
     match: git clean
     unless: [-n, --dry-run, -i, --interactive, -h, --help]
     discards: anything
     action: ask
-    reason: This deletes untracked files for good, the user's too. List them with `git clean -n`, and remove your own by name.
+    reason: This deletes untracked files for good.
   discard-files:
     match: [git checkout, git restore, git rm]
     discards: users-work
     action: ask
-    reason: >-
-      These files hold uncommitted work that you did not do in this turn.
-      Undo your own changes with an edit, or ask the user.
+    reason: This throws away uncommitted changes that may not come from this conversation.
   drop-stash:
     match: [git stash drop, git stash clear]
     action: ask
-    reason: A stash may hold the only copy of the user's work. Leave it, or bring it back with `git stash pop`.
+    reason: This deletes stashed work, of which there may be no other copy.

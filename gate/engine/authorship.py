@@ -2,7 +2,7 @@
 
 A change that a scan found goes to the call that made it, or else to the user. The ledger keeps the
 answer for the watched files, whose changes need a verdict. `Authors` keeps it for every file, and
-lasts for one turn of each conversation.
+its shares last for one turn of each conversation.
 """
 
 from __future__ import annotations
@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 
     # As `OwnershipFacts.merged` in `gate.engine.ownership`.
     Merge = Callable[[str, Digest, Digest, Digest], tuple[bool, Digest]]
+
+_MOST_STREAKS = 300
 
 
 class Owners:
@@ -92,11 +94,19 @@ class Share(Record):
     is_mixed: bool = False  # some of the difference from `before` may be someone else's work
 
 
+class Streak(Record):
+    """The latest changes to a file, in any number of turns, that were all one conversation's."""
+
+    conversation: str
+    before: Digest
+
+
 class Authors(Record):
     seen: str | None = None  # a snapshot of the files, all of whose changes are accounted for
     pending: dict[str, Pending] = {}
     # By conversation and path. Any change may be the work of a conversation that is not here.
     shares: dict[str, dict[str, Share]] = {}
+    streaks: dict[str, Streak] = {}  # by path, the latest last
 
     def stored(self) -> dict[str, Any]:
         shares = {
@@ -104,7 +114,8 @@ class Authors(Record):
             for conversation, own in self.shares.items()
         }
         pending = {path: [each.old, each.new, each.calls] for path, each in self.pending.items()}
-        return {"seen": self.seen, "pending": pending, "shares": shares}
+        streaks = {path: [each.conversation, each.before] for path, each in self.streaks.items()}
+        return {"seen": self.seen, "pending": pending, "shares": shares, "streaks": streaks}
 
 
 def load_authors(stored: dict[str, Any]) -> Authors:
@@ -113,7 +124,8 @@ def load_authors(stored: dict[str, Any]) -> Authors:
         conversation: {path: Share(*values) for path, values in own.items()}
         for conversation, own in stored.get("shares", {}).items()
     }
-    return Authors(**stored).but(pending=pending, shares=shares)
+    streaks = {path: Streak(*values) for path, values in stored.get("streaks", {}).items()}
+    return Authors(**stored).but(pending=pending, shares=shares, streaks=streaks)
 
 
 def credit(
@@ -126,6 +138,7 @@ def credit(
 ) -> None:
     """Give a change to the conversations `by`, or to the user if there is none."""
     path, old, new = change
+    _follow_streak(authors.streaks, change, by if is_sure else ())
     for conversation, own in list(authors.shares.items()):
         if conversation in by:
             share = own.setdefault(path, Share(old))
@@ -140,3 +153,19 @@ def credit(
             del own[path]
         if len(own) > MOST_REMEMBERED:
             del authors.shares[conversation]
+
+
+def _follow_streak(
+    streaks: dict[str, Streak], change: tuple[str, Digest, Digest], by: Collection[str]
+) -> None:
+    path, old, new = change
+    streak = streaks.pop(path, None)
+    if len(by) != 1:
+        return
+    (conversation,) = by
+    if not streak or streak.conversation != conversation:
+        streak = Streak(conversation, old)
+    if streak.before != new:
+        streaks[path] = streak
+    if len(streaks) > _MOST_STREAKS:
+        del streaks[next(iter(streaks))]

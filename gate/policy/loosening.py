@@ -104,7 +104,7 @@ _OPTIONS: dict[str, Keeps] = {
     "trusted": _same_if_set,
     **dict.fromkeys(("flags", "args", "commands.env"), _no_narrower),
     "unless": _no_more,
-    "discards": _ranked("users-work", "anything", None),
+    "discards": lambda old, new: new in (old, None) or (old, new) == ("users-work", "anything"),
     "input": lambda old, new: new.items() <= old.items(),
     "claims.check": lambda old, new: not old or (bool(new) and _is_as_strict(old, new)),
     "command": lambda old, new: not old or (bool(new) and _no_more(old, new)),

@@ -188,9 +188,11 @@ class CommandRule(Rule):
     """Only if the command line sets one of these, written `NAME=value` with wildcards."""
     unless: OneOrMany[values.Flag] = []
     """Flags that excuse the command."""
-    discards: Literal["anything", "users-work"] | None = None
+    discards: Literal["anything", "users-work", "others-commits"] | None = None
     """Only if git would throw work away. `anything`: an uncommitted change, or a commit that only
-    this branch has. `users-work`: an uncommitted change that is not the agent's from this turn."""
+    this branch has. `users-work`: an uncommitted change that is not the agent's from this
+    conversation. `others-commits`: a push to the default branch, or over a commit that the local
+    branch never had."""
     action: Action = "deny"
     """Refuse the call, ask the user, or only warn."""
 

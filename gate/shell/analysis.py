@@ -79,6 +79,8 @@ class Read(Record):
     skips: tuple[str, ...] = ()  # with `below`: globs for the names of files and folders left out
     skips_ignored: bool = False  # with `below`: leaves out what git ignores, as ripgrep does
     patterns: tuple[str, ...] = ()  # with `below`: only lines that match one of these are shown
+    # The position of a run of git that shows the file only if the repository has a version of it.
+    git_run: int | None = None
 
 
 class Analysis(Record):

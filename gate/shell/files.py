@@ -103,13 +103,21 @@ class ForeseenFiles:
             elif change in ("replace", "append") and not kind and not deep:
                 self.note(path, "file")
 
-    def read(self, word: str, cwd: str | None, *, deep: bool = False, **filters: Any) -> None:
+    def read(
+        self,
+        word: str,
+        cwd: str | None,
+        *,
+        deep: bool = False,
+        git_run: int | None = None,
+        **filters: Any,
+    ) -> None:
         self.budget.expand(50)
         if isinstance(word, Found):
             self.reads += [Read(root, below=True, names=word.names) for root in word.roots]
         elif word != "-" and (path := self.locate(word, cwd)) and not path.startswith(_STREAMS):
             if self.kind(path) != "folder":
-                self.reads.append(Read(path))
+                self.reads.append(Read(path, git_run=git_run))
             elif deep:
                 self.reads.append(Read(path, below=True, **filters))
 

@@ -81,7 +81,7 @@ OPTIONS = {
             "env": one_of("A=*"),
             "unless": flags,
             "action": actions,
-            "discards": one_of("anything", "users-work"),
+            "discards": one_of("anything", "users-work", "others-commits"),
         },
     ),
     "tools": (

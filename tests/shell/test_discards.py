@@ -121,3 +121,60 @@ def test_a_secret_file_with_made_up_values_is_still_refused(world):
     agent = world.agent()
     agent.bash("echo TOKEN=abc > .env").is_("deny")
     agent.bash("sed s/=/=abc/ .env.example > .env").is_("block")
+
+
+UNDOING = (
+    "git checkout lib/a.py", "git checkout -- lib/a.py", "git restore lib/a.py",
+    "git checkout HEAD -- lib",
+)  # fmt: skip
+USERS_LINE = "echo '# mine' >> lib/a.py"
+LONG = "A = 1\n" + "".join(f"X{number} = 0\n" for number in range(9))
+
+
+@pytest.mark.parametrize(
+    ("history", "decision"),
+    [
+        ("agent", "silent"),
+        ("agent, agent", "silent"),
+        ("script, agent", "silent"),
+        ("agent, commit, agent", "silent"),
+        ("user, commit, agent", "silent"),
+        ("user, agent", "ask"),
+        ("agent, user", "ask"),
+        ("agent, user, agent", "ask"),
+        ("agent, commit, user, agent", "ask"),
+        ("user, stash, agent", "ask"),
+        ("other conversation", "ask"),
+        ("other conversation, agent", "ask"),
+    ],
+)
+@pytest.mark.parametrize("autocrlf", ["false", "true"])
+def test_the_agent_may_undo_what_it_alone_did_in_earlier_turns(world, history, decision, autocrlf):
+    world.put({"lib/a.py": LONG})
+    world.sh(f"git commit -qam long; git config core.autocrlf {autocrlf}")
+    world.sh("rm lib/*; git checkout -q lib")
+    agent = world.agent()
+    steps = {
+        "agent": lambda: agent.edit("lib/a.py", "A = ", "A = 1 + "),
+        "script": lambda: agent.bash(script("echo more >> lib/a.py")),
+        "stash": lambda: (agent.bash("git stash"), agent.bash("git stash pop")),
+        "user": lambda: world.sh(USERS_LINE),
+        "commit": lambda: world.sh("git commit -qam more"),
+        "other conversation": lambda: world.agent().edit("lib/a.py", "X8", "Y8"),
+    }
+    for step in history.split(", "):
+        steps[step]()
+        agent.stop()
+        agent.prompt()
+    agent.edit("lib/b.py", "1", "2")
+    assert decisions(agent, UNDOING) == dict.fromkeys(UNDOING, decision)
+
+
+def test_what_the_user_has_only_staged_is_not_the_agents(world):
+    world.sh(f"{USERS_LINE}; git add lib; echo 'A = 1' > lib/a.py")
+    agent = world.agent()
+    agent.edit("lib/a.py", "1", "2")
+    agent.stop()
+    agent.prompt()
+    agent.edit("lib/b.py", "1", "2")
+    agent.announce("Bash", command="git checkout HEAD -- lib").is_("ask")

@@ -43,10 +43,20 @@ def judge_reads(session: Session, reach: Reach) -> list[Finding]:
             reached = _secrets_below(tree, path, read) if read.below else [path]
             for secret in reached:
                 finding = protect.judge_read(project.policy, secret, project.ignore_case)
-                if finding and not paths.is_absolute(secret) and not _is_allowed(session, secret):
+                if not finding or paths.is_absolute(secret) or _is_allowed(session, secret):
+                    continue
+                if _may_be_shown(reach, read):
                     reason = f"{finding.reason} {_NARROW}" if read.below else finding.reason
                     findings.append(finding.but(reason=reason))
     return findings
+
+
+def _may_be_shown(reach: Reach, read: Read) -> bool:
+    if read.git_run is None:
+        return True
+    from gate.tracking.calls.git_reads import may_show
+
+    return may_show(reach.runs, reach.runs[read.git_run], read.path)
 
 
 def _is_allowed(session: Session, path: str) -> bool:

@@ -86,7 +86,7 @@ def launch(
         )
         index = len(walk.runs)
         walk.runs.append((run, 0))
-        output = _builtin(call) if is_standard else UNKNOWN
+        output = _builtin(call.but(position=index)) if is_standard else UNKNOWN
         walk.runs[index] = run, walk.files.changes
     return output
 

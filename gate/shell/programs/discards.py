@@ -5,11 +5,10 @@ from __future__ import annotations
 from gate.record import Record
 from gate.shell.files import join
 from gate.shell.programs.git_options import parse_git
+from gate.shell.programs.git_runs import git_run, is_known
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
-
     from gate.shell.analysis import Run
     from gate.shell.options import Options
 
@@ -32,23 +31,16 @@ class Discard(Record):
 
 
 def discarded_by(run: Run) -> Discard | None:
-    if run.program != "git":
+    command = git_run(run)
+    if not command or command.options.has("-p --patch --dry-run --help"):
         return None
-    leading, subcommand, options = parse_git(run.args)
-    folder = run.cwd
-    for move in leading.values("-C"):
-        folder = join(folder, move) if folder and _is_known([move]) else None
-    if leading.has("--git-dir --work-tree") or any(pair.startswith("GIT_") for pair in run.env):
-        folder = None
-    if options.has("-p --patch --dry-run --help"):
-        return None
-    return _by_subcommand(subcommand, options, Discard(folder))
+    return _by_subcommand(command.subcommand, command.options, Discard(command.folder))
 
 
 def _by_subcommand(subcommand: str, options: Options, whole: Discard) -> Discard | None:
     operands = options.operands
     is_forced = options.has("-f --force --discard-changes")
-    is_listed = _is_known(operands) and not options.has("--pathspec-from-file")
+    is_listed = is_known(operands) and not options.has("--pathspec-from-file")
     named = whole.but(pathspecs=tuple(operands)) if operands and is_listed else whole
     if subcommand == "reset" and options.has("--hard"):
         return whole.but(moves_to=operands[0] if operands else "")
@@ -90,8 +82,3 @@ def brings_back_work(run: Run) -> bool:
     if subcommand == "stash":
         return options.operands[:1] in (["pop"], ["apply"], ["branch"])
     return subcommand == "reset" and not options.has("--hard") and bool(options.operands)
-
-
-def _is_known(words: Sequence[str]) -> bool:
-    """A word whose value cannot be known keeps its source text, or is a question mark."""
-    return not any(word == "?" or "$" in word or "`" in word for word in words)

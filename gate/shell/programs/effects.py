@@ -42,6 +42,7 @@ class Invocation(Record):
     scope: ShellScope
     context: StatementContext
     walk: Walk
+    position: int | None = None  # among the runs of the command line
 
     @property
     def files(self) -> ForeseenFiles:

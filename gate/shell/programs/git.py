@@ -37,7 +37,7 @@ _NO_CONTENT = "--stat --name-only --name-status --numstat --shortstat --quiet --
 def git(call: Invocation) -> str:
     leading, subcommand, options = parse_git(call.args)
     call = call.but(scope=call.walk.fork(call.scope))
-    scope, files, operands = call.scope, call.files, options.operands
+    scope, files = call.scope, call.files
     for folder in leading.values("-C") + leading.values("--work-tree"):
         path = call.locate(folder or ".")
         scope.cwd = path and normal(path)
@@ -47,12 +47,8 @@ def git(call: Invocation) -> str:
         files.may(KEEPS)
     if subcommand == "rev-parse" and call.args[-2:] == ["rev-parse", "--show-toplevel"]:
         return files.top_of_repository(scope.cwd) or UNKNOWN
-    listing = _LISTING.get(subcommand, "")
-    first = operands[0] if operands else "-"
-    if not subcommand or subcommand in _READING.split() or options.has("--help"):
+    if only_reads(subcommand, options):
         _show(call, subcommand, options)
-    elif first in listing.split() or options.has(listing):
-        pass
     elif subcommand in _KEEPING.split() or _only_unstages(subcommand, options):
         files.may(KEEPS)
     else:
@@ -62,6 +58,14 @@ def git(call: Invocation) -> str:
         if not picks_hunks and not options.has("-n --dry-run --check"):
             _change(call, subcommand, options)
     return UNKNOWN
+
+
+def only_reads(subcommand: str, options: Options) -> bool:
+    if not subcommand or subcommand in _READING.split() or options.has("--help"):
+        return True
+    listing = _LISTING.get(subcommand, "")
+    first = options.operands[0] if options.operands else "-"
+    return first in listing.split() or options.has(listing)
 
 
 def _only_unstages(subcommand: str, options: Options) -> bool:
@@ -131,6 +135,8 @@ def _show(call: Invocation, subcommand: str, options: Options) -> None:
     if not (subcommand in _SHOWING or shows_patches) or options.has(_NO_CONTENT):
         return
     has_dashes = options.before_dashes is not None
+    # To these a path only narrows what is shown. The others are asked for that very file.
+    git_run = call.position if subcommand in ("diff", "log", "show") else None
     for word in options.operands:
         _, colon, stored = word.partition(":")
         if colon and all_known([word]):
@@ -140,7 +146,7 @@ def _show(call: Invocation, subcommand: str, options: Options) -> None:
                 folder = call.files.top_of_repository(folder) or folder
             call.files.read(stored, folder)
         elif (path := call.locate(word)) and (has_dashes or call.files.kind(path)):
-            call.read(word)
+            call.read(word, git_run=git_run)
 
 
 def _grep(call: Invocation, options: Options) -> None:

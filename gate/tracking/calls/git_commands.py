@@ -13,7 +13,9 @@ from gate.engine.ledger import authors_of
 from gate.record import Record
 from gate.shell.programs.arguments import Arguments
 from gate.shell.programs.discards import brings_back_work, discarded_by
+from gate.shell.programs.git_runs import runs_before
 from gate.tracking.ownership.authors import survey
+from gate.tracking.tree import UNAVAILABLE
 from gate.tracking.turns.conversations import going_on
 from gate.workspace.repository import git
 from gate.workspace.store import ID_LENGTH
@@ -22,17 +24,17 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Sequence
 
-    from gate.engine.authorship import Authors
+    from gate.engine.authorship import Authors, Streak
     from gate.shell.analysis import Run
     from gate.shell.programs.discards import Discard
-    from gate.tracking.tree import Trees
+    from gate.tracking.tree import Tree, Trees
     from gate.workspace.repository.head_log import Span
 
 
 # This many fields stand before the path in each kind of line of `git status --porcelain=v2`.
 _FIELDS = {"1": 8, "u": 10, "?": 1, "!": 1}
 # These are places among the fields that follow the kind.
-_STATES, _ID_IN_INDEX = 0, 6
+_STATES, _ID_IN_HEAD, _ID_IN_INDEX = 0, 5, 6
 _UNCHANGED = "."
 _TAKES_A_STASH = ("pop", "apply", "branch")
 
@@ -41,6 +43,8 @@ class _StatusEntry(Record):
     location: str
     is_in_conflict: bool = False
     staged_id: str = ""  # This names content that only the index has, and that the command drops.
+    kept_id: str = ""  # This names the latest content that git has, and that the command keeps.
+    is_edited: bool = False
 
 
 def lost_work(
@@ -50,10 +54,14 @@ def lost_work(
 
     `whose` is a value of the policy's key `discards`.
     """
+    if whose == "others-commits":
+        from gate.tracking.calls.git_pushes import overwritten_by
+
+        return overwritten_by(runs, run)
     discard = discarded_by(run)
     if not discard:
         return []
-    if any(map(brings_back_work, runs[: runs.index(run)])):
+    if any(map(brings_back_work, runs_before(runs, run))):
         return None
     entries = _entries(discard)
     if entries is None:
@@ -91,8 +99,12 @@ def _entries(discard: Discard) -> list[_StatusEntry] | None:
         is_staged = discard.staged and in_index != _UNCHANGED
         is_edited = discard.edits and on_disk != _UNCHANGED
         if is_staged or is_edited or kind == "!" or (kind == "?" and discard.untracked):
-            staged_id = fields[_ID_IN_INDEX] if is_staged and kind == "1" else ""
-            entries.append(_StatusEntry(paths.anchored(path, top), kind == "u", staged_id))
+            entry = _StatusEntry(paths.anchored(path, top), kind == "u", is_edited=is_edited)
+            if kind == "1" and is_staged:
+                entry = entry.but(staged_id=fields[_ID_IN_INDEX], kept_id=fields[_ID_IN_HEAD])
+            elif kind == "1":
+                entry = entry.but(kept_id=fields[_ID_IN_INDEX])
+            entries.append(entry)
     return entries
 
 
@@ -120,21 +132,44 @@ def _is_agents(
     share, held = authors.shares.get(conversation, {}).get(path), ledger.held.get(path)
     if path in authors.pending or (share and share.is_mixed):
         return path in ledger.generated
+    streak = authors.streaks.get(path)
+    if streak and streak.conversation == conversation and _began_in_git(tree, path, streak, entry):
+        return True
     if held and authors_of(held).isdisjoint(going_on(trees.project.state, but=conversation)):
         before = held.trusted
     elif share:
         before = share.before
     else:
         return path in ledger.generated
-    if before is None:
+    return before is None or _id_in_git(tree, path, before) not in ("", entry.staged_id)
+
+
+def _began_in_git(tree: Tree, path: str, streak: Streak, entry: _StatusEntry) -> bool:
+    """Say whether the file held nobody's uncommitted work when the streak began.
+
+    That git has the content proves little by now, as an old stash leaves it there too.
+    """
+    if entry.staged_id and entry.is_edited:
+        return False  # Nobody knows who staged a version that is not on disk.
+    if streak.before is None:
         return True
-    content_id = before[:ID_LENGTH]
-    if git.content(root, content_id) is None:
-        # git may store the file with other line ends than it has on disk.
-        content = tree.content(before) or b""
-        cleaned = git.ask(root, "hash-object", "--stdin", f"--path={path}", stdin=content)
-        content_id = os.fsdecode(cleaned or b"").strip()
-    return content_id != entry.staged_id and git.content(root, content_id) is not None
+    content_id = _id_in_git(tree, path, streak.before)
+    if not content_id:
+        return False
+    return content_id == entry.kept_id or git.was_committed(tree.root, path, content_id)
+
+
+def _id_in_git(tree: Tree, path: str, version: str) -> str:
+    """Return git's id for a version of a file, or "" if git does not have it."""
+    content_id = version[:ID_LENGTH]
+    if git.content(tree.root, content_id) is not None:
+        return content_id
+    # git may store the file with other line ends than it has on disk.
+    content = tree.content(version)
+    if content is None or content == UNAVAILABLE:
+        return ""
+    cleaned = git.ask_line(tree.root, "hash-object", "--stdin", f"--path={path}", stdin=content)
+    return cleaned if git.content(tree.root, cleaned) is not None else ""
 
 
 def _words(run: Run) -> list[str]:

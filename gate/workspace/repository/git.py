@@ -144,6 +144,42 @@ def stashes(root: str) -> list[tuple[str, int]]:
     return [(commit, int(seconds)) for seconds, commit in map(str.split, lines)]
 
 
+def settings(root: str) -> dict[str, list[str]]:
+    """Return the values of each setting, of which the last one usually counts."""
+    found: dict[str, list[str]] = {}
+    for record in _records(ask(root, "config", "--list", "-z")):
+        key, has_value, value = record.partition("\n")
+        found.setdefault(key, []).append(value if has_value else "true")
+    return found
+
+
+def count_never_on(root: str, branch: str, commit: str) -> int | None:
+    """Count the commits up to `commit` that the branch neither has, nor had by its reflog."""
+    ref = f"refs/heads/{branch}"
+    tips = [ref, *ask_line(root, "rev-list", "-g", ref, "--").split()]
+    revisions = _lines([commit, *(f"^{tip}" for tip in tips)])
+    count = ask_line(root, "rev-list", "--count", "--stdin", "--", stdin=revisions)
+    return int(count) if count else None
+
+
+def may_have(root: str, revision: str, pathspec: str) -> bool:
+    """Whether the index or the revision has such a file. It may if git cannot tell."""
+    return ask(root, "ls-files", f"--with-tree={revision}", "--", pathspec) != b""
+
+
+def may_have_had(root: str, revisions: Iterable[str], pathspec: str) -> bool:
+    """Whether any commit had such a file, behind these revisions or behind any ref."""
+    options = ("-1", "--full-history", "--all", "--reflog")
+    return ask(root, "rev-list", *options, *revisions, "--", pathspec) != b""
+
+
+def was_committed(root: str, path: str, content_id: str) -> bool:
+    """Whether a branch has or had this version of a file. A stash does not count."""
+    options = ("-1", "--no-show-signature", "--format=%H", f"--find-object={content_id}")
+    branches = ("HEAD", "--branches", "--remotes")
+    return bool(ask(root, "--literal-pathspecs", "log", *options, *branches, "--", path))
+
+
 def files_changed_by(root: str, commit: str) -> list[str]:
     """List the files that a commit changed. Those of a merge differ from every parent."""
     options = ("-r", "-z", "-c", "--root", "--relative", "--name-only", "--no-commit-id")
