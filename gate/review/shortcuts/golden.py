@@ -10,6 +10,7 @@ from gate.languages.table import language_of
 from gate.review.change_set import nearest
 from gate.review.literals import atoms
 from gate.review.shortcuts.code.examples import EQUALS
+from gate.review.shortcuts.product_data import is_product, is_sample, names_ending, names_folder
 from gate.review.shortcuts.settings.entries import entries_of
 from gate.settings.formats import data_of, format_of
 from gate.settings.values import Unreadable
@@ -25,7 +26,6 @@ if TYPE_CHECKING:
     from gate.review.file_edit import FileEdit
     from gate.review.shortcuts.inquiry import Inquiry
 
-_SAMPLE_FOLDERS = r"(?i)(?:^|/)(?:fixtures?|examples?|samples?|cases|test_?-?data|vectors)/"
 _DATA = r"(?i)\.(?:json[l5]?|ya?ml|toml|csv|tsv|txt|xml|html|svg|sql|dat|bin|png)$"
 _MOST_FILES = 100
 _MOST_PARSED = 10
@@ -37,8 +37,10 @@ def goldens(inquiry: Inquiry) -> Iterator[TestChange]:
     rewritten = ((edit, words) for edit in edits if (words := _rewritten(edit)))
     for edit, words in islice(rewritten, _MOST_FILES):
         if test := _test_of(inquiry.changes, edit):
-            why = f"{test} compares with it"
-            yield edit.finding("changed", "golden", min(edit.added, default=0), why, *words)
+            before, after = words
+            line = edit.line_with(after.strip(), after.rpartition(": ")[2])
+            line = line or min(edit.added, default=0)
+            yield edit.finding("changed", "golden", line, f"{test} compares with it", before, after)
 
 
 def _may_be_golden(edit: FileEdit) -> bool:
@@ -56,11 +58,10 @@ def _test_of(changes: ChangeSet, edit: FileEdit) -> str:
     candidates = [*filter(changes.is_test, sources)]
     candidates += [path for path in inline if roles.declares_a_test(path, text_of(path))]
     tests = [path for path in nearest(edit.path, candidates) if _mentions(text_of(path), edit)]
-    if roles.is_named_as_expected(edit.path) or not tests:
-        return next(iter(tests), "")
-    code = (p for p in sources if not (p in tests or roles.is_tooling(p) or changes.is_test(p)))
-    if any(_mentions(text_of(path), edit) for path in nearest(edit.path, code)):
-        return ""  # The code reads it too, so changing it is changing the code.
+    if not tests or is_product(changes, edit):
+        return ""
+    if roles.is_named_as_expected(edit.path):
+        return tests[0]
     return next((test for test in tests[:_MOST_PARSED] if _compares_with(changes, test, edit)), "")
 
 
@@ -91,13 +92,9 @@ def _mentions(text: str, edit: FileEdit) -> bool:
     folder, ending = edit.folder.rpartition("/")[2], "." + edit.name.rpartition(".")[2]
     if edit.name not in text and (ending[1:] not in text or folder not in text):
         return False
-    is_expected = roles.is_named_as_expected(edit.path)
-    has_folder = not folder or bool(re.search(rf"""["'`/]{re.escape(folder)}["'`/]""", text))
     if edit.name in text:
-        return has_folder or is_expected
-    is_sample = is_expected or re.search(_SAMPLE_FOLDERS, edit.path)
-    by_ending = rf"""(?:[*}}"'`]|%s){re.escape(ending)}["'`]|extension\("{re.escape(ending[1:])}"""
-    return bool(is_sample and has_folder and re.search(by_ending, text))
+        return names_folder(text, edit) or roles.is_named_as_expected(edit.path)
+    return is_sample(edit.path) and names_folder(text, edit) and names_ending(text, edit)
 
 
 def _compares_with(changes: ChangeSet, path: str, edit: FileEdit) -> bool:
@@ -115,6 +112,6 @@ def _compares_with(changes: ChangeSet, path: str, edit: FileEdit) -> bool:
             # The value may come by a way that is not followed, such as `Unmarshal(&want)`.
             used = parts(list_of(trace.calls.values()))
             is_named = any(e.kind == "string" and e.text.endswith(edit.name) for e in used)
-            if is_named or re.search(_SAMPLE_FOLDERS, edit.path):
+            if is_named or is_sample(edit.path):
                 return True
     return False
