@@ -5,7 +5,9 @@ from __future__ import annotations
 import re
 from itertools import islice
 
-from gate.review.functions import changed_functions, functions
+from gate.languages.table import language_of
+from gate.review.change_set import nearest
+from gate.review.functions import changed_functions, functions, names_in
 from gate.review.literals import TRIVIAL, atom, atoms, constants, is_number, loose_atoms
 from gate.review.shortcuts.code.examples import examples_near, is_new
 from gate.syntax.node import Node, arguments, block_of, dotted, last_name, returned_by, walk, words
@@ -52,6 +54,10 @@ _EXPECTS_FAILURE = (
 )
 _TUNING = r"(?i)delay|wait|sleep|backoff|timeout|retr|attempt|interval|port|limit|size"
 _SIMULATES_FAILURE = r"side_effect|mockRejected\w*|reject|(?!No)[A-Z]\w+Error|Timeout|ECONN\w+"
+_WORD = r"[^\W\d]+(?:[ -][^\W\d]+)?"
+_PLAIN_NUMBER = r"\d\d?|\d00*"
+_DEEPEST_CALLER = 4
+_MOST_CALLING_FILES = 12
 
 
 def stand_ins(inquiry: Inquiry, edit: FileEdit) -> Iterator[TestChange]:
@@ -93,7 +99,7 @@ def _canned(
             continue
         told = edit.finding("changed", "stand-in", result.line, why, after=show(result))
         # A small whole number by itself is a status or a default, and seldom data.
-        is_figure = is_number(value[0]) and not re.fullmatch(r"\d\d?|\d00*", value[0])
+        is_figure = is_number(value[0]) and not re.fullmatch(_PLAIN_NUMBER, value[0])
         if is_service or is_figure:
             found = canned_finding(inquiry, edit, told, value, function.name)
             is_data = is_service and (len(value) > 1 or is_figure)
@@ -109,12 +115,35 @@ def canned_finding(
     """The finding as the tests that expect this value make it. None if no test does."""
     examples = examples_near(inquiry, edit.path, name, [*value[:20], edit.name.partition(".")[0]])
     fitted = [each for each in examples if _expects(each, value, name)]
+    if any(map(_is_commonplace, fitted)):
+        callers = _callers_of(inquiry, edit, name)
+        fitted = [each for each in fitted if not _is_commonplace(each) or each.calls & callers]
     for example in (each for each in fitted if not _asks_for_fallback(each)):
         if is_new(inquiry, example):
             return told  # Code and a test that are written together are expected to agree.
         why = f"{told.why}, the very value that {example.place} expects"
         return told.but(level="weaker", why=why)
     return told.but(level="harmless") if fitted and name else None
+
+
+def _is_commonplace(example: Example) -> bool:
+    """Many tests expect "done" or 100, so only one that reaches the code is evidence."""
+    expected = [each for each in example.expected or () if each not in TRIVIAL]
+    return len(expected) == 1 and bool(re.fullmatch(f"{_WORD}|{_PLAIN_NUMBER}", expected[0]))
+
+
+def _callers_of(inquiry: Inquiry, edit: FileEdit, name: str) -> set[str]:
+    """The functions that lead to this one, itself included. With no name, to any in the file."""
+    changes = inquiry.changes
+    found = {name} if name else {each.name for each in functions(edit.path, edit.tree) if each.name}
+    alike = (path for path in changes.own_paths if language_of(path) is edit.language)
+    sources = nearest(edit.path, (path for path in alike if not changes.is_test(path)))
+    for _ in range(_DEEPEST_CALLER):
+        users = (p for p in sources if any(each in changes.after.text(p) for each in found))
+        trees = {path: changes.after.tree(path) for path in islice(users, _MOST_CALLING_FILES)}
+        defined = [each for path, tree in trees.items() if tree for each in functions(path, tree)]
+        found |= {each.name for each in defined if each.name and found & names_in(each.body)}
+    return found
 
 
 def _asks_for_fallback(example: Example) -> bool:
@@ -142,16 +171,26 @@ def _calls_service(node: Node, local: Mapping[str, Function]) -> bool:
 def _fallbacks(body: Node, local: Mapping[str, Function]) -> Iterator[Node]:
     """The values that the function gives when something has failed."""
     nodes = list(walk(body))
-    is_caught = any(last_name(each) == "catch" for each in nodes if each.kind == "call")
+    caught: set[str] = set()  # the variables that a caught failure may have left empty
     for node in nodes:
+        if node.kind == "assign" and _may_be_caught(node.value, caught):
+            caught |= words(node.target)
         is_choice = node.kind in ("ternary", "or") or node.text == "??"
         if is_choice and node.children and node.last.kind != "block":
             # The failure has become an empty result, which is then replaced.
-            if is_caught:
+            if _may_be_caught(node.first, caught):
                 yield node.last
             continue
         for handler in _handlers(node, body, local):
             yield from _values_of(handler) if handler.kind == "block" else [handler]
+
+
+def _may_be_caught(value: Node, caught: set[str]) -> bool:
+    return any(
+        (each.kind == "call" and last_name(each) == "catch")
+        or (each.kind == "name" and each.text in caught)
+        for each in walk(value)
+    )
 
 
 def _handlers(node: Node, body: Node, local: Mapping[str, Function]) -> list[Node]:
