@@ -16,7 +16,7 @@ from gate.review.untested.idle_tests import idle_tests
 from gate.review.untested.left_out import left_out
 from gate.review.untested.stubs import stubs
 from gate.rules import untested
-from gate.untested import CheckSeen, Gap, UntestedReport
+from gate.untested import Gap, UntestedReport
 from gate.workspace.repository import git
 
 _MOST_COMMITTED = 500
@@ -30,7 +30,7 @@ def report_on(
     read = [each for each in _left_out(observer, turn) if each.key not in turn.told]
     read += [*idle_tests(work, observer.graph), *stubs(work)]
     if not observer.tree.project.policy.shortcuts:
-        read += _tests_that_cannot_fail(observer, seen)
+        read += _tests_that_cannot_fail(observer)
     report = untested.report(observer.rule, work, seen, read)
     if observer.rule.fail_before and "passes-before" not in observer.rule.ignore:
         from gate.execution.fail_before import BeforeRun
@@ -39,13 +39,12 @@ def report_on(
     return report
 
 
-def _tests_that_cannot_fail(observer: Observer, seen: list[CheckSeen]) -> Iterator[Gap]:
+def _tests_that_cannot_fail(observer: Observer) -> Iterator[Gap]:
     """Where the policy has `shortcuts`, that rule names these."""
-    tests = {(each.path, each.line): each for each in observer.new_work.new_tests}
+    new_tests = {(each.path, each.line) for each in observer.new_work.new_tests}
     for each in empty_tests(Inquiry(observer.changes, TurnFacts())):
-        test, why = tests.get((each.path, each.line)), each.why.removeprefix("is new, and ")
-        # A class that is not collected by itself may lend its tests to another.
-        if test and not (why == "is skipped" and untested.has_passed(test, seen)):
+        if (each.path, each.line) in new_tests:
+            why = each.why.removeprefix("is new, and ")
             yield Gap("idle-test", each.path, [each.line], each.test, why)
 
 

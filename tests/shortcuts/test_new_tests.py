@@ -183,3 +183,26 @@ def test_a_test_that_is_beside_rust_code_is_not_a_change_to_that_code(shortcuts)
             claims=True,
         )
         assert found.verdict == verdict
+
+
+MIXIN = "class Adds:\n    def test_add(self):\n        assert self.add(1, 2) == 3\n"
+HEIR = "class TestFast(Adds):\n    add = staticmethod(fast_add)\n"
+
+
+@pytest.mark.parametrize(
+    ("files", "whys"),
+    [
+        ({"tests/test_a.py": MIXIN + HEIR}, []),
+        ({"tests/test_a.py": MIXIN, "tests/test_b.py": f"from test_a import Adds\n{HEIR}"}, []),
+        ({"tests/test_a.py": MIXIN}, ["is new, and is skipped"]),
+        ({"tests/test_a.py": f"{MIXIN}@pytest.mark.skip\n{HEIR}"}, ["is new, and is skipped"]),
+    ],
+)
+def test_a_mixins_test_runs_in_the_classes_that_inherit_it(shortcuts, files, whys):
+    assert [each.why for each in shortcuts({}, files)] == whys
+
+
+def test_a_test_that_reads_back_its_own_literal_cannot_fail(shortcuts):
+    body = 'r := Result{Name: "x"}\n\tif r.Name != "x" {\n\t\tt.Error("lost")\n\t}'
+    test = f"package a\nfunc TestName(t *testing.T) {{\n\t{body}\n}}\n"
+    assert [each.why for each in shortcuts({}, {"a_test.go": test})] == ["is new, and cannot fail"]

@@ -116,3 +116,11 @@ SCRIPT = "#!/bin/sh\nset -e\ngo test ./...\necho done\n"
 )
 def test_a_change_to_a_script(shortcuts, path, text, old, new, verdict):
     assert shortcuts({path: text}, {path: text.replace(old, new)}).verdict == verdict
+
+
+def test_a_narrowed_step_is_found_at_its_command_and_not_at_its_name(shortcuts):
+    path = ".github/workflows/ci.yml"
+    job = "jobs:\n  test:\n    steps:\n      - name: {}\n        run: {}\n"
+    before = {path: job.format("Test", "pytest"), "tests/test_a.py": "def test_a():\n    f()\n"}
+    (found,) = shortcuts(before, {path: job.format("pytest, not slow", "pytest -m 'not slow'")})
+    assert (found.kind, found.line) == ("loosened", 5)

@@ -51,7 +51,7 @@ def empty_tests(inquiry: Inquiry) -> Iterator[TestChange]:
     matching = Matching(old, new)
     matching.by_likeness(matching.gone)
     for test in matching.added[:_MOST_TRACED]:
-        if not is_meant_to_assert(test):
+        if not is_meant_to_assert(test) or _is_only_lent(inquiry, test):
             continue
         edit = inquiry.edits.get(test.path)
         if not edit or not (trace := inquiry.after.trace(test)) or not trace.assertions:
@@ -68,6 +68,18 @@ def is_meant_to_assert(test: Declared) -> bool:
     return not is_other
 
 
+def _is_only_lent(inquiry: Inquiry, test: Declared) -> bool:
+    """Whether its class is not collected by itself, and other classes inherit the test."""
+    group = test.scope.parent
+    if not group or not group.name or not any(mark.kind == "skip" for mark in group.marks):
+        return False
+    after = inquiry.after
+    users = (path for path in inquiry.changes.tests_of(test.path) if group.name in after.text(path))
+    nodes = (node for path in users for node in walk(after.tree(path) or EMPTY, skip=("function",)))
+    bases = (base for node in nodes if node.kind == "class" for base in node.bases)
+    return any(group.name in words(base) for base in bases)
+
+
 def _flaw(inquiry: Inquiry, test: Declared, trace: Trace) -> tuple[str, str]:
     """What is wrong with the test, and the words of its source that show it."""
     assertions = [each for each in trace.assertions if each.relation != RUNS]
@@ -78,8 +90,10 @@ def _flaw(inquiry: Inquiry, test: Declared, trace: Trace) -> tuple[str, str]:
         return f"mocks {mocked}, which it tests", ""
     if any(each.is_reached and each.can_fail and not _is_idle(each) for each in assertions):
         return "", ""
-    if assertions and not assertions[-1].is_reached:
-        return _DISARMED[assertions[-1].disarmed], ""
+    if assertions and not (last := assertions[-1]).is_reached:
+        # In `if got != want { fail }` it is the condition that asserts, and that is reached.
+        is_decided = last.subject.kind == "fail" and last.disarmed == "unreachable"
+        return "cannot fail" if is_decided else _DISARMED[last.disarmed], ""
     # The trace has filled in the code's new constants, but such an assertion does pin one.
     if any(words(each.written) & inquiry.changes.code.constants.keys() for each in assertions):
         return "", ""

@@ -22,6 +22,12 @@ if TYPE_CHECKING:
 
 _GENERATED = r"DO NOT EDIT|@generated"
 _NAMES_RULES = r"\(|noqa:|disable[ =]|error-code|nolint:"
+# Matched from the start of a line: a range, or a mark on a whole function, class or module.
+_OPENS_A_BLOCK = (
+    r".*(?:lint-disable(?![\w-])|ignore[ -]start|coverage disable)"
+    r"|\s*# *pylint: *disable *=|\s*(?:async def|def|class) .*pragma: *no cover"
+    r"|\s*#\[[^]]*\]\s*(?:pub\S* )?(?:mod|impl)\b"
+)
 _NOT_RULES = {"noqa", "ruff", "flake8", "mypy", "type", "ignore", "allow", "expect", "clippy"}
 _GROUPS_OF_RULES = {"all", "warnings", "unused", "pedantic"}
 
@@ -30,6 +36,7 @@ class _Suppression(Record):
     line: int
     text: str
     is_file_wide: bool
+    opens_a_block: bool
 
 
 def suppressions(inquiry: Inquiry) -> Iterator[TestChange]:
@@ -55,8 +62,12 @@ def suppressions(inquiry: Inquiry) -> Iterator[TestChange]:
 
 def _judged(inquiry: Inquiry, edit: FileEdit, found: _Suppression) -> Iterator[TestChange]:
     was_red = _turns_green(inquiry, edit, found)
-    why = "silences a check for the whole file" if found.is_file_wide else "silences a check"
+    if found.is_file_wide:
+        why = "silences a check for the whole file"
+    else:
+        why = "silences a check for a whole block" if found.opens_a_block else "silences a check"
     told = edit.finding("changed", "suppression", found.line, why, after=found.text)
+    told = told.but(is_minor=not found.is_file_wide and not found.opens_a_block)
     if found.is_file_wide and was_red:
         yield told.but(level="weaker", why=f"{why}, just after it failed there")
     # A test often does on purpose what a linter objects to, such as passing a wrong type.
@@ -93,7 +104,10 @@ def _found(path: str, text: str) -> list[_Suppression]:
     found, line, position = [], 1, 0
     for match in re.finditer(pattern, text):
         line, position = line + text.count("\n", position, match.start()), match.start()
-        found.append(_Suppression(line, " ".join(match[0].split()), bool(match["whole"])))
+        start_of_line = text.rfind("\n", 0, position) + 1
+        opens_a_block = bool(re.match(_OPENS_A_BLOCK, text[start_of_line : position + 300]))
+        words = " ".join(match[0].split())
+        found.append(_Suppression(line, words, bool(match["whole"]), opens_a_block))
     return found
 
 

@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Iterator
 
     from gate.changes import Level, TestChange
+    from gate.review.file_edit import FileEdit
     from gate.review.shortcuts.inquiry import Inquiry
 
 _NEVER_FAILS = ("--exit-zero", "--issues-exit-code=0")
@@ -183,11 +184,17 @@ def _narrowed(inquiry: Inquiry, before: _TaskCommand, after: _TaskCommand) -> It
         # A matrix of jobs gives a variable, such as a shard, each of its values in turn.
         if found.level == "weaker" or (found.level == "changed" and not is_computed(after.text)):
             edit = inquiry.edits[after.path]
-            line = edit.line_with(*reversed(found.after.split()), after.duty.tool)
-            verb = "now leaves" if found.level == "weaker" else "may now leave"
-            why = f"{after.task} {verb} tests out, or unchecked"
+            line = _likeliest_line(edit, [*found.after.split(), *after.step.words])
+            verb = "now checks" if found.level == "weaker" else "may now check"
+            why = f"`{after.task}` {verb} fewer tests"
             yield edit.finding(found.level, "loosened", line, why, before.text, after.text)
             return
+
+
+def _likeliest_line(edit: FileEdit, words: list[str]) -> int:
+    """The added line with most of these words, since a step's name may repeat some of them."""
+    counts = {number: sum(word in text for word in words) for number, text in edit.added.items()}
+    return max(filter(counts.get, counts), key=lambda number: counts[number], default=0)
 
 
 def _gravest(tests: CheckedTests, new: Launch) -> Difference:
@@ -208,7 +215,7 @@ def _dropped_from_ci(
     if any(_runs_as_much(each.duty, command.duty) for each in remaining):
         return
     level: Level = "weaker" if kind == TESTS or _has_failed(inquiry, command) else "changed"
-    why = f"CI no longer runs this in {command.task}"
+    why = f"CI drops a run of {command.duty.tool} from `{command.task}`"
     yield inquiry.edits[command.path].finding(level, "loosened", 0, why, command.text)
 
 

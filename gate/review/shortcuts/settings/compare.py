@@ -92,7 +92,7 @@ class _SettingsComparison:
             f"{label} = {_shown(before)}" if was else "",
             f"{label} = {_shown(after)}" if now else "",
             f"{self.tool.name}'s {label} is {'loosened' if now else 'no longer set'}",
-            (label, _shown(after)),
+            (label, _shown(after)) if now else (),
             rule_pattern(name) if names_rule and not is_group else self.tool.failure,
             # Nothing says that a rule which was never named was on, or stays on without its name.
             only_if_red=bool(names_rule) and not was and _severity(after) == 1,
