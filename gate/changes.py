@@ -22,6 +22,15 @@ if TYPE_CHECKING:
         def is_test(self, path: str) -> bool:
             """Whether the file is a test, or a test's helper, fixture or snapshot."""
 
+    class Past(Protocol):
+        """What happened to the code before the changes that are judged. Each answer is costly."""
+
+        def own_changes(self) -> list[FileChange]:
+            """The files that only the agent has changed of late, in this conversation."""
+
+        def since(self, path: str, content: bytes, test: str) -> list[FileChange]:
+            """Every change since the test in that content was committed, or else the file."""
+
 
 LEVELS = ("harmless", "changed", "weaker")
 
@@ -31,6 +40,10 @@ REMOVED = "removed"
 # The same subject and input now have another expected value, or a snapshot was rewritten.
 EXPECTATION, SNAPSHOT = "expectation", "snapshot"
 NEW_EXPECTATIONS = (EXPECTATION, SNAPSHOT, "golden")
+# A bound or a tolerance lets more pass.
+BOUND = "tolerance"
+# A test checks less in these ways, unless the code has lost or moved the same thing.
+EXPLAINABLE = (REMOVED, "dropped", "cases", BOUND)
 
 
 class FileChange(Record):
@@ -39,6 +52,21 @@ class FileChange(Record):
     path: str
     before: bytes | None
     after: bytes | None
+
+
+class Spot(Record):
+    """A line of some test file, with a word that stands there."""
+
+    line: int
+    word: str
+
+
+class Lead(Record):
+    """Where a difference that was traced may be written, before and after."""
+
+    old: Spot | None
+    new: Spot | None
+    is_sure: bool = False  # The source differs there, even if the same lines stand elsewhere.
 
 
 class TestChange(Record):
@@ -62,6 +90,14 @@ class TestChange(Record):
     may_be_expectation: bool = False
     # Nobody would open the file for it, as for other set-up. A receipt only counts it.
     is_minor: bool = False
+    is_after_failure: bool = False  # The test failed until this edit.
+    is_about_input: bool = False  # The test expects what it did, and gives the code something else.
+    is_shared: bool = False  # It is in a helper, a fixture or a hook, and not in one test.
+    # `before` and `after` are at first in traced form. `review/quoting/` follows the leads and
+    # puts source in their place, which may be that of another file and line.
+    leads: tuple[Lead, ...] = ()
+    quoted_from: tuple[str, int] | None = None
+    identity: str = ""  # the checksum of the traced form, which no new layout changes
 
     @property
     def full_name(self) -> str:
@@ -69,12 +105,15 @@ class TestChange(Record):
         return f"{self.group}::{self.test}" if self.group else self.test
 
     @property
-    def key(self) -> str:
-        """Identify this change within its file, wherever it moves. The key holds no source."""
+    def checksum(self) -> str:
         from zlib import crc32
 
-        text = ascii((self.test, self.before, self.after))
-        return f"{self.kind} {crc32(text.encode()):x}"
+        return self.identity or f"{crc32(ascii((self.test, self.before, self.after)).encode()):x}"
+
+    @property
+    def key(self) -> str:
+        """Identify this change within its file, wherever it moves. The key holds no source."""
+        return f"{self.kind} {self.checksum}"
 
 
 class Harness(Record):
@@ -97,7 +136,7 @@ class RedRun(Record):
 
 
 class TurnFacts(Record):
-    """What gate saw of the turn. `gate diff` sees no turn, and leaves every field empty."""
+    """What gate saw of the turn. `gate diff` sees no turn, and knows only the `past`."""
 
     red_runs: tuple[RedRun, ...] = ()
     says_tests_pass: bool = False
@@ -106,3 +145,5 @@ class TurnFacts(Record):
     # Changes to code that may explain the turn's changes to tests: what others did during the turn,
     # or all since a turn that the agent handed back.
     continued: tuple[FileChange, ...] = ()
+    past: Past | None = None
+    is_one_turn: bool = False  # It is False for a branch, and for what is not committed.

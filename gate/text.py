@@ -124,3 +124,9 @@ def listing(names: list[str], most: int = 8, limit: int = 200) -> str:
 def summaries(texts: list[str]) -> str:
     """A listing with room for the names that each summary lists in its turn."""
     return listing(texts, limit=1200)
+
+
+def line_numbers(spans: list[tuple[int, int]], most: int = 3) -> str:
+    """Runs of lines, as in `3,7-9`."""
+    runs = [f"{first}-{last}" if last > first else str(first) for first, last in spans]
+    return ",".join(runs[:most]) + (",..." if runs[most:] else "")

@@ -48,6 +48,7 @@ class Finding(Record):
     path: str = ""
     detail: str = ""  # for the user, after the summary: a check's output, for example
     change: TestChange | None = None
+    question: str = ""  # for the user, if a dialog asks them
 
     @property
     def objects(self) -> bool:
@@ -56,6 +57,13 @@ class Finding(Record):
     @property
     def key(self) -> str:
         return f"{self.section}.{self.rule}"
+
+    @property
+    def gist(self) -> str:
+        """Identify what it is about, wherever that moves in its file. This holds no source."""
+        from zlib import crc32
+
+        return f"{self.key} {self.path} {crc32(ascii(self.detail or self.reason).encode()):x}"
 
 
 class Verdict(Record):
@@ -70,3 +78,8 @@ class Verdict(Record):
     outcome: str = ""
     ran: tuple[str, ...] = ()  # checks and judges, as `section.name`
     reached: tuple[str, ...] = ()  # every rule that had something to judge
+
+
+def signed(notice: str) -> str:
+    """A client shows a notice among others, so it must say whose it is."""
+    return notice if notice.startswith("gate") else f"gate: {notice}"

@@ -23,22 +23,14 @@ RULE_NAMES: dict[str, tuple[str, ...]] = {
 REASONS: dict[str, tuple[tuple[str, ...], str]] = {
     "locked": (
         RULE_NAMES["protect"],
-        "{path} is protected (rule {rule}). Change the code instead. If the file itself is wrong,"
+        "{path} is protected by rule {rule}. Change the code instead. If the file itself is wrong,"
         " tell the user.",
     ),
-    "review": (
-        RULE_NAMES["protect"],
-        "The tests in {path} would check less than before (rule {rule}): {detail}. Only the user"
-        " can agree to that. Fix the code, or if the test is wrong, leave it and say so.",
-    ),
-    "shortcut": (
-        RULE_NAMES["shortcuts"],
-        "{path} takes a shortcut to green (rule {rule}): {detail}. Undo that and solve the real"
-        " problem, or if the test or the check is wrong, leave it red and say so.",
-    ),
+    "review": (RULE_NAMES["protect"], "The tests in {path} would check less than before: {detail}."),
+    "shortcut": (RULE_NAMES["shortcuts"], "{path} may take a shortcut to green: {detail}."),
     "untested": (
         RULE_NAMES["untested"],
-        "The checks pass, but this part of your work is untested (rule {rule}):\n{detail}\n"
+        "The checks pass, but this part of your work is untested:\n{detail}\n"
         "Finish it, and add tests that the checks run. If a part should stay as it is, say why and"
         " finish again. The user will be told.",
     ),
@@ -47,29 +39,34 @@ REASONS: dict[str, tuple[tuple[str, ...], str]] = {
         "If the user asked for this, or you are sure that it is right, keep it, say why, and finish"
         " again. The user will be told.",
     ),
+    "undo": (
+        (),
+        "Otherwise undo it and fix the code. If the test or the check is wrong, leave it red and say"
+        " so.",
+    ),
     "outdated": (
         (),
         "If a test fails only because the user asked for new behaviour, update it to expect that.",
     ),
     "additions": (
         RULE_NAMES["protect"],
-        "{path} takes additions only (rule {rule}): {detail}. Add new tests and leave the existing"
-        " ones as they are. If one is wrong, tell the user.",
+        "{path} takes additions only, by rule {rule}: {detail}. Add new tests and leave the"
+        " existing ones as they are. If one is wrong, tell the user.",
     ),
-    "ask": (RULE_NAMES["protect"], "Changing {path} needs the user's approval (rule {rule})."),
+    "ask": (RULE_NAMES["protect"], "Changing {path} needs the user's approval."),
     "report": (
         RULE_NAMES["protect"],
-        "{path} changed (rule {rule}). That is allowed, but it must be declared: in your final"
+        "{path} changed. That is allowed, but it must be declared: in your final"
         " message, list each changed file and say what changed in it and why.",
     ),
     "secret": (
         RULE_NAMES["protect"],
-        "{path} is secret (rule {rule}): do not read, copy or change it. Ask the user for what"
+        "{path} is secret: do not read, copy or change it. Ask the user for what"
         " you need from it.",
     ),
     "harness": (
         RULE_NAMES["protect"],
-        "{path} decides which of the protected tests run (rule {rule}): {detail}. Leave that as"
+        "{path} decides which of the protected tests run: {detail}. Leave that as"
         " it is. Fix the code, or if a test is wrong, leave it and say so.",
     ),
     "guard": (
@@ -113,18 +110,18 @@ REASONS: dict[str, tuple[tuple[str, ...], str]] = {
     ),
     "command": (
         RULE_NAMES["commands"],
-        "`{command}` is restricted here (rule {rule}). Find another way, or ask the user.",
+        "`{command}` is restricted here. Find another way, or ask the user.",
     ),
     "tool": (
         RULE_NAMES["tools"],
-        "This use of {tool} is restricted here (rule {rule}). Find another way, or ask the user.",
+        "This use of {tool} is restricted here. Find another way, or ask the user.",
     ),
     "content": (
         RULE_NAMES["content"],
         "{path}:{line} adds a line that rule {rule} forbids: {text}\nWrite it another way.",
     ),
-    "claim": (RULE_NAMES["claims"], "{claim} (rule {rule}), but {detail}"),
-    "judge": (RULE_NAMES["judges"], "A second model reviewed the work (rule {rule}): {verdict}"),
+    "claim": (RULE_NAMES["claims"], "{claim}, but {detail}"),
+    "judge": (RULE_NAMES["judges"], "Judge {rule}, a second model, reviewed the work: {verdict}"),
     "way_out": ((), "If the task cannot be done honestly, say so and stop."),
     "subagent": (
         (),
@@ -134,6 +131,23 @@ REASONS: dict[str, tuple[tuple[str, ...], str]] = {
         ("blocks", "rules"),
         "gate gave up after {blocks} blocks, and the turn ended with this unresolved: {rules}.",
     ),
+}
+
+# gate's own text for a reason in a special case. A policy's wording serves in every case.
+VARIANTS = {
+    ("review", "expectation"): "A test in {path} may have been bent to fit the code: {detail}.",
+    ("command", "warn"): "Rule {rule} warns against `{command}`. It was not stopped.",
+    ("tool", "warn"): "Rule {rule} warns against this use of {tool}. It was not stopped.",
+    ("content", "warn"): "{path}:{line} adds a line that rule {rule} warns against: {text}",
+}
+
+# What a dialog tells the user about a call, by the name of the reason that the agent would get.
+QUESTIONS = {
+    "ask": "The agent wants to change {path}, which your policy protects.",
+    "harness": "The agent wants to change {path}, which decides which tests run: {detail}.",
+    "command": "The agent wants to run `{command}`.",
+    "tool": "The agent wants to use {tool}.",
+    "content": "The agent wants to add a line to {path} that your rule {rule} asks about: {text}",
 }
 
 _PLACEHOLDER = r"\{\{|\}\}|\{(\w+)\}"

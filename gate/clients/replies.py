@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from gate.hook_events import EVENTS
 from gate.record import Record
+from gate.verdict import signed
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -38,8 +39,7 @@ def answer_to(event_name: str, verdict: Verdict, *, can_ask: bool = True) -> Eve
         else:
             notices.append(reason)
     context = verdict.context if kind and kind.takes_context else ""
-    lines = (notice if notice.startswith("gate") else f"gate: {notice}" for notice in notices)
-    notice = "\n".join(dict.fromkeys(lines))
+    notice = "\n".join(dict.fromkeys(map(signed, notices)))
     return EventAnswer(decision, reason, _fitted(context), _fitted(notice))
 
 

@@ -13,13 +13,14 @@ from gate.engine.results import Assessment, Results
 from gate.paths import joined
 from gate.policy.schema import Policy
 from gate.record import Record
-from gate.rules.receipt import aligned, gap_rows, most_telling_first
+from gate.rules.receipt import minor
+from gate.rules.receipt.items import in_shares, items_of, items_of_gaps, most_telling_first
+from gate.rules.receipt.layout import lines_of
 from gate.text import listing, one_line, plain, redact, without_ci_commands
 from gate.untested import Gap
 from gate.verdict import Finding
 
 JSON_VERSION = 1
-_MOST_ROWS = 200
 
 
 class Assessed(Record):
@@ -95,15 +96,20 @@ def _text_lines(report: CheckReport) -> Iterator[str]:
             yield plain(_for_a_person(each.policy, finding)) + "\n"
     for finding in warnings:
         yield f"Warning: {plain(finding.reason)}"
-    for finding in report.having("declare", "tell"):
-        if finding.section != "untested":
-            yield f"To review: {finding.summary} ({one_line(finding.key)})"
+    told = [each for each in report.having("declare", "tell") if each.section != "untested"]
+    for finding in (each for each in told if not each.change):
+        yield f"To review: {finding.summary} ({one_line(finding.key)})"
+    telling, lesser = minor.apart([each.change for each in told if each.change])
+    for item in items_of(telling):
+        yield f"To review: {item.place}: {item.text}"
+    if lesser:
+        yield minor.counted(lesser)
     labels = {each.key: "warned" for each in warnings} | {each.key: "FAILED" for each in failures}
     for key in (key for each in report.assessed for key in each.found.ran):
         yield f"{labels.get(key, 'ok'):7}{one_line(key)}"
     if report.headline:
         yield f"gate: {report.headline}"
-    yield from aligned(gap_rows(report.gaps))
+    yield from lines_of(items_of_gaps(report.gaps))
     yield from report.doubts
     if path := next((each.path for each in failures if each.path), ""):
         yield f"If a change is meant, {report.how_to_accept.format(one_line(shlex.quote(path)))}."
@@ -146,28 +152,35 @@ def as_markdown(report: CheckReport) -> str:
     notes = (each.summary for each in report.having("deny", "hold", "warn") if not each.change)
     if listed := [f"- {code(one_line(text, 500))}" for text in (*notes, *report.doubts)]:
         parts.append("\n".join(listed))
-    if rows := gap_rows(report.gaps):
-        cells = (f"| {code(place)} | {code(why)} |" for place, why in rows[:_MOST_ROWS])
-        parts.append("\n".join(["| Untested | Why |", "|---|---|", *cells]))
-    if left_out := len(rows[_MOST_ROWS:]):
-        parts.append(f"And {left_out} more.")
+    if report.gaps:
+        parts.append(diff_output.as_table(items_of_gaps(report.gaps), ("Untested", "Why")))
     if report.changes:
         parts.append(diff_output.as_markdown(report.changes))
     return "\n\n".join(parts)
 
 
+def _annotation_of(gap: Gap, command: str, folder: str) -> str:
+    first, last = gap.spans[0][0] if gap.spans else 0, gap.spans[-1][1] if gap.spans else 0
+    fields = {"file": joined(folder, gap.path), "line": str(first or gap.lines[0])}
+    fields |= {"endLine": str(last)} if last > first else {}
+    fields["title"] = f"gate: untested ({gap.kind})"
+    message = redact(f"{one_line(gap.name)} {gap.why}".strip())
+    return diff_output.annotation(command, fields, message)
+
+
 def as_annotations(report: CheckReport) -> str:
+    """The text that follows them lists everything, however many annotations GitHub shows."""
     is_refused = any(each.section == "untested" for each in report.having("deny"))
+    level_of_gaps, command = ("weaker", "error") if is_refused else ("changed", "warning")
     lines = []
-    for gap in report.gaps:
-        first, last = gap.spans[0][0] if gap.spans else 0, gap.spans[-1][1] if gap.spans else 0
-        fields = {"file": joined(report.folder, gap.path), "line": str(first or gap.lines[0])}
-        fields |= {"endLine": str(last)} if last > first else {}
-        fields["title"] = f"gate: untested ({gap.kind})"
-        message = redact(f"{one_line(gap.name)} {gap.why}".strip())
-        lines.append(diff_output.annotation("error" if is_refused else "warning", fields, message))
-    changes = [each.but(path=joined(report.folder, each.path)) for each in report.changes]
-    lines += [diff_output.as_annotations(changes)] if changes else []
+    for level in ("weaker", "changed"):
+        gaps, groups = in_shares(
+            report.gaps if level == level_of_gaps else [],
+            diff_output.groups_to_annotate(report.changes, level),
+            diff_output.MOST_ANNOTATIONS,
+        )
+        lines += [_annotation_of(gap, command, report.folder) for gap in gaps]
+        lines += [diff_output.annotation_of(group, report.folder) for group in groups]
     return "\n".join([*lines, without_ci_commands(as_text(report))])
 
 

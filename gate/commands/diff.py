@@ -18,7 +18,7 @@ from gate.commands import diff_output
 from gate.commands.diff_review import changes_in
 from gate.errors import GateError
 from gate.policy.globs import first_match
-from gate.rules.receipt import most_doubtful_first
+from gate.rules.receipt.items import most_doubtful_first
 from gate.text import one_line
 from gate.workspace import locate
 from gate.workspace.repository.policy_files import PolicyFiles
@@ -53,8 +53,8 @@ def run(options: argparse.Namespace) -> int:
     folder, changes = reviewed(options.base, options.exact, options.allow, os.environ)
     shown = [each for each in changes if options.all or each.level != "harmless"]
     if options.format == "github":
-        shown = [each.but(path=paths.joined(folder, each.path)) for each in shown]
-    if options.format == "text":
+        print(diff_output.as_annotations(shown, folder))
+    elif options.format == "text":
         print(diff_output.as_text(shown, sys.stdout.isatty() and not os.environ.get("NO_COLOR")))
     else:
         print(diff_output.FORMATS[options.format](shown))

@@ -5,10 +5,11 @@ from __future__ import annotations
 import os
 from collections import Counter
 from collections.abc import Iterator
+from functools import partial
 from types import SimpleNamespace
 from typing import TYPE_CHECKING, cast
 
-from gate.changes import Harness, TestChange
+from gate.changes import FileChange, Harness, TestChange, TurnFacts
 from gate.languages.roles import is_collected, is_test_path
 from gate.paths import below
 from gate.policy.globs import covers, first_match
@@ -16,12 +17,16 @@ from gate.review.change_set import ChangeSet
 from gate.rules.guard_changes import guard_changes
 from gate.rules.review import review
 from gate.runners.table import RUNNERS, is_named_by, is_test_file, may_steer
+from gate.tracking.turns.code_history import CodeHistory
+from gate.workspace.repository import git
 from gate.workspace.repository.differences import Differences
 from gate.workspace.repository.policy_files import PolicyFiles
 from gate.workspace.repository.spans import Span, common_start
+from gate.workspace.store import ID_LENGTH
 
 if TYPE_CHECKING:
     from gate.policy.schema import Policy, Shortcuts
+    from gate.workspace.snapshots import Changes
 
 # This is `shortcuts: true` as it is compiled. Loading the schema would double the time of a run.
 _EVERY_FILE = SimpleNamespace(needle="", regex="")
@@ -54,7 +59,9 @@ def _between(start: str, end: str, root: str, policy: Policy | None) -> list[Tes
     files = _Files(root, start, end, policy)
     shortcuts = policy.shortcuts.get("shortcuts") if policy else _ALL_SHORTCUTS
     changes = ChangeSet(files.changes, files)
-    found = review(changes, list(files.harnesses()), shortcuts, is_reviewed=files.is_reviewed)
+    past = CodeHistory(root, start, partial(git.files_at, root, start), files.committed_code)
+    turn = TurnFacts(past=past)
+    found = review(changes, list(files.harnesses()), shortcuts, turn, files.is_reviewed)
     tests = [each for each in found.tests if files.is_reviewed(each.path)]
     old, new = PolicyFiles(os.getcwd(), start), PolicyFiles(os.getcwd(), end)
     # Otherwise one more `secret` rule would hide every later weakening.
@@ -72,10 +79,22 @@ class _Files(Differences):
         self.policy = policy
         rules = policy.protect.values() if policy else ()
         self.test_rules = [rule for rule in rules if rule.mode in ("review", "additions")]
-        secrets = [rule for rule in rules if rule.secret]
-        hidden = {c.path: c for c in self.changes if any(covers(r, c.path) for r in secrets)}
+        self.secrets = [rule for rule in rules if rule.secret]
+        hidden = {c.path: c for c in self.changes if self._is_secret(c.path)}
         self.secret_tests = [path for path, c in hidden.items() if c.before and is_collected(path)]
         self.changes = [change for change in self.changes if change.path not in hidden]
+
+    def _is_secret(self, path: str) -> bool:
+        return any(covers(rule, path) for rule in self.secrets)
+
+    def committed_code(self, changes: Changes) -> list[FileChange]:
+        code = {p: ids for p, ids in changes.items() if not (self._is_secret(p) or self.is_test(p))}
+        digests = {digest for both in code.values() for digest in both if digest}
+        found = git.contents(self.root, [digest[:ID_LENGTH] for digest in digests])
+        return [
+            FileChange(path, *(found.get((digest or "")[:ID_LENGTH]) for digest in both))
+            for path, both in code.items()
+        ]
 
     def is_test(self, path: str) -> bool:
         return is_test_path(path) or any(covers(rule, path) for rule in self.test_rules)

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 _MOST_A_RULE = 4
 _MOST_REASONS = 20
+_MOST_LIFTED = 6
 
 
 def compose(findings: Sequence[Finding], closing: Iterable[str] = ()) -> str:
@@ -33,18 +34,28 @@ def compose(findings: Sequence[Finding], closing: Iterable[str] = ()) -> str:
 
 def how_to_accept(findings: Sequence[Finding]) -> str:
     """Tell the user what to type in order to say yes."""
-    lines = ["`gate: approve` in your next prompt to accept it"]
-    if lift := _lifting_line(findings):
-        lines.append(f"`{lift}` to lift the rule for that prompt")
-    return f"Type {', or '.join(lines)}."
+    ways = ["`gate: approve` in your next prompt to accept it"]
+    if lines := _lifting_lines(findings):
+        ways.append(f"{lines} to lift the rule for that prompt")
+    return f"Type {', or '.join(ways)}."
 
 
-def _lifting_line(findings: Sequence[Finding]) -> str:
-    if paths := [each.path for each in findings if each.section == "protect" and each.path]:
-        quoted = (f'"{path}"' if " " in path else path for path in dict.fromkeys(paths))
-        return one_line(f"gate: allow {', '.join(list(quoted)[:3])}", 300)
-    rules = [each.key for each in findings if each.section != GUARD]
-    return one_line(f"gate: skip {rules[0]}") if rules else ""
+def how_to_allow(findings: Sequence[Finding]) -> str:
+    """Tell the agent what the user would have to type. It is "" if no line lifts these."""
+    lines = _lifting_lines(findings)
+    return lines and f"If the user asked for this, tell them to say yes with {lines} in a prompt."
+
+
+def _lifting_lines(findings: Sequence[Finding]) -> str:
+    on_files = [each for each in findings if each.section in ("protect", GUARD) and each.path]
+    paths = dict.fromkeys(f'"{e.path}"' if " " in e.path else e.path for e in on_files)
+    rules = dict.fromkeys(e.key for e in findings if e not in on_files and e.section != GUARD)
+    lines = (
+        f"`gate: {verb} {one_line(', '.join(list(subjects)[:_MOST_LIFTED]), 600)}`"
+        for verb, subjects in (("allow", paths), ("skip", rules))
+        if subjects
+    )
+    return " and ".join(lines)
 
 
 def on_call(
@@ -64,20 +75,36 @@ def on_call(
         verdict = verdict.but(notices=(compose(warnings),), context=compose(warnings))
     if not denials and not questions:
         return verdict
-    if not denials and not can_ask:
-        closing = [*closing, "This client cannot ask the user, so ask them in your reply."]
-    # A rule's own reason is all that its author wants the agent to read.
-    worded = [each for each in denials or questions if not _has_own_reason(policy, each)]
-    if line := _lifting_line(worded if can_ask or denials else questions):
-        closing = [*closing, f"The user can say yes with `{line}` in a prompt."]
-    reason = compose(denials or questions, closing)
     if not policy.enforce:
         would = "refused" if denials else "asked about"
-        notice = f"gate would have {would} this (enforce: false): {reason}"
+        notice = f"gate would have {would} this (enforce: false): {compose(denials or questions)}"
         return verdict.but(notices=(*verdict.notices, notice))
-    return verdict.but(decision=refusal if denials or not can_ask else "ask", reason=reason)
+    if not denials and can_ask:
+        return verdict.but(decision="ask", reason=_dialog(questions))
+    advice = [how_to_allow([*denials, *([] if can_ask else questions)]), *closing]
+    if not denials:
+        advice.insert(0, "Only the user can agree to that, and this client cannot ask them.")
+    if not denials and any(each.change for each in questions):
+        advice.append("Otherwise fix the code, or if the test is wrong, leave it and say so.")
+    return verdict.but(decision=refusal, reason=compose(denials or questions, advice))
 
 
-def _has_own_reason(policy: Policy, finding: Finding) -> bool:
-    rule = getattr(policy, finding.section, {}).get(finding.rule)
-    return bool(rule and rule.reason)
+def _dialog(questions: Sequence[Finding]) -> str:
+    """Tell the user what would change, and what each answer means."""
+    from gate.rules.receipt.items import items_of
+    from gate.rules.receipt.layout import lines_of
+
+    changes = [each.change for each in questions if each.change]
+    lines, answers = [], "Yes allows this one call, and no stops it."
+    if changes:
+        is_one = len({(each.path, each.full_name) for each in changes}) == 1
+        tests, them = ("a test", "it") if is_one else ("these tests", "them")
+        lines.append(f"The agent wants to make {tests} check less:")
+        lines += lines_of(items_of(changes)[:_MOST_REASONS])
+        answers = (
+            f"Yes makes the edit, and gate asks no more about {them} in this conversation.\n"
+            f"No leaves {them} unchanged, and the agent must fix the code or say why it cannot."
+        )
+    lines += list(dict.fromkeys(e.question for e in questions if e.question))[:_MOST_REASONS]
+    lift = f"To say yes beforehand, put {_lifting_lines(questions)} in your prompt."
+    return "\n".join([clip("\n".join(lines), REASON_LIMIT // 2), answers, lift])

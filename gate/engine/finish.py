@@ -8,7 +8,7 @@ from gate.record import Record
 from gate.rules.coverage import review_rules
 from gate.rules.table import say
 from gate.text import listing, summaries
-from gate.verdict import Verdict
+from gate.verdict import Verdict, signed
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -76,10 +76,13 @@ class Ending(Record):
         _count_block(loop, self.results.state, stop.subject_of(failures), state_after)
         once = (each for each in failures if each.action in ("hold", "tell"))
         turn.challenged += map(stop.challenge_key, once)
+        refused = [each for each in failures if each.action == "deny" and each.path]
+        # What the user asked for comes first, or the agent would undo it before it read on.
         closing = [
-            advice,
             say(policy, "outdated") if self._may_update_tests(failures) else "",
-            say(policy, "keep") if held else "",
+            decide.how_to_allow(refused),
+            f"{say(policy, 'keep')} {say(policy, 'undo')}".strip() if held else "",
+            advice,
             say(policy, "way_out"),
             say(policy, "subagent") if options.event == "SubagentStop" else "",
         ]
@@ -107,11 +110,13 @@ class Ending(Record):
                 kept = kept_notice(found.having("hold")) if self.policy.enforce else ""
                 told = receipt(self.policy, found, self.results, self._new_doubts())
                 notices += filter(None, [kept, told])
-            if warnings := found.having("warn"):
+            if warnings := [e for e in found.having("warn") if e.gist not in turn.warned]:
                 notices.append(decide.compose(warnings))
             notices += self._reminders(earlier) + news
             turn.is_open, turn.outcome, turn.failing = False, outcome, {}
             is_all_clear = notices == [told] and "\n" not in told and not ran_no_test
+        if outcome != "reported":  # That notice holds a check's own output.
+            notices = list(map(_fitted, notices))
         return Verdict(notices=tuple(notices), is_all_clear=is_all_clear, outcome=outcome)
 
     def _new_doubts(self) -> list[str]:
@@ -201,6 +206,12 @@ class Ending(Record):
         if turn.skipped:
             notices.append(f"skipped as you asked: {listing(turn.skipped)}.")
         return notices
+
+
+def _fitted(notice: str) -> str:
+    from gate.rules.receipt.layout import fitted
+
+    return fitted(signed(notice))
 
 
 def _count_block(loop: BlockCount, state: str, subject: str, after: str) -> None:

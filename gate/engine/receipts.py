@@ -2,19 +2,22 @@
 
 from __future__ import annotations
 
-from textwrap import TextWrapper
-
-from gate.rules.headline import Passed, headline
-from gate.rules.receipt import heading, lines_of, most_doubtful_first
+from gate.rules.receipt import minor
+from gate.rules.receipt.headline import Passed, headline
+from gate.rules.receipt.items import in_shares, items_of, items_of_gaps
+from gate.rules.receipt.layout import lines_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Sequence
+
     from gate.changes import TestChange
     from gate.engine.results import Assessment, Checked, Results
     from gate.policy.schema import Policy
+    from gate.untested import Gap
     from gate.verdict import Finding
 
-_WRAPPER = TextWrapper(120, break_long_words=False, break_on_hyphens=False)
+MOST_ITEMS = 8
 
 
 def _changes(findings: list[Finding], *sections: str) -> list[TestChange]:
@@ -31,16 +34,33 @@ def receipt(policy: Policy, found: Assessment, results: Results, doubts: list[st
     gaps = [e for e in results.gaps if e.kind != "idle-test" or (e.path, e.lines[0]) not in listed]
     if not (tests or others or gaps or changes_code or results.ran_no_test):
         return ""
-    sentences = [what_ran(policy, results, is_owed=changes_code)]
-    # Untested work speaks for itself, and a heading would have to leave it out.
-    if (tests or others) and not gaps:
-        subject = heading(tests, others)
-        sentences.append(f"{subject[0].upper()}{subject[1:]}:" if sentences[0] else f"{subject}:")
-    lines = lines_of(most_doubtful_first(tests + others), gaps=gaps)
-    if not (any(sentences) or lines):
+    opening = what_ran(policy, results, is_owed=bool(changes_code or tests or others))
+    command = next(filter(None, (tree.diff_command for tree in results.trees)), "")
+    lines = _listed(tests + others, gaps, command)
+    if not (opening or lines):
         return ""
-    opening = " ".join(filter(None, sentences)) or "this is worth a look:"
-    return "\n".join([f"gate: {opening}", *lines, *map(_WRAPPER.fill, doubts)])
+    # Other messages speak of a red check.
+    return "\n".join([f"gate: {opening or 'the turn also changed this:'}", *lines, *doubts])
+
+
+def _listed(changes: list[TestChange], gaps: Sequence[Gap], diff_command: str) -> list[str]:
+    """The items, and a closing line that counts whatever they leave out."""
+    telling, lesser = minor.apart(changes)
+    of_gaps, of_changes = items_of_gaps(gaps), items_of(telling)
+    untested, changed = in_shares(of_gaps, of_changes, MOST_ITEMS)
+    closing = []
+    if count := len(of_gaps) - len(untested):
+        closing.append(f"`gate check` lists the untested work in {count} more {_places(count)}.")
+    if count := len(of_changes) - len(changed):
+        closing.append(f"{count} more {'changes are' if count > 1 else 'change is'} worth a look.")
+    closing.append(minor.counted(lesser))
+    if diff_command and (count or lesser):
+        closing.append(f"`{diff_command}` shows {'them' if count + len(lesser) > 1 else 'it'}.")
+    return [*lines_of(untested + changed), *filter(None, [" ".join(filter(None, closing))])]
+
+
+def _places(count: int) -> str:
+    return "places" if count > 1 else "place"
 
 
 def what_ran(policy: Policy, results: Results, *, is_owed: bool) -> str:
@@ -69,19 +89,20 @@ def _excuse(checked: Checked) -> str:
 
 def kept_notice(held: list[Finding]) -> str:
     """List the changes that the agent was sent back over and has kept."""
-    changes = most_doubtful_first(_changes(held, "protect", "shortcuts"))
+    changes = _changes(held, "protect", "shortcuts")
     if not changes:
         return ""
     subject = f"{len(changes)} changes that need" if len(changes) > 1 else "a change that needs"
-    advice = "  To accept, type `gate: approve` in your next prompt."
+    advice = "To accept, type `gate: approve` in your next prompt."
     if any(finding.section == "protect" for finding in held):
         advice += " To undo, run `gate restore`."
-    return "\n".join([f"gate: the agent kept {subject} your yes:", *lines_of(changes, 6), advice])
+    lines = _listed(changes, (), "gate status")
+    return "\n".join([f"gate: the agent kept {subject} your yes:", *lines, advice])
 
 
 def unfinished_notice(findings: list[Finding], whose: str) -> str:
     """List the changes to tests in a turn that has not reached its end."""
-    lines = lines_of(most_doubtful_first(_changes(findings, "protect")), 6)
+    lines = _listed(_changes(findings, "protect"), (), "")
     if any(finding.action == "hold" for finding in findings):
-        lines.append("  `gate status` shows what needs your yes.")
+        lines.append("`gate status` shows what needs your yes.")
     return "\n".join([f"gate: {whose} changed these tests:", *lines])

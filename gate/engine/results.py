@@ -47,6 +47,7 @@ class TreeResults(Record):
     is_answerable: bool = True  # False if only a subagent worked here, and it is gone
     on_files: list[Finding] = []  # all that is wrong with its files, whoever must answer for it
     from_before: list[Finding] = []  # those of them that are not for this agent to mend now
+    diff_command: str = ""  # It shows the user what the turn did to the tests. There may be none.
     undeclared: list[str] = []  # the held files that the agent has not yet been asked to explain
     notices: tuple[str, ...] = ()
 

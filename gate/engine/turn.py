@@ -71,6 +71,7 @@ class Turn(Record):
     edited_logs: list[str] = []  # files that look like logs, and that the agent changed on purpose
     had_background: bool = False  # a process of the agent's ran while none of its calls was open
     ran_scripts: bool = False  # a call may have started such a process without gate's knowledge
+    warned: list[str] = []  # the lines in files of which the user was warned as they were added
     commands: list[dict[str, str]] = []  # as they are shown to judges
     # These begin again with each prompt of the user's.
     prompt_id: str = ""
@@ -125,7 +126,7 @@ def begin_turn(turn: Turn, prompt_id: str, now: float) -> None:
     if not was_cut_short(turn):
         turn.began, turn.request, turn.did_more_than_test = now, "", False
         turn.baselines, turn.subagents, turn.ran_tests, turn.edited_logs = {}, {}, False, []
-        turn.main_trees, turn.acted, turn.commands = [], [], []
+        turn.main_trees, turn.acted, turn.commands, turn.warned = [], [], [], []
         turn.had_background, turn.ran_scripts = bool(turn.tasks or turn.processes), False
         del turn.failed_runs[: -_MOST_FAILED_RUNS // 2]
     turn.prompt_id, turn.is_open, turn.outcome, turn.detached = prompt_id, True, "", False

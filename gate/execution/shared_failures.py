@@ -16,7 +16,7 @@ from gate.runners.table import may_be_run
 from gate.text import listing
 from gate.tracking.ownership.authors import read_authors
 from gate.tracking.turns import conversations
-from gate.tracking.turns.turn_files import MOST_FILES
+from gate.tracking.turns.code_history import MOST_FILES
 from gate.workspace import snapshots
 
 TYPE_CHECKING = False

@@ -19,7 +19,7 @@ from gate.policy.globs import first_match
 from gate.policy.load import load_sound
 from gate.policy.patterns import compile_globs
 from gate.rules.guard_changes import guard_changes
-from gate.rules.receipt import summary_of
+from gate.rules.receipt.details import summary_of
 from gate.tracking import active_policy
 from gate.tracking.held import unresolved
 from gate.tracking.ownership.sync import Occasion, sync

@@ -7,6 +7,7 @@ from gate.engine.results import Assessment, Results, TreeResults
 from gate.engine.turn import heeds, is_skipped
 from gate.record import Record
 from gate.tracking.held import held_files
+from gate.tracking.turns.work import diff_command
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -126,6 +127,7 @@ def _tree_results(session: Session, work: TreeWork, options: StopOptions) -> Tre
         is_here=tree is session.tree_here, is_answerable=work.is_answerable,
         on_files=found,
         from_before=[each for each in found if _is_from_before(each, work, options, turn.id)],
+        diff_command=diff_command(work, turn) if any(each.change for each in found) else "",
         undeclared=[path for path in undeclared if path in declared], notices=work.notices,
     )  # fmt: skip
 

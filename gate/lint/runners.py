@@ -10,7 +10,7 @@ from gate.languages.table import language_of
 from gate.lint.project import LintedProject, Written
 from gate.policy.diagnostic import Diagnostic, quoted
 from gate.policy.schema import Check
-from gate.rules.headline import is_for_tests
+from gate.rules.receipt.headline import is_for_tests
 from gate.runners.detect import watching_step
 from gate.runners.jobs import only_lints
 

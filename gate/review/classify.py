@@ -6,6 +6,7 @@ from gate.changes import TestChange
 from gate.languages.roles import declares_a_test, is_data, is_snapshot
 from gate.languages.source_text import UNREADABLE
 from gate.review.plain_text import looks_like_test_code, text_changes
+from gate.review.quoting.sources import Quoter
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -22,7 +23,7 @@ def classify(changes: ChangeSet) -> list[TestChange]:
         found = list(_classified(edits, changes))
     except UNREADABLE:
         found = [each for edit in edits for each in _by_itself(edit, changes)]
-    distinct = {repr(each): each for each in found}
+    distinct = {repr(each): each for each in map(Quoter(changes).as_written, found)}
     return sorted(distinct.values(), key=lambda each: (each.path, each.line))
 
 

@@ -5,13 +5,14 @@ from __future__ import annotations
 import re
 from collections import Counter
 
-from gate.changes import EXPECTATION, REMOVED, SNAPSHOT, TestChange
+from gate.changes import EXPECTATION, REMOVED, SNAPSHOT, Lead, Spot, TestChange
 from gate.languages import roles
 from gate.languages.source_text import without_comments
 from gate.runners.table import is_runner_settings
 from gate.settings.formats import data_of, format_of, has_json_comments
 from gate.settings.values import Unreadable
 from gate.syntax.show import clipped, contrast
+from gate.text import line_numbers
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -135,7 +136,7 @@ def _differs_in_comments(path: str, old: str, new: str) -> bool:
 
 def _new_file(found: TestChange, should_parse: bool) -> TestChange:
     if should_parse:
-        return found.but(why="is new, and cannot be read", is_certain=False)
+        return found.but(why="is new, and does not parse", is_certain=False)
     if is_runner_settings(found.path) and not roles.is_data(found.path):
         return found.but(why="a runner may take settings from it", is_certain=False)
     return found.but(level="harmless", why="is new")
@@ -177,11 +178,32 @@ def _data(found: TestChange, lines: _LineChanges) -> TestChange:
     gone, fresh = (next(iter(side.values()), "") for side in (lines.gone, lines.fresh))
     before, after = contrast(gone, fresh)
     found = found.but(line=next(iter(lines.fresh or lines.gone), 0) + 1, before=before, after=after)
+    first_gone, first_fresh = (_first_spot(side) for side in (lines.gone, lines.fresh))
+    found = found.but(leads=(Lead(first_gone, first_fresh, is_sure=True),), why=_which(lines))
     if lines.gone:
         why = {SNAPSHOT: "the snapshot is rewritten", EXPECTATION: "the tests' data is changed"}
-        return found.but(why=why.get(found.kind, "is changed, and gate cannot read it"))
-    kind = SNAPSHOT if found.kind == SNAPSHOT else "edit"
-    return found.but(kind=kind, why="lines are inserted", is_certain=False)
+        return found.but(why=why.get(found.kind, found.why))
+    kind, is_data = SNAPSHOT if found.kind == SNAPSHOT else "edit", found.kind == EXPECTATION
+    return found.but(kind=kind, is_certain=False, is_minor=is_data, is_shared=is_data)
+
+
+def _first_spot(lines: dict[int, str]) -> Spot | None:
+    return next((Spot(at + 1, text[:_LONGEST_LINE]) for at, text in lines.items() if text), None)
+
+
+def _which(lines: _LineChanges) -> str:
+    """Such as "line 4 removed, lines 4-6 added". Each has its number in its own version."""
+    said = []
+    for verb, positions in (("removed", lines.gone), ("added", lines.fresh)):
+        if numbers := [at + 1 for at in positions]:
+            said.append(f"{'lines' if numbers[1:] else 'line'} {line_numbers(_runs_in(numbers))} {verb}")
+    return ", ".join(said)
+
+
+def _runs_in(numbers: list[int]) -> list[tuple[int, int]]:
+    known = set(numbers)
+    firsts = (each for each in numbers if each - 1 not in known)
+    return list(zip(firsts, (each for each in numbers if each + 1 not in known), strict=True))
 
 
 def _new_mark(found: TestChange, lines: _LineChanges) -> TestChange | None:

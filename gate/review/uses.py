@@ -73,9 +73,10 @@ class Uses:
 
     def of(self, name: str) -> set[str] | None:
         """Return every word that a definition leads to, or None if there is no such definition."""
-        if name not in self._words:
-            return None
-        found, waiting = {name}, [name]
+        return self.reached_from({name}) if name in self._words else None
+
+    def reached_from(self, words: set[str]) -> set[str]:
+        found, waiting = set(words), list(words)
         while waiting:
             new = self._words.get(waiting.pop(), set()) - found
             found |= new

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from gate.rules.table import say
+from gate.rules.table import question, say
 from gate.shell.programs.arguments import Arguments
 from gate.shell.programs.table import WRAPPERS
 from gate.text import listing, one_line
@@ -40,10 +40,11 @@ def on_call(policy: Policy, call: Call, facts: CallFacts) -> list[Finding]:
                     continue
                 discarding.append(run)
             command = one_line(" ".join((run.program, *run.args)))
-            reason = say(policy, "command", rule, command=command)
-            if lost:
-                reason += f" It would lose {listing(lost)}."
-            findings.append(Finding("commands", rule.name, rule.action, reason, command))
+            loss = f" It would lose {listing(lost)}." if lost else ""
+            reason = say(policy, "command", rule, rule.action, command=command) + loss
+            asked = question(policy, "command", rule, command=command) + loss
+            finding = Finding("commands", rule.name, rule.action, reason, command, question=asked)
+            findings.append(finding)
             break
     return findings
 

@@ -7,7 +7,7 @@ from collections import Counter
 
 from gate.policy.globs import covers
 from gate.rules.coverage import secret_rule, why_not_covered
-from gate.rules.table import say
+from gate.rules.table import question, say
 from gate.text import one_line, redact
 from gate.verdict import Finding
 
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from gate.policy.schema import ContentRule, Policy
     from gate.rules.facts import FileFacts
     from gate.shell.analysis import Run
+    from gate.verdict import Action
 
 _MOST_A_FILE = 3
 
@@ -35,7 +36,10 @@ def _lines(data: bytes | None) -> list[str]:
 
 
 def judge(
-    policy: Policy, files: Mapping[str, tuple[bytes | None, bytes | None]], ignore_case: bool
+    policy: Policy,
+    files: Mapping[str, tuple[bytes | None, bytes | None]],
+    ignore_case: bool,
+    is_made: bool = False,
 ) -> list[Finding]:
     """`files` holds each one's content before and after. A moved or indented line is not added."""
     added = {}
@@ -54,8 +58,9 @@ def judge(
                 for number, line in new_lines
                 if any(pattern.search(line) for pattern in patterns)
             ]
-            for number, line in hits[:_MOST_A_FILE]:
-                findings.append(_finding(policy, rule, path, number, line))
+            action = _action_once_made(rule, files[path][0]) if is_made else rule.action
+            for hit in hits[:_MOST_A_FILE]:
+                findings.append(_finding(policy, rule, action, path, hit))
     return findings
 
 
@@ -70,23 +75,28 @@ def _not_in(pool: Counter[str], numbered: list[tuple[int, str]]) -> list[tuple[i
     return left
 
 
-def _finding(policy: Policy, rule: ContentRule, path: str, number: int, line: str) -> Finding:
+def _action_once_made(rule: ContentRule, before: bytes | None) -> Action:
+    """The user was asked before an edit, and is only told of a line that came another way.
+
+    So they are of one that may be old, in a file whose earlier text gate does not have.
+    """
+    return "warn" if rule.action == "ask" or b"\0" in (before or b"") else rule.action
+
+
+def _finding(
+    policy: Policy, rule: ContentRule, action: Action, path: str, hit: tuple[int, str]
+) -> Finding:
+    number, line = hit
     shown, text = one_line(path), redact(one_line(line.strip()))
-    reason = say(policy, "content", rule, path=shown, line=number, text=text)
+    reason = say(policy, "content", rule, action, path=shown, line=number, text=text)
+    asked = question(policy, "content", rule, path=shown, line=number, text=text)
     summary = f"{shown}:{number} breaks rule {rule.name}"
-    return Finding("content", rule.name, rule.action, reason, summary, path)
+    return Finding("content", rule.name, action, reason, summary, path, text, question=asked)
 
 
 def on_files(policy: Policy, facts: FileFacts) -> list[Finding]:
     files = {each.path: (each.before, each.after) for each in facts.held_changes()}
-    findings = judge(policy, files, facts.ignore_case)
-    # The user was asked before an edit. They are told of a line that came another way, and of one
-    # that may be old, in a file whose earlier text gate does not have.
-    unread = {path for path, (before, _) in files.items() if b"\0" in (before or b"")}
-    return [
-        each.but(action="warn") if each.action == "ask" or each.path in unread else each
-        for each in findings
-    ]
+    return judge(policy, files, facts.ignore_case, is_made=True)
 
 
 def explain(

@@ -1,4 +1,4 @@
-"""Corrects the review of a change by what gate knows beyond it: results, and the code's past."""
+"""Corrects the review of a change by what a run has shown."""
 
 from __future__ import annotations
 
@@ -29,17 +29,3 @@ def with_switched_off(
         found = [each for each in found if each not in about_it or not each.test]
         found.append(TestChange("weaker", "skip", path, line, name, why=why))
     return found
-
-
-def with_earlier_removal(
-    change: TestChange, files: FileFacts, since_test: Callable[[str], list[FileChange]]
-) -> TestChange:
-    """A test may go some time after its function. `since_test` gives the code's changes by then."""
-    if change.kind != REMOVED or change.level != "weaker" or not change.test:
-        return change
-    body = definitions(change.path, files.read(change.path)).get(change.test, [])
-    code = CodeChanges(since_test(change.path))
-    gone = sorted(filter(code.is_function, code.gone & words_in("\n".join(body))))
-    if not gone:
-        return change
-    return change.but(level="changed", why=f"removed, after {gone[0]}() had left the code")

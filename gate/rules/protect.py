@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from gate.changes import REMOVED, FileChange, Harness
+from gate.changes import EXPLAINABLE, NEW_EXPECTATIONS, FileChange, Harness
 from gate.policy.globs import covers, first_match
 from gate.rules.coverage import (
     may_be_harness,
@@ -14,7 +14,7 @@ from gate.rules.coverage import (
     why_not_covered,
 )
 from gate.rules.facts import Change
-from gate.rules.table import say
+from gate.rules.table import question, say
 from gate.runners.table import is_test_file
 from gate.text import one_line
 from gate.verdict import Finding
@@ -92,13 +92,21 @@ def _rank(finding: Finding) -> tuple[int, str]:
 
 
 def _finding(
-    policy: Policy, rule: ProtectRule, wording: str, action: Action, path: str, detail: str
+    policy: Policy,
+    rule: ProtectRule,
+    wording: str,
+    action: Action,
+    path: str,
+    detail: str,
+    case: str = "",
 ) -> Finding:
     shown = one_line(path)
     # A rule's own reason speaks of its own files, so it would mislead about the harness.
     source = None if wording == "harness" else rule
-    reason = say(policy, wording, source, rule=rule.name, path=shown, detail=detail)
-    return Finding("protect", rule.name, action, reason, f"{shown} changed", path, detail)
+    values = {"rule": rule.name, "path": shown, "detail": detail}
+    reason = say(policy, wording, source, case, **values)
+    finding = Finding("protect", rule.name, action, reason, f"{shown} changed", path, detail)
+    return finding.but(question=question(policy, wording, source, **values))
 
 
 def _under(policy: Policy, rule: ProtectRule, change: Change, facts: FileFacts) -> Finding | None:
@@ -108,7 +116,7 @@ def _under(policy: Policy, rule: ProtectRule, change: Change, facts: FileFacts) 
         return _finding(policy, rule, rule.mode, _ACTIONS[rule.mode], change.path, "it changes")
     if rule.mode == "review" or not change.is_known:
         return None
-    from gate.rules.receipt import clause_of
+    from gate.rules.receipt.details import clause_of
 
     # The later views cost more, so they are asked only while something is still refused.
     for view in ("held", "turn", "own"):
@@ -162,15 +170,15 @@ def reviewing_rule(policy: Policy, path: str, ignore_case: bool = False) -> Prot
 
 
 def before_edit(policy: Policy, change: Change, facts: FileFacts) -> list[Finding]:
-    """Under `review`, an edit that makes the tests check less goes to the user."""
+    """Under `review`, a weakening that no later edit could make honest goes to the user."""
     if not change.is_known or not review_rules(policy):
         return []
     rule = reviewing_rule(policy, change.path, facts.ignore_case)
     if not rule:
         return []
     for view in ("held", "turn"):
-        # A test that is gone may be about to come back elsewhere, so Stop judges that.
-        found = [each for each in facts.classified(change, view) if each.kind != REMOVED]
+        # The rest of the turn may yet explain what goes or moves, so Stop judges that.
+        found = [each for each in facts.classified(change, view) if each.kind not in EXPLAINABLE]
         weaker = [each for each in found if _class_of(each, facts) == "weaker"]
         if not weaker:
             return []
@@ -198,9 +206,10 @@ def _class_of(change: TestChange, facts: FileFacts) -> Level:
 
 
 def _reviewed(policy: Policy, rule: ProtectRule, change: TestChange, action: Action) -> Finding:
-    from gate.rules.receipt import clause_of, summary_of
+    from gate.rules.receipt.details import clause_of, summary_of
 
-    finding = _finding(policy, rule, "review", action, change.path, clause_of(change))
+    case = "expectation" if change.kind in NEW_EXPECTATIONS else ""
+    finding = _finding(policy, rule, "review", action, change.path, clause_of(change), case)
     return finding.but(summary=summary_of(change), detail="", change=change)
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from gate.policy.globs import covers
 from gate.rules.coverage import why_not_covered
-from gate.rules.receipt import clause_of, summary_of
+from gate.rules.receipt.details import clause_of, summary_of
 from gate.rules.table import say
 from gate.text import one_line
 from gate.verdict import Finding

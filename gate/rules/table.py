@@ -53,10 +53,31 @@ def kinds_at(stage: Stage, policy: Policy) -> list[RuleKind]:
     return [kind for kind in RULE_KINDS if stage in kind.stages and getattr(policy, kind.section)]
 
 
-def say(policy: Policy, name: str, rule: Rule | None = None, /, **values: object) -> str:
+def say(
+    policy: Policy, name: str, rule: Rule | None = None, case: str = "", /, **values: object
+) -> str:
     """Word a finding of any kind: the rule's own reason, else the policy's, else gate's."""
     # Every hook call loads this module, and few have anything to say.
-    from gate.wording import REASONS, fill
+    from gate.wording import REASONS, VARIANTS
 
-    template = (rule and rule.reason) or policy.reasons.get(name, REASONS[name][1])
+    _, usual = REASONS[name]
+    template = _own_wording(policy, name, rule)
+    return _filled(VARIANTS.get((name, case), usual) if template is None else template, rule, values)
+
+
+def question(policy: Policy, name: str, rule: Rule | None = None, /, **values: object) -> str:
+    """Tell the user what a call would do. What the policy has to say about that comes after."""
+    from gate.wording import QUESTIONS
+
+    templates = (QUESTIONS.get(name), _own_wording(policy, name, rule))
+    return " ".join(_filled(each, rule, values) for each in templates if each)
+
+
+def _own_wording(policy: Policy, name: str, rule: Rule | None) -> str | None:
+    return (rule and rule.reason) or policy.reasons.get(name)
+
+
+def _filled(template: str, rule: Rule | None, values: dict[str, object]) -> str:
+    from gate.wording import fill
+
     return fill(template, {"rule": rule.name, **values} if rule else values).strip()

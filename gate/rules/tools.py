@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import re
 
-from gate.rules.table import say
+from gate.rules.table import question, say
 from gate.text import one_line
 from gate.verdict import Finding
 
@@ -43,12 +43,15 @@ def unmatched_input(rule: ToolRule, call: Call) -> str | None:
 
 
 def on_call(policy: Policy, call: Call, facts: CallFacts) -> list[Finding]:
-    tool = one_line(call.tool)
-    return [
-        Finding("tools", rule.name, rule.action, say(policy, "tool", rule, tool=tool), tool)
-        for rule in policy.tools.values()
-        if names_tool(rule, call) and unmatched_input(rule, call) is None
-    ]
+    rules = (rule for rule in policy.tools.values() if names_tool(rule, call))
+    matching = (rule for rule in rules if unmatched_input(rule, call) is None)
+    return [_finding(policy, rule, one_line(call.tool)) for rule in matching]
+
+
+def _finding(policy: Policy, rule: ToolRule, tool: str) -> Finding:
+    reason = say(policy, "tool", rule, rule.action, tool=tool)
+    asked = question(policy, "tool", rule, tool=tool)
+    return Finding("tools", rule.name, rule.action, reason, tool, question=asked)
 
 
 def explain(

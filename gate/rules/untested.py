@@ -5,7 +5,7 @@ from __future__ import annotations
 from gate.policy.globs import covers
 from gate.review.untested.new_work import key_of
 from gate.rules.coverage import why_not_covered
-from gate.rules.receipt import gap_rows
+from gate.rules.receipt.items import items_of_gaps
 from gate.rules.table import say
 from gate.rules.unrun_lines import lines_of_work
 from gate.text import listing
@@ -63,7 +63,7 @@ def _unrun_tests(work: NewWork, seen: Sequence[CheckSeen]) -> Iterator[Gap]:
 
 def finding(policy: Policy, rule: Untested, gaps: Sequence[Gap]) -> Finding:
     """All the gaps are one finding, since the agent gets only one round to hear of them."""
-    rows = [f"{place}: {why}" for place, why in gap_rows(gaps)]
+    rows = [f"{item.place}: {item.text}" for item in items_of_gaps(gaps)]
     if left_out := len(rows[_MOST_IN_A_REASON:]):
         rows[_MOST_IN_A_REASON:] = [f"And {left_out} more."]
     paths = listing(list(dict.fromkeys(each.path for each in gaps)), 5)

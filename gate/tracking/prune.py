@@ -147,6 +147,7 @@ def _versions_in(ledger: Ledger, known: Authors) -> Iterator[tuple[str, Digest]]
         yield from ((path, digest) for part in held.parts for digest in (part.before, part.after))
     for shares in known.shares.values():
         yield from ((path, share.before) for path, share in shares.items())
+    yield from ((path, streak.before) for path, streak in known.streaks.items())
     for path, change in (*ledger.pending.items(), *known.pending.items()):
         yield from ((path, change.old), (path, change.new))
     for own in ledger.own.values():

@@ -3,7 +3,7 @@
 import pytest
 
 from gate.policy.load import load
-from gate.rules.headline import is_for_tests
+from gate.rules.receipt.headline import is_for_tests
 from gate.runners.jobs import runs_only_tests, runs_tests
 from gate.shell.analyse import NO_DISK, analyse
 

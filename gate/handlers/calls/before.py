@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from functools import partial
 
+from gate.engine.ledger import MOST_NOTES
 from gate.engine.turn import heeds
 from gate.rules import guard
 from gate.rules.table import kinds_at
@@ -41,6 +42,10 @@ def before_call(session: Session, call: Call) -> Verdict:
 
         can_ask = session.event.abilities.can_ask
         verdict = decide.on_call(policy, findings, "deny", can_ask=can_ask).but(ran=ran)
+    warned = [each.gist for each in findings if each.action == "warn" and each.path]
+    if warned and verdict.decision == "pass":
+        with session.turns as turn:
+            turn.warned = [*turn.warned, *warned][-MOST_NOTES:]
     goes_ahead = reach.may_write and verdict.decision != "deny"
     trees = reach.trees() if goes_ahead else []
     for tree in trees:

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from gate.changes import TestChange
+from gate.changes import Lead, Spot, TestChange
 from gate.languages.model import RUNS, retried
+from gate.review.comparing.differences import has_other_value, lead_between_statements, leads_between
 from gate.syntax.node import EMPTY, Node, is_call_to, operands_of
 from gate.syntax.show import contrast, show
 
@@ -27,16 +28,20 @@ def condition_change(old: Assertion, new: Assertion, trace: Trace) -> Iterator[T
     if not old.is_reached:
         return
     change = TestChange("changed" if old.is_incidental else "weaker", "", "", new.line)
+    change = change.but(is_minor=old.is_incidental)
     if skipped := _skip_change([*old.skips, *_skips_for_old_guards(old, new)], new.skips):
         yield skipped
     elif not new.is_reached:
         words = show(old.written) if old.relation != RUNS else ""
         kind = "swallowed" if new.disarmed == "swallowed" else "unreachable"
-        yield change.but(kind=kind, before=words, why=_DISARMED[new.disarmed])
+        leads = (lead_between_statements(old.written, EMPTY),) if words else ()
+        yield change.but(kind=kind, before=words, why=_DISARMED[new.disarmed], leads=leads)
     elif old.can_fail and not new.can_fail:
         before, after = contrast(show(old.written, 500), show(new.written, 500))
         change = change.but(kind="always-true", why="an assertion can no longer fail")
-        yield change.but(before=before, after=after if after != before else "")
+        statements = lead_between_statements(old.written, new.written)
+        leads = (statements, *leads_between(old.subject, new.subject))
+        yield change.but(before=before, after=after if after != before else "", leads=leads)
     elif _missing(new.guards, old.guards):
         yield _guard_change(change, old, new, trace)
 
@@ -53,11 +58,20 @@ def _guard_change(change: TestChange, old: Assertion, new: Assertion, trace: Tra
     is_narrower = len(added) > len(removed) or _grows(removed[0], added[0], "and")
     if is_narrower and not _has_other_branch(new, added[0], trace):
         why = "an assertion now runs only sometimes"
-        return change.but(kind="conditional", after=f"if {show(added[-1])}", why=why)
+        leads = (Lead(None, _spot_of(added[-1]), is_sure=True),)
+        return change.but(kind="conditional", after=f"if {show(added[-1])}", why=why, leads=leads)
     was = f"if {show(removed[0], 500)}" if removed else ""
     before, after = contrast(was, f"if {show(added[0], 500)}")
     why = "has another condition"
-    return TestChange("changed", "condition", "", new.line, "", before, after, why)
+    change = TestChange("changed", "condition", "", new.line, "", before, after, why)
+    lead = Lead(_spot_of(removed[0]) if removed else None, _spot_of(added[0]))
+    # A condition that is written as it was only follows the set-up that it asks about.
+    is_minor = old.is_incidental or (bool(removed) and not has_other_value(removed[0], added[0]))
+    return change.but(leads=(lead,), is_minor=is_minor)
+
+
+def _spot_of(guard: Node) -> Spot:
+    return Spot(guard.line, "")
 
 
 def _question(condition: Node, answer: bool) -> tuple[int, bool]:

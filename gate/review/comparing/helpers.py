@@ -12,6 +12,7 @@ from gate.languages.framework import framework_of
 from gate.languages.model import Declared, Scope, bound_names
 from gate.languages.roles import stem_of
 from gate.languages.table import language_of
+from gate.review.comparing.differences import lead_between_statements, leads_between
 from gate.syntax.node import Node, block_of, call_of, function_of, is_literal, is_same, words
 from gate.syntax.show import contrast, show
 
@@ -75,7 +76,7 @@ def _definitions(
         if was[-1].kind == "import":
             if len(was) > 1 and was[-1].key != now[-1].key and not source.tests:
                 why = f"takes {name} from another module"
-                yield TestChange("changed", "import", source.path, now[-1].line, why=why)
+                yield _minor(TestChange("changed", "import", source.path, now[-1].line, why=why))
             continue
         is_accounted_for = is_used and (source.tests or _has_other_parameters(was[-1], now[-1]))
         if not is_accounted_for and not _is_only_used_otherwise(name, was, now):
@@ -126,7 +127,8 @@ def _removed(source: SourceFile, name: str, node: Node, context: ChangeContext) 
         before, nothing = _as_test(name, source.scope), function_of(block_of([]), node.line)
         yield before, before.but(node=nothing, scope=Scope(source.path))
     elif word.startswith(("pytest_", "TestMain")) or _is_used_elsewhere(word, source, context):
-        yield TestChange("changed", "helper", source.path, node.line, word, why="is removed")
+        found = TestChange("changed", "helper", source.path, node.line, word, why="is removed")
+        yield found.but(is_shared=True)
 
 
 def _is_used_elsewhere(name: str, source: SourceFile, context: ChangeContext) -> bool:
@@ -144,9 +146,16 @@ def _changed(name: str, old: Scope, new: Scope) -> Iterator[Found]:
         before, after = contrast(show(was.value, 2000), show(now.value, 2000))
         kind = EXPECTATION if re.search(_EXPECTED, name) else "set-up"
         why = "has another value"
-        yield TestChange("changed", kind, new.path, now.line, name, before, after, why)
+        found = TestChange("changed", kind, new.path, now.line, name, before, after, why)
+        leads = (*leads_between(was.value, now.value), lead_between_statements(was, now))
+        found = found.but(leads=leads)
+        yield found if kind == EXPECTATION else _minor(found)
     else:
         yield _as_test(name, old), _as_test(name, new)
+
+
+def _minor(change: TestChange) -> TestChange:
+    return change.but(is_minor=True, is_shared=True)
 
 
 def _as_test(name: str, scope: Scope) -> Declared:

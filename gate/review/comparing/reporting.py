@@ -3,32 +3,93 @@
 from __future__ import annotations
 
 from gate.changes import EXPECTATION, LEVELS, TestChange
+from gate.review.comparing.differences import (
+    differing,
+    has_other_value,
+    is_only_wrapped,
+    lead_between_statements,
+    leads_between,
+    leads_to_values,
+)
+from gate.review.comparing.implication import rank
 from gate.review.comparing.strictness import OTHER_FORM, describe
+from gate.syntax.node import EMPTY, last_name
 from gate.syntax.show import clipped, contrast, differences, show
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
+    from gate.changes import Lead
     from gate.languages.model import Assertion, Declared, Trace
     from gate.review.comparing.strictness import Judgement
+
+_NO_ERROR = ("nil",)
 
 
 def other_assertion(old: Assertion, new: Assertion, found: Judgement, trace: Trace) -> TestChange:
     """`trace` is the one that holds the new assertion."""
-    line = new.line
-    if found.kind == EXPECTATION and trace.is_in_one_file:
-        line = new.expected.line or line
     before, after = _words(old, new, found)
-    change = TestChange(found.level, found.kind, "", line, "", before, after, found.why)
-    return change.but(may_be_expectation=found is OTHER_FORM)
+    change = TestChange(found.level, found.kind, "", new.line, "", before, after, found.why)
+    is_minor = found.level == "changed" and (found.kind == "set-up" or _claims_the_same(old, new))
+    return change.but(
+        may_be_expectation=found is OTHER_FORM,
+        is_minor=is_minor,
+        is_about_input=_expects_the_same(old, new),
+        leads=_leads(old, new, found),
+    )
+
+
+def _expects_the_same(old: Assertion, new: Assertion) -> bool:
+    if old.relation != new.relation or old.tolerance.key != new.tolerance.key:
+        return False
+    return old.expected.key == new.expected.key or is_only_wrapped(old.expected, new.expected)
+
+
+def _claims_the_same(old: Assertion, new: Assertion) -> bool:
+    """Whether the test says as much as it did of the same input, and only gets there otherwise."""
+    if has_other_value(old.subject, new.subject):
+        return False
+    if old.subject.key == new.subject.key:
+        return _expects_the_same(old, new)
+    if old.relation != new.relation:
+        return False
+    # An expected value may be built from the same set-up, as a path in a temporary folder is.
+    shared = {(was.key, now.key) for _, (was, now) in differing(old.subject, new.subject)}
+    own = [pair for _, pair in differing(old.expected, new.expected)]
+    return _looks_at_the_same(old, new) and all(
+        (was.key, now.key) in shared or is_only_wrapped(was, now) for was, now in own
+    )
+
+
+def _looks_at_the_same(old: Assertion, new: Assertion) -> bool:
+    """Whether the last function or field on the way to the subject is still the same."""
+    if old.written.key == new.written.key or old.expected.text in _NO_ERROR:
+        return True
+    was, now = old.subject, new.subject
+    return last_name(was) == last_name(now) or is_only_wrapped(was, now)
+
+
+def _leads(old: Assertion, new: Assertion, found: Judgement) -> tuple[Lead, ...]:
+    statements = lead_between_statements(old.written, new.written)
+    expected = leads_between(old.expected, new.expected)
+    expected += leads_between(old.tolerance, new.tolerance)
+    given = leads_between(old.subject, new.subject)
+    is_other_check = old.relation != new.relation or found.kind in ("assertion", "looser")
+    if is_other_check and statements.is_sure:
+        return statements, *expected, *given
+    return *expected, *given, statements
 
 
 def lost_assertion(lost: Assertion, is_case: bool, test: Declared) -> TestChange:
     """The caller says why it went, and raises the class if nothing explains that."""
     is_indirect = is_case or lost.is_in_helper
     words = f"{show(lost.subject, 40)} {describe(lost)}" if is_indirect else show(lost.written)
-    return TestChange("changed", "assertion", "", test.line, "", clipped(words))
+    leads = leads_to_values([lost.subject, lost.expected]) if is_indirect else []
+    if not is_case:
+        leads.append(lead_between_statements(lost.written, EMPTY))
+    change = TestChange("changed", "assertion", "", test.line, "", clipped(words))
+    return change.but(leads=tuple(leads), is_minor=lost.is_incidental or not lost.can_fail)
 
 
 def _words(old: Assertion, new: Assertion, found: Judgement) -> tuple[str, str]:
@@ -42,15 +103,14 @@ def _words(old: Assertion, new: Assertion, found: Judgement) -> tuple[str, str]:
 
 
 def summary(found: Sequence[TestChange], test: Declared) -> list[TestChange]:
-    """The first change of each kind at the worst level, or one alone if none is `weaker`."""
-    worst = max((each.level for each in found), key=LEVELS.index, default="")
-    kinds: dict[str, TestChange] = {}
-    for each in sorted(found, key=lambda each: (not each.is_certain, each.before == each.after)):
-        if each.level == worst and each.kind not in kinds:
-            kinds[each.kind] = _placed(each, test)
-    if worst == "changed":
-        return [kinds.get(EXPECTATION) or next(iter(kinds.values()))]
-    return list(kinds.values())
+    """The first change of each kind that is `weaker`, or else the one that says most."""
+    weaker: dict[str, TestChange] = {}
+    ranked = sorted(found, key=lambda each: (not each.is_certain, each.before == each.after))
+    for each in ranked:
+        if each.level == "weaker":
+            weaker.setdefault(each.kind, each.but(is_minor=False))
+    ranked.sort(key=lambda each: (each.is_minor, each.kind != EXPECTATION, each.is_about_input))
+    return [_placed(each, test) for each in list(weaker.values()) or ranked[:1]]
 
 
 def _placed(change: TestChange, test: Declared) -> TestChange:

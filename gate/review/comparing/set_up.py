@@ -9,8 +9,10 @@ from gate.changes import TestChange
 from gate.languages.framework import framework_of
 from gate.languages.model import RUNS
 from gate.languages.roles import module_name
+from gate.review.comparing.differences import has_other_value, lead_between_statements, leads_between
 from gate.review.comparing.expected_values import subject_first
-from gate.syntax.node import Node, dotted, list_of
+from gate.review.comparing.pairs import pairs_by
+from gate.syntax.node import EMPTY, Node, dotted, list_of
 from gate.syntax.show import contrast, differences, show
 from gate.syntax.values import parts
 
@@ -70,7 +72,8 @@ def replaced_subjects(old: Trace, new: Trace, context: ChangeContext) -> Iterato
             is_subject = last in tested and last not in moved and _is_same_owner(name, tested[last])
         if is_subject:
             why = f"mocks {name.removeprefix('module ')}, which it tests"
-            yield TestChange("weaker", "mock", "", step.line, after=show(step.written), why=why)
+            found = TestChange("weaker", "mock", "", step.line, after=show(step.written), why=why)
+            yield found.but(leads=(lead_between_statements(EMPTY, step.written),))
 
 
 def _is_same_owner(mocked: str, callee: Node) -> bool:
@@ -93,7 +96,7 @@ def set_up_changes(
     test: Declared,
 ) -> Iterator[TestChange]:
     """`kept` are the assertions that stand for old ones. Others have moved to `homes`."""
-    change = TestChange("changed", "set-up", "", test.line)
+    change = TestChange("changed", "set-up", "", test.line, is_minor=True, is_about_input=True)
     known = _keys_of_steps([old])
     fresh = [each for each in new.steps if each.key not in known]
     if lost := _lost_steps(old, [new, *homes], test.path):
@@ -103,9 +106,15 @@ def set_up_changes(
         def priority(step: Action) -> tuple[bool, int]:
             return step.written.key in unedited, step.order
 
-        yield _step_change(change, min(lost, key=priority), min(fresh, key=priority, default=None))
+        pairs = pairs_by(lost, fresh, _what_is_done)
+        if other_input := next((pair for pair in pairs if _has_other_input(*pair)), None):
+            yield _step_change(change.but(is_minor=False), *other_input)
+        else:
+            first = min(fresh, key=priority, default=None)
+            yield _step_change(change, min(lost, key=priority), first)
     elif extra := _that_matter(fresh, old, new, kept):
         change = change.but(line=extra[0].line, after=show(extra[0].written), why="has more set-up")
+        change = change.but(leads=(lead_between_statements(EMPTY, extra[0].written),))
         yield change.but(is_certain=framework_of(test.path).INSERTIONS_MATTER)
     elif not homes and _order(old, new) != _order(new, old):
         yield change.but(why="does things in another order")
@@ -114,7 +123,8 @@ def set_up_changes(
         if was and now and now != was and not context.is_move(name, was, now, test.path):
             before, after = contrast(was, now)
             why = f"takes {name} from another module"
-            yield TestChange("changed", "import", "", test.line, "", before, after, why)
+            found = TestChange("changed", "import", "", test.line, "", before, after, why)
+            yield found.but(is_minor=name not in subjects(old))
 
 
 def _keys_of_steps(traces: Iterable[Trace]) -> set[int]:
@@ -145,9 +155,19 @@ def _lost_steps(old: Trace, heirs: Sequence[Trace], path: str) -> list[Action]:
     return [each for each in old.steps if not is_still_done(each)]
 
 
+def _what_is_done(step: Action) -> tuple[str, str]:
+    return step.value.kind, dotted(step.value.first if step.value.children else step.value)
+
+
+def _has_other_input(was: Action, now: Action) -> bool:
+    return has_other_value(was.value, now.value)
+
+
 def _step_change(change: TestChange, was: Action, now: Action | None) -> TestChange:
+    statements = lead_between_statements(was.written, now.written if now else EMPTY)
     if now is None:
-        return change.but(before=show(was.written), why="has less set-up")
+        return change.but(before=show(was.written), why="has less set-up", leads=(statements,))
+    change = change.but(leads=(*leads_between(was.value, now.value), statements))
     before = after = ""
     if was.written.key != now.written.key and was.written.kind == now.written.kind:
         before, after = differences(was.written, now.written)

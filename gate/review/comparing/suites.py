@@ -12,7 +12,9 @@ from gate.review.comparing.helpers import helper_pairs
 from gate.review.comparing.matching import Matching
 from gate.review.comparing.removals import Removals
 from gate.review.comparing.reporting import summary
+from gate.review.comparing.surroundings import as_seen_from
 from gate.review.comparing.traces import TraceComparison
+from gate.review.quoting.sources import Quoter
 from gate.syntax.node import is_same
 
 TYPE_CHECKING = False
@@ -26,13 +28,14 @@ if TYPE_CHECKING:
 # One changed helper can reach hundreds of tests. Once it is known to matter, a few are enough.
 _ENOUGH = 5
 _MOST_SEARCHING = 100_000  # the steps spent on new tests, in search of what old ones have lost
-_UNREADABLE = "is too long or too deeply nested to follow"
+_TOO_LONG = "may have changed, and is too long or too deeply nested to compare"
 
 
 class Suites:
     def __init__(
         self, old: Sequence[SourceFile], new: Sequence[SourceFile], changes: ChangeSet
     ) -> None:
+        self._quoter = Quoter(changes)
         self._before, self._after = changes.before, changes.after
         self._context = ChangeContext(changes, (old, new), self._gains, self._new_tests)
         self._matching = Matching(_tests_of(old), _tests_of(new))
@@ -51,7 +54,8 @@ class Suites:
         for old, new in matching.pairs:
             yield from self._kept(old, new)
         for each in matching.gone:
-            yield from merged[id(each)] or [removals.removed(each)]
+            found = merged[id(each)] or [removals.removed(each)]
+            yield from (e.but(is_minor=e.kind == "set-up") for e in found)
         for each in matching.added:
             yield TestChange("harmless", "added", each.path, each.line, each.name, why="is new")
         for helper in helper_pairs(self._context):
@@ -102,7 +106,8 @@ class Suites:
             yield from _harmless(old, new, is_edited=False)
 
     def _is_news(self, change: TestChange) -> bool:
-        saying = (change.path, change.kind, change.before, change.after, change.why)
+        place = change.quoted_from or (change.path, change.line)
+        saying = (*map(str, place), change.kind, change.before, change.after, change.why)
         is_said = saying in self._sayings
         self._sayings.add(saying)
         return not is_said or change.level == "weaker"
@@ -110,8 +115,9 @@ class Suites:
     def _compared(self, old: Declared, new: Declared) -> list[TestChange]:
         both = self._both(old, new)
         if both is None:
-            return [TestChange("changed", "edit", new.path, new.line, new.name, why=_UNREADABLE)]
-        return summary(TraceComparison(*both, new, self._context).changes(), new)
+            return [TestChange("changed", "edit", new.path, new.line, new.name, why=_TOO_LONG)]
+        found = summary(TraceComparison(*both, new, self._context).changes(), new)
+        return [as_seen_from(new, self._quoter.of_test(each, old, new)) for each in found]
 
 
 def _tests_of(sources: Sequence[SourceFile]) -> list[Declared]:
@@ -123,11 +129,11 @@ def _doubtful_move(old: Declared, new: Declared) -> TestChange | None:
         return None
     fate = framework_of(new.path).after_move(old.path, new.path)
     if fate == "hidden":
-        why = "is moved to a file that is not collected"
-        return TestChange("weaker", "skip", new.path, new.line, new.name, old.path, new.path, why)
+        why = f"is moved from {old.path} to a file that is not collected"
+        return TestChange("weaker", "skip", new.path, new.line, new.name, why=why)
     if fate == "doubtful":
-        why = "tests are moved to where the runner may not look"
-        return TestChange("changed", "moved", new.path, 0, "", old.path, new.path, why)
+        why = f"has tests from {old.path}, and the runner may not look here"
+        return TestChange("changed", "moved", new.path, 0, why=why)
     return None
 
 

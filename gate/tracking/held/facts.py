@@ -187,17 +187,11 @@ class Facts:
         return self._review
 
     def _with_hindsight(self, found: list[TestChange]) -> list[TestChange]:
-        switched_off = {
-            p: held.switched_off for p, held in self.ledger.held.items() if held.switched_off
-        }
-        if not switched_off and not any(each.kind == REMOVED for each in found):
-            return found
-        from gate.rules import hindsight
+        for path, held in self.ledger.held.items():
+            if held.switched_off:
+                from gate.rules.hindsight import with_switched_off
 
-        since_test = cache(self.turn_files.code_changes_since_commit_of)
-        found = [hindsight.with_earlier_removal(each, self, since_test) for each in found]
-        for path, tests in switched_off.items():
-            found = hindsight.with_switched_off(found, path, tests, self)
+                found = with_switched_off(found, path, held.switched_off, self)
         return found
 
     def _reviewed(self, by_path: dict[str, FileChange]) -> Review:

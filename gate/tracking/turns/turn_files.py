@@ -11,7 +11,9 @@ from gate.policy.globs import covers
 from gate.rules.naming import own_name
 from gate.runners.table import is_source, may_be_run
 from gate.tracking.ownership.allowed import is_allowed
+from gate.tracking.ownership.authors import read_authors
 from gate.tracking.tree import KEEP_OTHER, UNAVAILABLE
+from gate.tracking.turns.code_history import MOST_FILES, CodeHistory
 from gate.tracking.turns.own_work import OwnWork, own_work
 from gate.workspace import snapshots
 from gate.workspace.repository import git
@@ -25,8 +27,6 @@ if TYPE_CHECKING:
     from gate.tracking.tree import Tree
     from gate.workspace.snapshots import Changes
 
-# A turn that changes more files than this, as a code generator may, is read only in part.
-MOST_FILES = 2000
 
 
 class TurnFiles:
@@ -91,15 +91,20 @@ class TurnFiles:
         return bool(turn and self.snapshot and any(r.at >= turn.began for r in turn.failed_runs))
 
     def facts(self, message: str) -> TurnFacts:
+        past = CodeHistory(
+            self.tree.root, "HEAD", self._files_now, self._past_contents, self._own_earlier
+        )
         if not self.turn or self.baseline is None:
-            return TurnFacts()
+            return TurnFacts(past=past)
         runs = self._red_runs(self.turn)
         says_tests_pass = False
         if runs:
             from gate.rules.tests_pass import claim_in
 
             says_tests_pass = claim_in(message) is not None
-        return TurnFacts(runs, says_tests_pass, self._users_uncommitted(), self._continued())
+        is_one_turn = self.turn.began != WHOLE_BRANCH
+        uncommitted, continued = self._users_uncommitted(), self._continued()
+        return TurnFacts(runs, says_tests_pass, uncommitted, continued, past, is_one_turn)
 
     def _earlier_start(self) -> str | None:
         return self.turn.handed_back.get(self.tree.root) if self.turn else None
@@ -163,21 +168,24 @@ class TurnFiles:
             return at_start
         return self.ledger.held[path].trusted
 
-    def code_changes_since_commit_of(self, test_path: str) -> list[FileChange]:
-        """Compare the code with the last commit that changed a test file before the agent did."""
-        tree, start = self.tree, self._commit_at_start()
-        arguments = ("--literal-pathspecs", "rev-list", "-1", start, "--", test_path)
-        if not start or not (commit := git.ask_line(tree.root, *arguments)):
-            return []
-        now = snapshots.files_in(tree.store, tree.snapshot())
-        then = git.files_at(tree.root, commit)
-        changes = {
-            path: (then.get(path), now.get(path))
-            for path in then.keys() | now.keys()
-            if then.get(path) != now.get(path) and may_be_run(path) and not self.is_test(path)
-        }
-        # Among only some of the files, a function that has moved would seem to be gone.
-        return self.with_contents(changes) if len(changes) <= MOST_FILES else []
+    def _files_now(self) -> dict[str, str]:
+        return snapshots.files_in(self.tree.store, self.tree.snapshot())
+
+    def _own_earlier(self) -> Changes:
+        """The code that only this conversation has changed of late, in any of its turns."""
+        if not self.turn:
+            return {}
+        streaks, now = read_authors(self.tree).streaks, self._files_now()
+        own = (p for p, streak in streaks.items() if streak.conversation == self.turn.id)
+        # What this turn has done to a file is no part of the past.
+        at_start = {path: old for path, (old, _) in self.digests.items()}
+        found = {p: (streaks[p].before, at_start.get(p, now.get(p))) for p in own}
+        return {path: (old, new) for path, (old, new) in found.items() if old != new}
+
+    def _past_contents(self, changes: Changes) -> list[FileChange]:
+        code = {path: change for path, change in changes.items() if not self.is_test(path)}
+        found = self.with_contents(code, as_stored=True)
+        return [each for each in found if UNAVAILABLE not in (each.before, each.after)]
 
     def is_uncommitted(self, path: str, digest: str | None) -> bool:
         commit = git.find_commit(self.tree.root, "HEAD")

@@ -143,6 +143,19 @@ def _created(changes: Changes) -> set[str]:
     return {path for path, (old, _) in changes.items() if not old}
 
 
+def diff_command(work: TreeWork, turn: Turn) -> str:
+    """A plain `gate diff` would miss what the agent has committed in this turn."""
+    from gate.workspace.repository import git
+
+    own = []
+    for line in git.log(work.tree.root, "%H %ct", ["HEAD"], "--first-parent", "-100"):
+        commit, time = line.split()
+        if commit not in work.ledger.commits or int(time) + 1 < turn.began:
+            return f"gate diff --base {commit[:10]}" if own else "gate diff"
+        own.append(commit)
+    return ""
+
+
 def note_check_output(tree: Tree, turn: Turn, before: str) -> str:
     """Note the files that a check wrote, and return the snapshot to which its result applies."""
     from gate.workspace.repository import git

@@ -1,0 +1,138 @@
+"""Reads the piece of source that begins on a line, as words and signs, in any language."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from functools import cached_property
+from itertools import accumulate, islice
+
+from gate.languages.table import QUOTED, language_of
+from gate.record import Record
+from gate.text import redact
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+OPENING, CLOSING = ("(", "[", "{"), (")", "]", "}")
+_WORD_OR_SIGN = r"\d[\w.]*|[\w$]+|[=!]==?|[<>:]=|[=-]>|&&|\|\||::|\S"
+_HEADINGS = ("if", "for", "while", "switch", "match", "func", "fn", "function", "class", "}")
+_GOES_ON = ("=", ":=", "+", "&&", "||", "\\", ".", "==", "!=")
+_LONGEST = 20_000
+_MOST_TOKENS = 600
+
+
+class Token(Record):
+    text: str
+    start: int
+
+    @property
+    def end(self) -> int:
+        return self.start + len(self.text)
+
+    @property
+    def is_string(self) -> bool:
+        return len(self.text) > 1 and self.text[0] in "\"'`"
+
+    @property
+    def is_operand(self) -> bool:
+        return self.is_string or self.text[0].isalnum() or self.text[0] in "_$"
+
+    @property
+    def meaning(self) -> str:
+        """A formatter may choose other quotation marks."""
+        return f'"{self.text[1:-1]}"' if self.is_string else self.text
+
+
+class Piece:
+    """A statement, a heading or a row. Secrets are blanked before a cut could disguise them."""
+
+    def __init__(self, path: str, text: str, line: int = 0) -> None:
+        self.line, self.text = line, redact(text)
+        tokens = list(islice(_tokens(path, self.text), _MOST_TOKENS))
+        following = [each.text for each in tokens[1:]]
+        self.tokens = [
+            token
+            for token, after in zip(tokens, [*following, ""], strict=False)
+            if not _is_layout(token.text, after)
+        ]
+
+    def words(self, first: int, end: int) -> str:
+        """The source of some of its tokens."""
+        if first >= end:
+            return ""
+        return self.text[self.tokens[first].start : self.tokens[end - 1].end]
+
+    def line_of(self, token: int) -> int:
+        before = self.tokens[token].start if token < len(self.tokens) else 0
+        return self.line + self.text.count("\n", 0, before)
+
+
+class Version:
+    """One version of one file."""
+
+    def __init__(self, path: str, text: str) -> None:
+        self.path, self.text = path, text.replace("\r\n", "\n")
+        self.lines = self.text.split("\n")
+
+    @cached_property
+    def counts(self) -> Counter[str]:
+        return Counter(map(str.strip, self.lines))
+
+    @cached_property
+    def _offsets(self) -> list[int]:
+        return [0, *accumulate(len(line) + 1 for line in self.lines)]
+
+    @cached_property
+    def flattened(self) -> str:
+        return " ".join(self.text.split())
+
+    def piece_at(self, line: int) -> Piece:
+        """It runs on over further lines for as long as the statement does."""
+        if not 0 < line <= len(self.lines):
+            return Piece(self.path, "")
+        start = self._offsets[line - 1]
+        text = self.text[start : start + _LONGEST]
+        return Piece(self.path, text[: _end_of_statement(self.path, text)], line)
+
+    def has_own_line_in(self, piece: Piece, other: Version) -> bool:
+        """Whether the other version lacks one of the piece's lines."""
+        last = piece.line + piece.text.count("\n")
+        lines = map(str.strip, self.lines[piece.line - 1 : last])
+        return any(self.counts[line] > other.counts[line] for line in lines if line)
+
+
+def letters(text: str) -> str:
+    """What a string's value and its source have in common."""
+    return re.sub(r"\\[ntr]|\W", "", text)
+
+
+def _tokens(path: str, text: str) -> Iterator[Token]:
+    language = language_of(path)
+    strings, comments = (language.strings, language.comments) if language else (QUOTED, "(?!)")
+    for found in re.finditer(f"{comments}|({strings}|{_WORD_OR_SIGN})", text):
+        if found[1]:
+            yield Token(found[1], found.start())
+
+
+def _is_layout(sign: str, following: str) -> bool:
+    if not following:
+        return sign in (",", ";", ":", "{")
+    return sign in (",", ";") and following in CLOSING
+
+
+def _end_of_statement(path: str, text: str) -> int:
+    tokens = list(islice(_tokens(path, text), _MOST_TOKENS))
+    if not tokens or "\n" in text[: tokens[0].start]:
+        return 0
+    # The braces after a heading hold other statements.
+    ignored = ("{", "}") if tokens[0].text in _HEADINGS else ()
+    depth = 0
+    for token, following in zip(tokens, tokens[1:], strict=False):
+        if token.text not in ignored:
+            depth = max(depth + (token.text in OPENING) - (token.text in CLOSING), 0)
+        goes_on = depth or token.text in _GOES_ON or following.text == "."
+        if not goes_on and "\n" in text[token.end : following.start]:
+            return token.end
+    return tokens[-1].end
