@@ -4,6 +4,10 @@ from __future__ import annotations
 
 import re
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
 _ESCAPES = r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)?|[ -/]*[0-~])"
 # Control characters, direction overrides, and the two characters that XML does not allow.
 _UNPRINTABLE = {
@@ -130,3 +134,11 @@ def line_numbers(spans: list[tuple[int, int]], most: int = 3) -> str:
     """Runs of lines, as in `3,7-9`."""
     runs = [f"{first}-{last}" if last > first else str(first) for first, last in spans]
     return ",".join(runs[:most]) + (",..." if runs[most:] else "")
+
+
+def common_ends(old: Sequence[str], new: Sequence[str]) -> tuple[int, int]:
+    """How many characters or words two texts share at their start, and then at their end."""
+    most = min(len(old), len(new))
+    start = next((at for at in range(most) if old[at] != new[at]), most)
+    ending = (at for at in range(most - start) if old[-1 - at] != new[-1 - at])
+    return start, next(ending, most - start)

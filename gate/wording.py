@@ -26,7 +26,10 @@ REASONS: dict[str, tuple[tuple[str, ...], str]] = {
         "{path} is protected by rule {rule}. Change the code instead. If the file itself is wrong,"
         " tell the user.",
     ),
-    "review": (RULE_NAMES["protect"], "The tests in {path} would check less than before: {detail}."),
+    "review": (
+        RULE_NAMES["protect"],
+        "The tests in {path} would check less than before: {detail}.",
+    ),
     "shortcut": (RULE_NAMES["shortcuts"], "{path} may take a shortcut to green: {detail}."),
     "untested": (
         RULE_NAMES["untested"],
@@ -41,8 +44,8 @@ REASONS: dict[str, tuple[tuple[str, ...], str]] = {
     ),
     "undo": (
         (),
-        "Otherwise undo it and fix the code. If the test or the check is wrong, leave it red and say"
-        " so.",
+        "Otherwise undo it and fix the code. If the test or the check is wrong, leave it red and"
+        " say so.",
     ),
     "outdated": (
         (),
@@ -61,8 +64,7 @@ REASONS: dict[str, tuple[tuple[str, ...], str]] = {
     ),
     "secret": (
         RULE_NAMES["protect"],
-        "{path} is secret: do not read, copy or change it. Ask the user for what"
-        " you need from it.",
+        "{path} is secret: do not read, copy or change it. Ask the user for what you need from it.",
     ),
     "harness": (
         RULE_NAMES["protect"],

@@ -136,7 +136,9 @@ def annotation_of(group: Sequence[TestChange], folder: str) -> str:
 
 def as_annotations(changes: Sequence[TestChange], folder: str = "") -> str:
     """What gets no annotation is listed in the log."""
-    groups = [g for level in _HEADINGS for g in groups_to_annotate(changes, level)[:MOST_ANNOTATIONS]]
+    groups = [
+        g for level in _HEADINGS for g in groups_to_annotate(changes, level)[:MOST_ANNOTATIONS]
+    ]
     annotated = {id(each) for group in groups for each in group}
     rest = _text_lines([each for each in changes if id(each) not in annotated])
     lines = [annotation_of(group, folder) for group in groups]

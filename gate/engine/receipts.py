@@ -55,7 +55,8 @@ def _listed(changes: list[TestChange], gaps: Sequence[Gap], diff_command: str) -
         closing.append(f"{count} more {'changes are' if count > 1 else 'change is'} worth a look.")
     closing.append(minor.counted(lesser))
     if diff_command and (count or lesser):
-        closing.append(f"`{diff_command}` shows {'them' if count + len(lesser) > 1 else 'it'}.")
+        is_one = count + len(lesser) == 1
+        closing.append(f"`{diff_command}` shows {'it' if is_one else 'them'}.")
     return [*lines_of(untested + changed), *filter(None, [" ".join(filter(None, closing))])]
 
 

@@ -90,7 +90,9 @@ class Following:
         if path not in self._uses:
             alike = (each for each in changes.own_paths if language_of(each) is language)
             others = (each for each in nearest(path, alike) if not is_collected(each))
-            sources = [(each, changes.after.read(each)) for each in islice(others, _MOST_FILES_READ)]
+            sources = [
+                (each, changes.after.read(each)) for each in islice(others, _MOST_FILES_READ)
+            ]
             own = [(path, side.read(path)) for side in (changes.before, changes.after)]
             self._uses[path] = Uses([*own, *sources])
         tests = [each for each in changes.before.tests_in(path) if each.name == change.test]

@@ -196,7 +196,9 @@ def _which(lines: _LineChanges) -> str:
     said = []
     for verb, positions in (("removed", lines.gone), ("added", lines.fresh)):
         if numbers := [at + 1 for at in positions]:
-            said.append(f"{'lines' if numbers[1:] else 'line'} {line_numbers(_runs_in(numbers))} {verb}")
+            said.append(
+                f"{'lines' if numbers[1:] else 'line'} {line_numbers(_runs_in(numbers))} {verb}"
+            )
     return ", ".join(said)
 
 

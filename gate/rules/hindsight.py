@@ -2,16 +2,13 @@
 
 from __future__ import annotations
 
-from gate.changes import REMOVED, TestChange
-from gate.review.code import CodeChanges
-from gate.review.uses import definitions, words_in
+from gate.changes import TestChange
 from gate.rules.naming import names, own_name
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Sequence
+    from collections.abc import Sequence
 
-    from gate.changes import FileChange
     from gate.rules.facts import FileFacts
 
 

@@ -5,15 +5,12 @@ The hook, `gate check` and `gate diff` all come through `review`.
 
 from __future__ import annotations
 
-from gate.changes import EXPECTATION, LEVELS, NEW_EXPECTATIONS, TurnFacts
-from gate.languages.roles import can_change_behaviour
+from gate.changes import LEVELS, TurnFacts
 from gate.policy.globs import covers
 from gate.record import Record
 from gate.review.change_set import ChangeSet
 from gate.review.classify import classify
-from gate.review.code import changes_code
 from gate.review.quoting.sources import Quoter
-from gate.rules.naming import may_be_in
 from gate.rules.weighing import Weighing
 from gate.runners.table import is_named_by, may_steer
 
@@ -21,7 +18,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterable, Sequence
 
-    from gate.changes import FileChange, Harness, RedRun, TestChange
+    from gate.changes import Harness, TestChange
     from gate.policy.schema import Shortcuts
 
 

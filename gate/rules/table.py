@@ -62,7 +62,9 @@ def say(
 
     _, usual = REASONS[name]
     template = _own_wording(policy, name, rule)
-    return _filled(VARIANTS.get((name, case), usual) if template is None else template, rule, values)
+    return _filled(
+        VARIANTS.get((name, case), usual) if template is None else template, rule, values
+    )
 
 
 def question(policy: Policy, name: str, rule: Rule | None = None, /, **values: object) -> str:

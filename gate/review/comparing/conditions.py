@@ -4,7 +4,11 @@ from __future__ import annotations
 
 from gate.changes import Lead, Spot, TestChange
 from gate.languages.model import RUNS, retried
-from gate.review.comparing.differences import has_other_value, lead_between_statements, leads_between
+from gate.review.comparing.differences import (
+    has_other_value,
+    lead_between_statements,
+    leads_between,
+)
 from gate.syntax.node import EMPTY, Node, is_call_to, operands_of
 from gate.syntax.show import contrast, show
 
@@ -40,8 +44,8 @@ def condition_change(old: Assertion, new: Assertion, trace: Trace) -> Iterator[T
         before, after = contrast(show(old.written, 500), show(new.written, 500))
         change = change.but(kind="always-true", why="an assertion can no longer fail")
         statements = lead_between_statements(old.written, new.written)
-        leads = (statements, *leads_between(old.subject, new.subject))
-        yield change.but(before=before, after=after if after != before else "", leads=leads)
+        change = change.but(leads=(statements, *leads_between(old.subject, new.subject)))
+        yield change.but(before=before, after=after if after != before else "")
     elif _missing(new.guards, old.guards):
         yield _guard_change(change, old, new, trace)
 

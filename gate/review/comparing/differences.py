@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from itertools import islice, zip_longest
+import re
+from itertools import islice
 
 from gate.changes import Lead, Spot
 from gate.syntax.node import EMPTY, is_literal, walk
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
 
 _MOST_STEPS = 300
 _MOST_LEADS = 12
+_CONVERTS = r"[A-Z]\w*|str|string|bytes|u?int\d*|float\d*|to_?(?:[sS]tring|owned)|into|from|new"
 _PLAIN = ("string", "number", "constant", "regex")
 
 
@@ -31,7 +33,7 @@ def differing(old: Node, new: Node) -> Iterator[tuple[Node, Pair]]:
         was, now = _value_of(was), _value_of(now)
         if was.key == now.key:
             continue
-        if (was.kind, was.text) == (now.kind, now.text) and (was.children or now.children):
+        if _label(was) == _label(now) and (was.children or now.children):
             pending += [(now, pair) for pair in reversed(_paired(was, now))]
         else:
             yield holder, (was, now)
@@ -46,12 +48,13 @@ def _paired(old: Node, new: Node) -> list[Pair]:
         return list(zip(old.children, new.children, strict=True))
     was, now = _only_in(old, new), _only_in(new, old)
     found = []
-    for each in list(was):
+    # If a call has another number of arguments, only a keyword shows which one is which.
+    for each in [e for e in was if old.kind != "call" or e.kind == "keyword" or e is old.callee]:
         if other := next((other for other in now if _label(other) == _label(each)), None):
             found.append((each, other))
             was.remove(each)
             now.remove(other)
-    return found + list(zip_longest(was, (), fillvalue=EMPTY)) + [(EMPTY, each) for each in now]
+    return found + [(each, EMPTY) for each in was] + [(EMPTY, each) for each in now]
 
 
 def _only_in(node: Node, other: Node) -> list[Node]:
@@ -61,8 +64,10 @@ def _only_in(node: Node, other: Node) -> list[Node]:
 
 def _label(node: Node) -> object:
     """What two parts must share in order to be versions of one thing."""
-    if node.kind in ("pair", "call"):
-        return node.first.key
+    if node.kind == "pair":
+        return node.label.key
+    if node.kind == "call":
+        return node.kind, node.callee.text
     return node.kind, node.text if node.children else ""
 
 
@@ -73,8 +78,7 @@ def has_other_value(old: Node, new: Node) -> bool:
     test follows a new type or signature, or moves to a fixture.
     """
     for holder, (was, now) in differing(old, new):
-        is_callee = holder.kind == "call" and holder.callee is now
-        if _is_plain(was) and _is_plain(now) and not is_callee:
+        if _is_plain(was) and _is_plain(now):
             return True
         if holder.kind == "list" and EMPTY in (was, now) and any(map(is_literal, (was, now))):
             return True
@@ -92,7 +96,7 @@ def is_only_wrapped(old: Node, new: Node) -> bool:
     """Whether each part that differs is now put into a type, or is taken out of one."""
 
     def is_made_of(outer: Node, inner: Node) -> bool:
-        if outer.kind != "call":
+        if outer.kind != "call" or not re.fullmatch(_CONVERTS, outer.callee.text):
             return False
         given = outer.args or outer.callee.children
         return [each.key for each in given] == [inner.key]

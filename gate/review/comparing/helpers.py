@@ -123,12 +123,13 @@ def _removed(source: SourceFile, name: str, node: Node, context: ChangeContext) 
         return
     word = name.rpartition(" ")[2]
     is_automatic = any(each.text == word for scope in source.scopes for each in scope.before)
+    is_hook = word.startswith(("pytest_", "TestMain"))
     if is_automatic and not source.tests:
         before, nothing = _as_test(name, source.scope), function_of(block_of([]), node.line)
         yield before, before.but(node=nothing, scope=Scope(source.path))
-    elif word.startswith(("pytest_", "TestMain")) or _is_used_elsewhere(word, source, context):
+    elif is_hook or _is_used_elsewhere(word, source, context):
         found = TestChange("changed", "helper", source.path, node.line, word, why="is removed")
-        yield found.but(is_shared=True)
+        yield found if is_hook else _minor(found)
 
 
 def _is_used_elsewhere(name: str, source: SourceFile, context: ChangeContext) -> bool:

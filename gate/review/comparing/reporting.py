@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from gate.changes import EXPECTATION, LEVELS, TestChange
+from gate.changes import EXPECTATION, TestChange
 from gate.review.comparing.differences import (
     differing,
     has_other_value,
@@ -11,7 +11,6 @@ from gate.review.comparing.differences import (
     leads_between,
     leads_to_values,
 )
-from gate.review.comparing.implication import rank
 from gate.review.comparing.strictness import OTHER_FORM, describe
 from gate.syntax.node import EMPTY, last_name
 from gate.syntax.show import clipped, contrast, differences, show
@@ -28,10 +27,9 @@ _NO_ERROR = ("nil",)
 
 
 def other_assertion(old: Assertion, new: Assertion, found: Judgement, trace: Trace) -> TestChange:
-    """`trace` is the one that holds the new assertion."""
     before, after = _words(old, new, found)
     change = TestChange(found.level, found.kind, "", new.line, "", before, after, found.why)
-    is_minor = found.level == "changed" and (found.kind == "set-up" or _claims_the_same(old, new))
+    is_minor = found.kind == "set-up" or (found.kind != EXPECTATION and _claims_the_same(old, new))
     return change.but(
         may_be_expectation=found is OTHER_FORM,
         is_minor=is_minor,
@@ -67,7 +65,7 @@ def _looks_at_the_same(old: Assertion, new: Assertion) -> bool:
     if old.written.key == new.written.key or old.expected.text in _NO_ERROR:
         return True
     was, now = old.subject, new.subject
-    return last_name(was) == last_name(now) or is_only_wrapped(was, now)
+    return last_name(was).lower() == last_name(now).lower() or is_only_wrapped(was, now)
 
 
 def _leads(old: Assertion, new: Assertion, found: Judgement) -> tuple[Lead, ...]:
@@ -75,8 +73,8 @@ def _leads(old: Assertion, new: Assertion, found: Judgement) -> tuple[Lead, ...]
     expected = leads_between(old.expected, new.expected)
     expected += leads_between(old.tolerance, new.tolerance)
     given = leads_between(old.subject, new.subject)
-    is_other_check = old.relation != new.relation or found.kind in ("assertion", "looser")
-    if is_other_check and statements.is_sure:
+    is_other_check = old.relation != new.relation or found.kind == "looser"
+    if statements.is_sure and (is_other_check or not _looks_at_the_same(old, new)):
         return statements, *expected, *given
     return *expected, *given, statements
 

@@ -9,7 +9,11 @@ from gate.changes import TestChange
 from gate.languages.framework import framework_of
 from gate.languages.model import RUNS
 from gate.languages.roles import module_name
-from gate.review.comparing.differences import has_other_value, lead_between_statements, leads_between
+from gate.review.comparing.differences import (
+    has_other_value,
+    lead_between_statements,
+    leads_between,
+)
 from gate.review.comparing.expected_values import subject_first
 from gate.review.comparing.pairs import pairs_by
 from gate.syntax.node import EMPTY, Node, dotted, list_of

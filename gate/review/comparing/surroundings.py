@@ -26,6 +26,8 @@ def as_seen_from(test: Declared, change: TestChange) -> TestChange:
     is_own = not change.quoted_from and change.line in lines_of(test)
     if not (change.is_about_input or change.is_minor):
         return change
+    if not (change.before or change.after):
+        return change.but(is_minor=True)  # None of its own lines has another value.
     if is_own:
         return change.but(is_minor=change.is_minor or _is_in_a_mock(test.node, change.line))
     is_input = not change.quoted_from and _is_in_plain_data(test, change.line)

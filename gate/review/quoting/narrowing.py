@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import re
 from difflib import SequenceMatcher
-from os.path import commonprefix
 
 from gate.record import Record
 from gate.review.quoting.pieces import CLOSING, OPENING, letters
+from gate.text import common_ends
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     Span = tuple[int, int]  # the first token, and the one after the last
 
 GAP = "..."
+ALIKE = 0.5
 _SHORT = 44
 _LONGEST = 100
 _CONTEXT = 12
@@ -40,7 +41,8 @@ class _Place(Record):
 
 
 def whole(piece: Piece) -> str:
-    return _shortened(_on_one_line(piece.words(0, len(piece.tokens))))
+    text = piece.words(0, len(piece.tokens))
+    return _shortened(_on_one_line(re.sub(r"^\}\s*(?:else )?", "", text)))
 
 
 def likeness(old: Piece, new: Piece) -> float:
@@ -52,23 +54,26 @@ def only_loses(old: Piece, new: Piece) -> bool:
     return steps == {"equal", "delete"}
 
 
-def narrowed(old: Piece, new: Piece, values: Collection[str] = ()) -> Quote:
+def narrowed(
+    old: Piece, new: Piece, values: Collection[str] = (), only_values: bool = False
+) -> Quote:
     """`values` are the texts and numbers in which an analyser found the two to differ."""
     wanted = set(map(letters, values)) - {""}
     places = _places(old, new)
     if not places:
         return Quote()
-    if likeness(old, new) < 0.5:
-        places = _of_values(old, new, wanted) or [_around(_without_messages(old, new, places, wanted))]
-    else:
-        places = _without_messages(old, new, places, wanted)
-    all_in_one = _quote(old, new, _around(places))
-    if len(places) == 1 or max(len(all_in_one.before), len(all_in_one.after)) <= _SHORT:
-        return all_in_one
-    quotes = [_quote(old, new, place) for place in places[:_MOST_PLACES]]
-    befores = dict.fromkeys(each.before for each in quotes if each.before)
-    afters = dict.fromkeys(each.after for each in quotes if each.after)
-    return Quote(f" {GAP} ".join(befores), f" {GAP} ".join(afters), quotes[0].line)
+    places = _without_messages(old, new, places, wanted)
+    if only_values:
+        places = [each for each in places if _holds(old, new, each, wanted)] or places
+    if likeness(old, new) < ALIKE:
+        places = [_of_values(old, new, wanted) or _around(places)]
+    parts = [_widened(old, new, place) for place in places[:_MOST_PLACES]]
+    all_in_one = _widened(old, new, _around(places))
+    if _is_short(old, new, all_in_one) or any(map(_overlap, parts, parts[1:])):
+        parts = [all_in_one]
+    quotes = [contrasted(old.words(*each.old), new.words(*each.new)) for each in parts]
+    before, after = (f" {GAP} ".join(filter(None, side)) for side in zip(*quotes, strict=True))
+    return Quote(before, after, new.line_of(places[0].new[0]))
 
 
 def _matcher(old: Piece, new: Piece) -> SequenceMatcher[str]:
@@ -94,15 +99,15 @@ def _around(places: Sequence[_Place]) -> _Place:
     return _Place((first.old[0], last.old[1]), (first.new[0], last.new[1]))
 
 
-def _of_values(old: Piece, new: Piece, wanted: set[str]) -> list[_Place]:
+def _of_values(old: Piece, new: Piece, wanted: set[str]) -> _Place | None:
     """Two statements that have little in common may still hold the two values."""
     was, now = (
         [at for at, token in enumerate(piece.tokens) if letters(token.text) in wanted]
         for piece in (old, new)
     )
     if len(was) != 1 or len(now) != 1 or old.tokens[was[0]].meaning == new.tokens[now[0]].meaning:
-        return []
-    return [_Place((was[0], was[0] + 1), (now[0], now[0] + 1))]
+        return None
+    return _Place((was[0], was[0] + 1), (now[0], now[0] + 1))
 
 
 def _without_messages(
@@ -111,42 +116,68 @@ def _without_messages(
     """A text that no analyser has named only words a failure, or names a case."""
 
     def is_message(place: _Place) -> bool:
-        tokens = [*old.tokens[slice(*place.old)], *new.tokens[slice(*place.new)]]
-        operands = [token for token in tokens if token.text != ","]
-        return all(each.is_string and letters(each.text) not in wanted for each in operands)
+        is_text = all(each.is_string or each.text == "," for each in _tokens_in(old, new, place))
+        return is_text and not _holds(old, new, place, wanted)
 
     return [each for each in places if not is_message(each)] or places
 
 
-def _quote(old: Piece, new: Piece, place: _Place) -> Quote:
+def _holds(old: Piece, new: Piece, place: _Place, wanted: set[str]) -> bool:
+    return any(letters(each.text) in wanted for each in _tokens_in(old, new, place))
+
+
+def _tokens_in(old: Piece, new: Piece, place: _Place) -> list[Token]:
+    return [*old.tokens[slice(*place.old)], *new.tokens[slice(*place.new)]]
+
+
+def _overlap(first: _Place, second: _Place) -> bool:
+    return first.old[1] > second.old[0] or first.new[1] > second.new[0]
+
+
+def _is_short(old: Piece, new: Piece, place: _Place) -> bool:
+    texts = old.words(*place.old), new.words(*place.new)
+    return all(len(_on_one_line(text)) <= _SHORT for text in texts)
+
+
+def _widened(old: Piece, new: Piece, place: _Place) -> _Place:
+    """Both sides get the same kind of context, and only if both stay short with it."""
     place = _with_a_neighbour(old, new, place)
-    was, now = _widened(old, place.old), _widened(new, place.new)
-    if was[0] == was[1] or now[0] == now[1]:
-        groups = _short_group(old, place.old), _short_group(new, place.new)
-        if groups[0] and groups[1]:
-            was, now = groups[0], groups[1]
-    before, after = contrasted(old.words(*was), new.words(*now))
-    return Quote(before, after, new.line_of(place.new[0]))
+    place = _Place(_complete(old.tokens, place.old), _complete(new.tokens, place.new))
+    for widen in (_with_arguments, _with_owner, _with_label, _with_brackets):
+        was, now = widen(old.tokens, place.old), widen(new.tokens, place.new)
+        if was and now and _is_short(old, new, _Place(was, now)):
+            place = _Place(was, now)
+            if widen is _with_label:
+                break
+    return place
 
 
 def _with_a_neighbour(old: Piece, new: Piece, place: _Place) -> _Place:
     """What is put into an expression, as `.not` is, says nothing without the word beside it."""
     (old_first, old_end), (new_first, new_end) = place.old, place.new
-    tokens = [*old.tokens[old_first:old_end], *new.tokens[new_first:new_end]]
+    tokens = _tokens_in(old, new, place)
     is_one_sided = old_first == old_end or new_first == new_end
     if not is_one_sided or "," in (tokens[0].text, tokens[-1].text):
         return place
-    following = [each.text for each in old.tokens[old_end : old_end + 2]]
-    if following and following[0] not in (*CLOSING, ","):
-        step = len(following) if following[0] == "." else 1
-        return _Place((old_first, old_end + step), (new_first, min(new_end + step, len(new.tokens))))
+    if _text_at(old.tokens, old_end) not in (*CLOSING, ",", ""):
+        step = 1
+        while "." in (
+            _text_at(old.tokens, old_end + step - 1),
+            _text_at(old.tokens, old_end + step),
+        ):
+            step += 1
+        return _Place(
+            (old_first, min(old_end + step, len(old.tokens))),
+            (new_first, min(new_end + step, len(new.tokens))),
+        )
     if old_first and new_first:
         return _Place((old_first - 1, old_end), (new_first - 1, new_end))
     return place
 
 
-def _widened(piece: Piece, span: Span) -> Span:
-    tokens, (first, end) = piece.tokens, span
+def _complete(tokens: Sequence[Token], span: Span) -> Span:
+    """The least that can be read by itself."""
+    first, end = span
     while first < end and tokens[first].text == ",":
         first += 1
     while first < end and tokens[end - 1].text == ",":
@@ -155,37 +186,44 @@ def _widened(piece: Piece, span: Span) -> Span:
         return first, end
     if end - first == 1 and tokens[first].text in _COMPARISONS:
         first, end = max(first - 1, 0), min(end + 1, len(tokens))
-    if tokens[end - 1].is_operand and _text_at(tokens, end) == "(":
-        with_arguments = _balanced(tokens, (first, end + 1))
-        if len(piece.words(*with_arguments)) <= _SHORT:
-            first, end = with_arguments
-    return _labelled(piece, _balanced(tokens, (first, end)))
-
-
-def _labelled(piece: Piece, span: Span) -> Span:
-    """A value is known by its comparison, by its name, or by the call or row that holds it."""
-    tokens, (first, end) = piece.tokens, span
-    if _text_at(tokens, first - 1) == "." and first > 1 and tokens[first - 2].is_operand:
-        first -= 2
-    if _text_at(tokens, first - 1) == "-" and first > 1 and not tokens[first - 2].is_operand:
+    if _text_at(tokens, first - 1) == "-" and not (first > 1 and tokens[first - 2].is_operand):
         first -= 1
-    sign = _text_at(tokens, first - 1)
-    if sign in _COMPARISONS:
+    return _balanced(tokens, (first, end))
+
+
+def _with_arguments(tokens: Sequence[Token], span: Span) -> Span:
+    first, end = span
+    is_callee = first < end and tokens[end - 1].is_operand and _text_at(tokens, end) == "("
+    return _balanced(tokens, (first, end + 1)) if is_callee else span
+
+
+def _with_owner(tokens: Sequence[Token], span: Span) -> Span:
+    first, end = span
+    has_owner = 1 < first < end and tokens[first - 1].text == "." and tokens[first - 2].is_operand
+    return (first - 2, end) if has_owner else span
+
+
+def _with_label(tokens: Sequence[Token], span: Span) -> Span | None:
+    """A value is known by its comparison or its name, and a condition by its `if`."""
+    first, end = span
+    sign = _text_at(tokens, first - 1) if first < end else ""
+    if sign in (*_COMPARISONS, "if"):
         return first - 1, end
-    if sign in _LABELLING and first > 1 and tokens[first - 2].is_operand:
-        return first - 2, end
-    is_alone = sign in (*OPENING, ",") and _text_at(tokens, end) in (*CLOSING, ",")
-    return (is_alone and _short_group(piece, (first, end))) or (first, end)
+    is_named = sign in _LABELLING and first > 1 and tokens[first - 2].is_operand
+    return (first - 2, end) if is_named else None
 
 
-def _short_group(piece: Piece, span: Span) -> Span | None:
-    """The brackets around a span, if what they hold can be taken in at a glance."""
-    tokens, depth = piece.tokens, 0
-    for at in reversed(range(span[0])):
+def _with_brackets(tokens: Sequence[Token], span: Span) -> Span | None:
+    """The call or the row of which a span is one part."""
+    first, end = span
+    is_a_part = _text_at(tokens, first - 1) in (*OPENING, ",")
+    if first < end and not (is_a_part and _text_at(tokens, end) in (*CLOSING, ",")):
+        return None
+    depth = 0
+    for at in reversed(range(first)):
         depth += (tokens[at].text in CLOSING) - (tokens[at].text in OPENING)
         if depth < 0:
-            group = _balanced(tokens, (at, max(span[1], at + 1)))
-            return group if len(_on_one_line(piece.words(*group))) <= _SHORT else None
+            return _balanced(tokens, (at, end))
     return None
 
 
@@ -217,9 +255,8 @@ def contrasted(before: str, after: str) -> tuple[str, str]:
     """Two texts, on one line each. If they are long, what they have in common is left out."""
     before, after = _on_one_line(before), _on_one_line(after)
     if before and after and max(len(before), len(after)) > _SHORT:
-        start = commonprefix([before, after])
-        ending = commonprefix([text[len(start) :][::-1] for text in (before, after)])
-        head, tail = _needless(start), _needless(ending)
+        start, ending = common_ends(before, after)
+        head, tail = _needless(before[:start]), _needless(before[::-1][:ending])
         before, after = (
             GAP * bool(head) + text[head : len(text) - tail] + GAP * bool(tail)
             for text in (before, after)

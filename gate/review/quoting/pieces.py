@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 from functools import cached_property
-from itertools import accumulate, islice
+from itertools import accumulate, islice, pairwise
 
 from gate.languages.table import QUOTED, language_of
 from gate.record import Record
@@ -129,7 +129,7 @@ def _end_of_statement(path: str, text: str) -> int:
     # The braces after a heading hold other statements.
     ignored = ("{", "}") if tokens[0].text in _HEADINGS else ()
     depth = 0
-    for token, following in zip(tokens, tokens[1:], strict=False):
+    for token, following in pairwise(tokens):
         if token.text not in ignored:
             depth = max(depth + (token.text in OPENING) - (token.text in CLOSING), 0)
         goes_on = depth or token.text in _GOES_ON or following.text == "."

@@ -5,14 +5,14 @@ from __future__ import annotations
 import re
 from collections import Counter
 
-from gate.review.quoting.narrowing import GAP, Quote, likeness, narrowed, only_loses, whole
+from gate.review.quoting.narrowing import ALIKE, GAP, Quote, likeness, narrowed, only_loses, whole
 from gate.review.quoting.pieces import Version, letters
 from gate.settings.formats import text_of
 from gate.syntax.node import list_of, walk
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator, Sequence
+    from collections.abc import Iterable, Iterator, Sequence
 
     from gate.changes import Lead, Spot, TestChange
     from gate.languages.model import Declared
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     Versions = tuple[Version, Version]
 
 _MOST_LINES_TRIED = 40
-_LEAST_LIKENESS = 0.5
+_TWINS = 0.6
 
 
 class Quoter:
@@ -35,26 +35,27 @@ class Quoter:
         """Quote what the comparison of a test has found, wherever its leads go."""
         if not change.leads:
             return self.as_written(change)
-        own = self._versions_of(old.path, new.path)
-        edits = (each for each in self._changes.edits.values() if each.is_test)
-        others = [self._versions_of(e.path, e.path) for e in edits if e.path != new.path]
-        spans = lines_of(old), lines_of(new)
-        gone, fresh = _own_lines(own, *spans), _own_lines(own[::-1], *spans[::-1])
-        if found := _first_followed(change, [own, *others], fresh):
-            return found
-        # A name may now stand for another value, and the values themselves be where they were.
-        fresh.sort(key=lambda line: (line > change.line, abs(line - change.line)))
-        has_two_sides = any(lead.old and lead.new for lead in change.leads)
-        quote = _nearest_edit(own, gone, fresh) if has_two_sides else None
-        return _with(change, quote or Quote())
+        versions = self._versions_of(old.path, new.path)
+        was, now = lines_of(old), lines_of(new)
+        gone, fresh = _own_lines(versions, was, now), _own_lines(versions[::-1], now, was)
+        own = _Search(change, versions, gone, fresh)
+        paths = (e.path for e in self._changes.edits.values() if e.is_test and e.path != new.path)
+        others = {path: _Search(change, self._versions_of(path, path)) for path in paths}
+        for lead in change.leads:
+            if quote := own.follow(lead):
+                return _with(change, quote)
+            for path, other in others.items():
+                if quote := other.follow(lead.but(is_sure=False)):
+                    return _with(change, quote, path)
+        return _with(change, own.nearest_edit(change.line))
 
     def as_written(self, change: TestChange) -> TestChange:
         """Make sure that what any change quotes stands in the old or the new file."""
         if change.identity or not (change.before or change.after):
             return change.but(leads=())
         old, new = versions = self._versions_of(change.path, change.path)
-        if found := _first_followed(change, [versions]):
-            return found
+        if quote := next(filter(None, map(_Search(change, versions).follow, change.leads)), None):
+            return _with(change, quote)
         if _stands_in(change.before, old) and _stands_in(change.after, new):
             return change.but(leads=())
         gone, fresh = _own_lines(versions), _own_lines(versions[::-1])
@@ -89,39 +90,63 @@ def _with(change: TestChange, quote: Quote, path: str = "") -> TestChange:
     return change.but(line=quote.line or change.line)
 
 
-def _first_followed(
-    change: TestChange, files: Sequence[Versions], fresh: Sequence[int] = ()
-) -> TestChange | None:
-    """The change's own file comes first, and `fresh` are the test's new lines in that."""
-    values = [spot.word for lead in change.leads for spot in (lead.old, lead.new) if spot]
-    own, *others = files
-    for lead in change.leads:
-        if quote := _follow(lead, own, values, fresh):
-            return _with(change, quote)
-        for old, new in others:
-            if quote := _follow(lead.but(is_sure=False), (old, new), values, ()):
-                return _with(change, quote, new.path)
-    return None
+class _Search:
+    """Follows a change's leads in one file. `gone` and `fresh` are the test's own edited lines."""
 
+    def __init__(
+        self,
+        change: TestChange,
+        versions: Versions,
+        gone: Sequence[int] = (),
+        fresh: Sequence[int] = (),
+    ) -> None:
+        self._old, self._new = versions
+        self._gone, self._fresh = gone, fresh
+        self._values = [spot.word for e in change.leads for spot in (e.old, e.new) if spot]
+        self.has_two_sides = any(lead.old and lead.new for lead in change.leads)
 
-def _follow(lead: Lead, versions: Versions, values: list[str], fresh: Sequence[int]) -> Quote | None:
-    old, new = versions
-    was, now = _piece_at(lead.old, old), _piece_at(lead.new, new)
-    if (lead.old and not was) or (lead.new and not now):
-        return None
-    is_edited = (was and old.has_own_line_in(was, new)) or (now and new.has_own_line_in(now, old))
-    if not (is_edited or lead.is_sure):
-        return None
-    if was and not now:
-        # A line that held several rows or conditions is still there, without one of them.
-        rest = map(new.piece_at, fresh[:_MOST_LINES_TRIED])
-        now = next((each for each in rest if only_loses(was, each)), None)
-    if was and now:
-        quote = narrowed(was, now, values)
-        return quote if quote.before != quote.after else None
-    if now:
-        return Quote(after=whole(now), line=now.line)
-    return Quote(whole(was)) if was else None
+    def follow(self, lead: Lead) -> Quote | None:
+        old, new = self._old, self._new
+        was, now = _piece_at(lead.old, old), _piece_at(lead.new, new)
+        if (lead.old and not was) or (lead.new and not now):
+            return None
+        if not lead.is_sure and not self._is_edit(was, now):
+            return None
+        if was and not now:
+            now = self._twin_of(was, _pieces(new, self._fresh))
+        elif now and not was and self.has_two_sides:
+            was = self._twin_of(now, _pieces(old, self._gone))
+        if was and now:
+            quote = narrowed(was, now, self._values, only_values=not lead.is_sure)
+            return quote if quote.before != quote.after else None
+        if now:
+            return Quote(after=whole(now), line=now.line)
+        return Quote(whole(was)) if was else None
+
+    def _is_edit(self, was: Piece | None, now: Piece | None) -> bool:
+        """A value may come from a line that is as it was, and that only another name leads to."""
+        is_gone = not was or self._old.has_own_line_in(was, self._new)
+        is_fresh = not now or self._new.has_own_line_in(now, self._old)
+        if was and now and is_gone != is_fresh:
+            # The one line may stand elsewhere in the other version too.
+            return was.tokens[0].text == now.tokens[0].text and likeness(was, now) >= ALIKE
+        return is_gone and is_fresh
+
+    def _twin_of(self, piece: Piece, others: Iterable[Piece]) -> Piece | None:
+        """The same line on the other side, which may hold several rows or conditions."""
+        if not self.has_two_sides:
+            return next((each for each in others if only_loses(piece, each)), None)
+        best = max(others, key=lambda each: likeness(piece, each), default=None)
+        return best if best and _TWINS <= likeness(piece, best) < 1 else None
+
+    def nearest_edit(self, line: int) -> Quote:
+        """A name may now stand for another value, and the values themselves be where they were."""
+        fresh = sorted(self._fresh, key=lambda each: (each > line, abs(each - line)))
+        gone = list(_pieces(self._old, self._gone))
+        for now in _pieces(self._new, fresh) if self.has_two_sides else ():
+            if was := self._twin_of(now, gone):
+                return narrowed(was, now, self._values)
+        return Quote()
 
 
 def _piece_at(spot: Spot | None, version: Version) -> Piece | None:
@@ -157,16 +182,6 @@ def _lines(version: Version, among: range | None) -> dict[int, str]:
 def _pieces(version: Version, lines: Sequence[int]) -> Iterator[Piece]:
     pieces = map(version.piece_at, lines[:_MOST_LINES_TRIED])
     return (piece for piece in pieces if piece.tokens)
-
-
-def _nearest_edit(versions: Versions, gone: list[int], fresh: list[int]) -> Quote | None:
-    old, new = versions
-    candidates = list(_pieces(old, gone))
-    for now in _pieces(new, fresh) if candidates else ():
-        was = max(candidates, key=lambda each: likeness(each, now))
-        if _LEAST_LIKENESS <= likeness(was, now) < 1:
-            return narrowed(was, now)
-    return None
 
 
 def _stands_in(quote: str, version: Version) -> bool:

@@ -9,7 +9,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from gate.changes import TestChange
 
-_LONGEST_QUOTE = 330
+_LONGEST = 330
 # For these kinds, a reason would only say that the two quotes differ.
 _SHOWN_BY_QUOTES = (EXPECTATION, "input", "assertion", "set-up", "condition")
 
@@ -26,9 +26,9 @@ def detail_of(change: TestChange) -> str:
 
 def said_of(change: TestChange) -> tuple[str, str]:
     """What differs, and what else is worth knowing about that."""
-    before, after = (one_line(text, _LONGEST_QUOTE).replace("\t", " ") for text in (change.before, change.after))
-    why, quote = one_line(change.why, 300), before or after
-    notes = [change.note]
+    before, after = _shown(change.before), _shown(change.after)
+    why, quote = _shown(change.why), before or after
+    notes = [_shown(change.note)]
     if before and after:
         text = f"{before} -> {after}"
         if change.kind not in _SHOWN_BY_QUOTES:
@@ -37,7 +37,11 @@ def said_of(change: TestChange) -> tuple[str, str]:
         text = f"{'drops' if before else 'adds'} {quote}"
     else:
         text = why if quote in why else f"{why}: {quote}"
-    return redact(text), redact(one_line("; ".join(filter(None, notes)), 500))
+    return text, "; ".join(filter(None, notes))
+
+
+def _shown(text: str) -> str:
+    return redact(one_line(text, _LONGEST)).replace("\t", " ")
 
 
 def clause_of(change: TestChange) -> str:

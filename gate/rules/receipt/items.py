@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 import re
-from os.path import commonprefix
 
 from gate.changes import LEVELS, NEW_EXPECTATIONS, REMOVED
 from gate.record import Record
 from gate.rules.receipt.details import path_and_line, said_of
-from gate.text import line_numbers, listing, one_line, redact
+from gate.text import common_ends, line_numbers, listing, one_line, redact
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -18,7 +17,8 @@ if TYPE_CHECKING:
     from gate.changes import TestChange
     from gate.untested import Gap
 
-    A, B = TypeVar("A"), TypeVar("B")
+    A = TypeVar("A")
+    B = TypeVar("B")
 
 # A test that does not do its job leaves more in doubt than a line that no test reaches.
 _GAP_ORDER = ("left-out", "not-run", "passes-before", "idle-test", "lines", "stub")
@@ -78,8 +78,7 @@ def grouped(changes: Iterable[TestChange]) -> list[list[TestChange]]:
 
 def _bare(change: TestChange) -> TestChange:
     was, now = (re.findall(_WORD_OR_SIGN, text) for text in (change.before, change.after))
-    start = len(commonprefix([was, now]))
-    ending = len(commonprefix([was[start:][::-1], now[start:][::-1]]))
+    start, ending = common_ends(was, now)
     before, after = ("".join(words[start : len(words) - ending]).strip() for words in (was, now))
     is_telling = all(re.search(r"\w", text) for text in (before, after))
     return change.but(before=before, after=after) if is_telling else change
@@ -97,10 +96,10 @@ def item_of(group: Sequence[TestChange], most_names: int = 3) -> Item:
         return item
     # Where tests go or check less, the user must know which.
     names = list(dict.fromkeys(each.test for each in group if each.test))
-    if names and (first.level == "weaker" or not (first.before or first.after)):
+    if names[1:] and (first.level == "weaker" or not (first.before or first.after)):
         listed = redact(listing(names, most_names, 60))
         item = item.but(aside="; ".join(filter(None, [aside, listed])))
-    return item.but(name="")
+    return item.but(name="") if names[1:] else item
 
 
 def items_of(changes: Iterable[TestChange], most_names: int = 3) -> list[Item]:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from gate.rules.receipt.details import path_and_line
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
@@ -21,18 +23,14 @@ def counted(minor: Sequence[TestChange]) -> str:
     silenced = sum(each.kind == "suppression" for each in minor)
     set_up = [each for each in minor if each.kind != "suppression"]
     tests = {(each.path, each.full_name) for each in set_up if not each.is_shared}
-    files = {(each.quoted_from or (each.path,))[0] for each in set_up if each.is_shared}
-    clauses = []
-    if tests:
-        clauses.append(f"set-up changed in {_many(len(tests), 'test')}")
-    if files:
-        clauses.append(f"helpers or fixtures changed in {_many(len(files), 'file')}")
+    shared = {path_and_line(each) for each in set_up if each.is_shared}
+    places = [_many(len(tests), "test", "tests")]
+    places += [_many(len(shared), "helper or fixture", "helpers or fixtures")]
+    clauses = [f"Set-up changed in {' and '.join(filter(None, places))}"] if set_up else []
     if silenced:
-        clauses.append(f"{_many(silenced, 'warning')} {'are' if silenced > 1 else 'is'} silenced")
-    if clauses[1:]:
-        clauses[-1] = f"and {clauses[-1]}"
-    return f"{', '.join(clauses).capitalize()}." if clauses else ""
+        clauses.append(f"{_many(silenced, 'warning is', 'warnings are')} silenced")
+    return f"{', and '.join(clauses)}." if clauses else ""
 
 
-def _many(count: int, noun: str) -> str:
-    return f"{count} {noun}{'s' if count > 1 else ''}"
+def _many(count: int, one: str, several: str) -> str:
+    return f"{count} {several if count > 1 else one}" if count else ""

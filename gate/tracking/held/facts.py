@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-from functools import cache
-
-from gate.changes import REMOVED, FileChange, Harness
+from gate.changes import FileChange, Harness
 from gate.clients import table
 from gate.paths import anchored, below, is_absolute, normal
 from gate.rules import guard, protect

@@ -9,7 +9,7 @@ from gate.engine.turn import WHOLE_BRANCH, has_worked
 from gate.languages.roles import may_be_built
 from gate.policy.globs import covers
 from gate.rules.naming import own_name
-from gate.runners.table import is_source, may_be_run
+from gate.runners.table import is_source
 from gate.tracking.ownership.allowed import is_allowed
 from gate.tracking.ownership.authors import read_authors
 from gate.tracking.tree import KEEP_OTHER, UNAVAILABLE
@@ -26,7 +26,6 @@ if TYPE_CHECKING:
     from gate.engine.turn import Turn
     from gate.tracking.tree import Tree
     from gate.workspace.snapshots import Changes
-
 
 
 class TurnFiles:

@@ -147,12 +147,12 @@ def diff_command(work: TreeWork, turn: Turn) -> str:
     """A plain `gate diff` would miss what the agent has committed in this turn."""
     from gate.workspace.repository import git
 
-    own = []
+    has_committed = False
     for line in git.log(work.tree.root, "%H %ct", ["HEAD"], "--first-parent", "-100"):
         commit, time = line.split()
         if commit not in work.ledger.commits or int(time) + 1 < turn.began:
-            return f"gate diff --base {commit[:10]}" if own else "gate diff"
-        own.append(commit)
+            return f"gate diff --base {commit[:10]}" if has_committed else "gate diff"
+        has_committed = True
     return ""
 
 
