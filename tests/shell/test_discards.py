@@ -28,13 +28,13 @@ NAMED = (
 
 
 def test_nothing_is_asked_in_a_clean_tree(world):
-    commands = (*WHOLE_TREE, *NAMED, "git clean -fd")
+    commands = (*WHOLE_TREE, *NAMED, "git clean -fd", f"git -C {world.root} reset --hard")
     assert decisions(world.agent(), commands) == dict.fromkeys(commands, "silent")
 
 
 def test_the_users_uncommitted_work_is_asked_about_and_named(world):
     world.put({"lib/a.py": "A = 2\n"})
-    agent, commands = world.agent(), (*WHOLE_TREE, *NAMED)
+    agent, commands = world.agent(), (*WHOLE_TREE, *NAMED, f"git -C {world.root} restore lib")
     assert decisions(agent, commands) == dict.fromkeys(commands, "ask")
     assert agent.announce("Bash", command="git checkout -- .").reason.count("lose lib/a.py") == 1
     harmless = (

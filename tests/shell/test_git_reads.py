@@ -27,6 +27,7 @@ def all_get(decision, world, *commands):
 
 def test_a_secret_that_git_does_not_track_may_be_named(world):
     all_get("silent", world, *FROM_THE_INDEX, *FROM_HISTORY)
+    all_get("silent", world, f"git -C {world.root} diff -- calc.py {world.root}/.env")
     assert "TOKEN" not in world.sh("\n".join((*FROM_THE_INDEX, *FROM_HISTORY)))
 
 

@@ -40,7 +40,7 @@ SPELLINGS = (
 
 
 def test_a_branch_may_overwrite_what_it_once_had(world):
-    all_get("silent", world, *SPELLINGS)
+    all_get("silent", world, *SPELLINGS, f"git -C {world.root} push --force-with-lease")
     world.agent().bash(LEASE).is_("silent")
     assert world.sh("git rev-parse topic") == world.sh("git rev-parse topic", "../origin")
 

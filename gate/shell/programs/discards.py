@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+from gate.paths import anchored
 from gate.record import Record
-from gate.shell.files import join
 from gate.shell.programs.git_options import parse_git
 from gate.shell.programs.git_runs import git_run, is_known
 
@@ -69,7 +69,7 @@ def _by_subcommand(subcommand: str, options: Options, whole: Discard) -> Discard
             edits=False, staged=False, untracked=not options.has("-X"), ignored=options.has("-x -X")
         )
     if subcommand == "worktree" and operands[:1] == ["remove"] and operands[1:] and is_forced:
-        folder = join(whole.folder, operands[1]) if whole.folder and is_listed else None
+        folder = anchored(operands[1], whole.folder) if whole.folder and is_listed else None
         return whole.but(folder=folder, untracked=True)
     return None
 

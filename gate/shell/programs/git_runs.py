@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+from gate import paths
 from gate.record import Record
-from gate.shell.files import join
 from gate.shell.programs.git_options import parse_git
 
 TYPE_CHECKING = False
@@ -35,7 +35,8 @@ def git_run(run: Run) -> GitRun | None:
     leading, subcommand, options = parse_git(run.args)
     folder = run.cwd
     for move in leading.values("-C"):
-        folder = join(folder, move) if folder and is_known([move]) else None
+        is_found = is_known([move]) and (folder or paths.is_absolute(move))
+        folder = paths.anchored(move, folder or "/") if is_found else None
     variables = [pair for pair in run.env if pair.startswith("GIT_")]
     is_redirected = not all(pair.startswith(_HARMLESS_VARIABLES) for pair in variables)
     if is_redirected or leading.has("--git-dir --work-tree"):
