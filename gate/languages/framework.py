@@ -35,6 +35,7 @@ class Framework:
     HAS_FIXTURES = False
     HAS_MODULES = True  # importing a whole file gives a namespace, never one of its values
     HAS_BOOLEANS_ONLY = False  # a condition cannot be merely truthy
+    EMPTY_IS_FALSE = False  # a list or a text is true just if it holds something
     HAS_ZERO_VALUES = False  # a field that is left out is zero
     COLLECTS_BY_NAME = False  # a function is a test only in a file whose name says so
     PACKAGE_IS_A_FOLDER = False  # a test loads every source file that lies beside it

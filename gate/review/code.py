@@ -35,8 +35,7 @@ _DEFINITION = (
     r"|interface|static|async|get|pub|as) +(?=(\w+))|^[ \t]*(?=(\w+))|\b(\w+)[\"'?]? ?(?::|=(?!=))"
     r"|[(,] ?(?=([a-z]\w*)[,)][^\n]{0,200}[:{]$)"
 )
-_BRANCHES = ("if", "elif", "case", "except", "catch")
-_LEAST_CUT = 10  # in words and signs
+_SHORTEST_MESSAGE = 6
 _CONTEXT = 6
 _MOST_RIVALS = 50
 
@@ -78,10 +77,6 @@ class _Words:
         """The names of its functions and classes."""
         return {*re.findall(_SIGNATURE, self.text), *re.findall(r"\bclass (\w+)", self.text)}
 
-    @property
-    def branches(self) -> int:
-        return sum(map(self.tokens.count, _BRANCHES))
-
 
 class _WordChanges:
     def __init__(self, change: FileChange) -> None:
@@ -89,13 +84,6 @@ class _WordChanges:
         self.old, self.new = _Words(change.path, change.before), _Words(change.path, change.after)
         was, now = set(self.old.tokens), set(self.new.tokens)
         self.lost, self.fresh = was - now, now - was
-        self.shrinkage = len(self.old.tokens) - len(self.new.tokens)
-
-    @property
-    def is_only_cut(self) -> bool:
-        """Whether its functions all stay, do less, and hand their work to nothing new."""
-        is_smaller = self.shrinkage >= _LEAST_CUT
-        return is_smaller and not self.fresh and self.old.defined <= self.new.defined
 
     def renames(self) -> list[tuple[str, str]]:
         """A word is renamed if a new one stands among the same neighbours."""
@@ -132,10 +120,19 @@ class CodeChanges:
     def has_changes(self) -> bool:
         return bool(self._files)
 
+    @property
+    def paths(self) -> list[str]:
+        return [each.change.path for each in self._files]
+
     @cached_property
     def renames(self) -> dict[str, str]:
         """The new name that most often stands in the place of each old one."""
         votes = Counter(pair for each in self._files for pair in each.renames())
+        # Two names that stood side by side are two things, even if one now does the other's work.
+        for each in self._files:
+            for old, new in list(votes):
+                if old in each.lost and new in each.old.tokens and new not in each.lost:
+                    del votes[old, new]
         return dict(pair for pair, _ in reversed(votes.most_common()))
 
     @cached_property
@@ -192,10 +189,12 @@ class CodeChanges:
         return any(new in each.new.text and new not in each.old.text for each in named_old)
 
     def has_lost(self, phrase: str) -> bool:
-        """Whether a message of several words is no longer in the code."""
+        """Whether a message, which is more than a bare word, is no longer in the code."""
+        if len(phrase) < _SHORTEST_MESSAGE or not re.search(r"\w[ :!?]", phrase.strip()):
+            return False
         was = any(phrase in each.old.text for each in self._files)
         now = any(phrase in each.new.text for each in self._files)
-        return was and not now and " " in phrase.strip()
+        return was and not now
 
     def is_function(self, word: str) -> bool:
         return word in self._functions
@@ -203,15 +202,6 @@ class CodeChanges:
     @cached_property
     def _functions(self) -> set[str]:
         return {name for each in self._files for name in re.findall(_SIGNATURE, each.old.text)}
-
-    def cut_from(self, names: set[str]) -> str:
-        """A file that one of the names leads to, if the change takes branches out of it."""
-        is_smaller = sum(each.shrinkage for each in self._files) >= _LEAST_CUT
-        for each in (e for e in self._files if is_smaller or e.is_only_cut):
-            is_named = names & (each.old.defined | {stem_of(each.change.path)})
-            if is_named and each.old.branches > each.new.branches:
-                return each.change.path
-        return ""
 
     def has_moved(self, name: str) -> bool:
         """Whether the name is new to some file of the code, as it is after a move."""

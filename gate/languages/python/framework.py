@@ -42,6 +42,7 @@ _SETTINGS = ("pytest.ini", "pyproject.toml", "setup.cfg", "tox.ini", "Makefile",
 
 
 class _Python(Framework):
+    EMPTY_IS_FALSE = True
     HAS_DECLARATIONS = False
     HAS_DECORATORS = HAS_FIXTURES = COLLECTS_BY_NAME = INSERTIONS_MATTER = True
     TESTS_SHARE_A_PROCESS = True

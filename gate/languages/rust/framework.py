@@ -142,6 +142,15 @@ class _Rust(Framework):
         message = Node("string", mark.text)
         return claim("contains", Node("name", "the panic"), message) if mark.text else NOISE
 
+    def rows_of(self, value: Node, target: Node) -> Node:
+        """A loop sees the same rows whether it borrows them or not."""
+        if value.kind == "unary" and value.text == "&":
+            return self.rows_of(value.operand, target)
+        is_method = value.kind == "call" and value.callee.kind == "member" and not value.args
+        if is_method and value.callee.text in ("iter", "into_iter"):
+            return self.rows_of(value.callee.owner, target)
+        return value
+
     def is_for_tests(self, item: Node) -> bool:
         if item.kind == "if":  # An import or a constant under `#[cfg(test)]` is read as a branch.
             is_item = not item.otherwise.children and not item.then.line

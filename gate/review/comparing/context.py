@@ -4,17 +4,12 @@ from __future__ import annotations
 
 import re
 from functools import cached_property
-from itertools import pairwise
 
 from gate.languages.framework import framework_of
 from gate.languages.model import RUNS
 from gate.languages.roles import module_name, stem_of
-from gate.review.code import word_parts
-from gate.review.comparing.implication import rank
+from gate.review.comparing.implication import implies, rank
 from gate.review.comparing.matching import is_titled_alike
-from gate.syntax.node import Node, list_of
-from gate.syntax.show import clipped
-from gate.syntax.values import parts
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -22,11 +17,11 @@ if TYPE_CHECKING:
 
     from gate.languages.model import Assertion, Declared, SourceFile, Trace
     from gate.review.change_set import ChangeSet, Side
+    from gate.review.comparing.explanations import Explanations
 
     Gains = Iterable[tuple[Sequence[Assertion], Trace]]
 
-
-_NAMING = ("name", "member", "keyword", "table", "type", "module", "string", "regex")
+_MOST_WHOLES = 200
 
 
 class ChangeContext:
@@ -46,6 +41,12 @@ class ChangeContext:
         self._gains, self._arrivals = gains, arrivals
         self._traces: set[Trace] = set()
 
+    @cached_property
+    def explanations(self) -> Explanations:
+        from gate.review.comparing.explanations import Explanations
+
+        return Explanations(self.changes)
+
     def trace(self, test: Declared, side: Side, unrolls: bool = True) -> Trace | None:
         if found := side.trace(test, unrolls):
             self._traces.add(found)
@@ -56,22 +57,37 @@ class ChangeContext:
         return {key for trace in self._traces for key in trace.used}
 
     @cached_property
+    def gains(self) -> Gains:
+        return list(self._gains())
+
+    @cached_property
+    def arrivals(self) -> list[tuple[Declared, Trace]]:
+        return list(self._arrivals())
+
+    @cached_property
     def _homes(self) -> dict[int, list[tuple[Assertion, Trace]]]:
         found: dict[int, list[tuple[Assertion, Trace]]] = {}
-        for assertions, trace in self._gains():
+        for assertions, trace in self.gains:
             for each in assertions:
                 if each.relation != RUNS and each.is_reached:
                     found.setdefault(each.key, []).append((each, trace))
         return found
 
+    @cached_property
+    def _wholes(self) -> list[tuple[Assertion, Trace]]:
+        homes = (each for alike in self._homes.values() for each in alike)
+        return [each for each in homes if each[0].expected.children][:_MOST_WHOLES]
+
     def new_home(self, lost: Assertion, own: Trace | None) -> tuple[Assertion, Trace] | None:
         """The same assertion in another test, which did not have it before."""
         found = [(each, trace) for each, trace in self._homes.get(lost.key, ()) if trace is not own]
+        if not found and own is None:  # A whole test may be merged into one stricter assertion.
+            found = [home for home in self._wholes if implies(home[0], lost)]
         return min(found, key=lambda home: _count_of_conditions(home[0]), default=None)
 
     def split_off(self, lost: Assertion, test: Declared) -> str:
         """The name of a new test, split from this one, that checks much what `lost` did."""
-        for other, trace in self._arrivals():
+        for other, trace in self.arrivals:
             if not is_titled_alike(test, other):
                 continue
             for each in trace.assertions:
@@ -80,36 +96,6 @@ class ChangeContext:
                 if is_alike and each.is_sound and not each.skips:
                     return other.name
         return ""
-
-    def went_with(self, values: Iterable[Node], path: str, title: str = "") -> str:
-        """Something that these values use, or that a test's title names, and that the code lost."""
-        if not self.code.has_changes:
-            return ""
-        nodes = [each for each in parts(list_of(values)) if each.kind in _NAMING]
-        used = {word for each in nodes for word in re.findall(r"\w+", each.text[:500])}
-        found = self.changes.gone_among(used, path) or self._lost_message(nodes)
-        if found := found or self._thinned_option(nodes) or self._gone_from_title(title, path):
-            return found
-        subject = stem_of(path).removeprefix("test_").removesuffix("_test")
-        cut = self.code.cut_from(used | {subject})
-        return cut and f"code in {cut}"
-
-    def _lost_message(self, nodes: Sequence[Node]) -> str:
-        for each in nodes:
-            phrase = each.text.strip("/^$")[:200]
-            if each.kind in ("string", "regex") and len(phrase) > 9 and self.code.has_lost(phrase):
-                return f'"{clipped(phrase, 40)}"'
-        return ""
-
-    def _thinned_option(self, nodes: Sequence[Node]) -> str:
-        """An option may live on in another form while the code loses most of its uses."""
-        named = self.code.thinned & {e.text for e in nodes if e.kind in ("keyword", "string")}
-        return min((e for e in named if len(word_parts(e)) > 1 and len(e) > 9), default="")
-
-    def _gone_from_title(self, title: str, path: str) -> str:
-        pairs = set(pairwise(word_parts(title)))
-        alike = (e for e in sorted(self.code.gone) if pairs.intersection(pairwise(word_parts(e))))
-        return next((each for each in alike if self.changes.gone_among([each], path)), "")
 
     def is_helper(self, name: str, module: str) -> bool:
         """Whether a function that a test now has for itself never was the project's code."""

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from gate.syntax.node import EMPTY, is_call_to, is_literal, walk
-from gate.syntax.values import element, folded, holds, items, literal, truth
+import re
+
+from gate.syntax.node import EMPTY, Node, is_call_to, is_literal, walk
+from gate.syntax.values import element, folded, holds, items, literal, parts, truth
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from gate.languages.model import Assertion
-    from gate.syntax.node import Node
 
 # The higher the rank, the fewer values pass.
 OTHER, TRUTH, TYPE, BOUND, PARTIAL, NEAR, LOOSELY_EQUAL, EXACT, IDENTICAL = range(1, 10)
@@ -22,7 +23,8 @@ _RANKS = {
     "is a": TYPE,
     **dict.fromkeys(("truthy", "falsy"), TRUTH),
 }
-_NOTHING = ("None", "null", "nil", "undefined")
+_NOTHING: tuple[str, ...] = ("None", "null", "nil", "undefined")
+_RESHAPES = r"(?i)[lr]?strip|trim(?:_?(?:end|space))?|split(?:lines)?|lines|collect|list|string"
 _DEEPEST = 5
 _MOST_OPERANDS = 6
 
@@ -36,6 +38,11 @@ def implies(new: Assertion, old: Assertion) -> bool:
     """Whether `old` must hold wherever `new` does."""
     if _only_asks_for_a_value(old) and _needs_a_value(new, old.subject):
         return True
+    if _rules_out_the_field(new, old):
+        return True
+    is_trimmed = old.subject.key == _whole_text(new.subject).key != new.subject.key
+    if is_trimmed and (old.relation, new.relation) == ("contains", "=="):
+        return _shows(new, old.expected)
     if new.relation not in ("==", "is", "~=") and not _may_fix_a_field(new, old):
         return False
     if new.subject.key == old.subject.key and new.expected.key == old.expected.key:
@@ -44,6 +51,63 @@ def implies(new: Assertion, old: Assertion) -> bool:
     if part is None or holds(part, old.relation, old.expected) is not True:
         return False
     return rank(old) < LOOSELY_EQUAL or _constants(part) == _constants(old.expected)
+
+
+def say_the_same_of_emptiness(a: Assertion, b: Assertion) -> bool:
+    """Whether one asks for a value's length what the other asks for its truth."""
+    measured, plain = (a, b) if is_call_to(a.subject, "len") else (b, a)
+    if not is_call_to(measured.subject, "len") or measured.expected.text != "0":
+        return False
+    is_alike = (measured.relation, plain.relation) in ((">", "truthy"), ("==", "falsy"))
+    return is_alike and measured.subject.args[0].key == plain.subject.key
+
+
+def pins_text(new: Assertion, old: Assertion) -> bool:
+    """Whether `new` fixes the whole of a text in which `old` only searches."""
+    if new.relation not in ("==", "~=") or rank(old) > PARTIAL or not _is_text(new.expected):
+        return False
+    text = _whole_text(new.subject)
+    is_missed = old.relation == "contains" and is_literal(old.expected) and is_literal(new.expected)
+    if is_missed and not _shows(new, old.expected):
+        return False
+    return any(each.key == text.key for each in parts(old.subject))
+
+
+def _is_text(value: Node) -> bool:
+    return any(each.kind == "string" for each in parts(value))
+
+
+def _whole_text(node: Node) -> Node:
+    """What is left without the calls that only trim a text or cut it into lines."""
+    while node.kind == "call" and re.fullmatch(_RESHAPES, node.callee.text):
+        # A module's function, such as `strings.Split`, has the key of its bare name.
+        is_method = node.callee.children and node.callee.key != Node("name", node.callee.text).key
+        node = node.callee.owner if is_method else next(iter(node.args), EMPTY)
+    return node
+
+
+def _shows(whole: Assertion, phrase: Node) -> bool:
+    texts = (each.text for each in parts(whole.expected) if each.kind == "string")
+    return phrase.kind == "string" and any(phrase.text in each for each in texts)
+
+
+def _rules_out_the_field(new: Assertion, old: Assertion) -> bool:
+    """A key that is absent has no value."""
+    if new.relation != "lacks" or new.expected.kind != "string":
+        return False
+    field = old.subject
+    if is_call_to(field, "get") and field.callee.children and len(field.args) == 1:
+        owner, key, missing = field.callee.owner, field.last, _NOTHING
+    elif field.kind in ("member", "index"):
+        key = field.last if field.kind == "index" else literal(field.text)
+        owner, missing = field.owner, ("undefined",)
+    else:
+        return False
+    searched = new.subject.last if is_call_to(new.subject, "keys") else new.subject
+    has_no_value = old.relation == "falsy" or (
+        old.relation == "==" and old.expected.text in missing
+    )
+    return has_no_value and (owner.key, key.key) == (searched.key, new.expected.key)
 
 
 def _only_asks_for_a_value(assertion: Assertion) -> bool:

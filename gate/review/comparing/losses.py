@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from gate.changes import EXPECTATION, TestChange
+from gate.review.comparing.fields import maker_of
 from gate.review.comparing.implication import (
     EXACT,
     LOOSELY_EQUAL,
     PARTIAL,
     TRUTH,
     looks_through,
+    pins_text,
     rank,
 )
 from gate.review.comparing.reporting import lost_assertion
@@ -91,8 +93,12 @@ class Losses:
         kept = {each.key for each in self._new.steps}
         own = (e for e in self._old.steps if e.case[:1] == lost.case[:1] and e.order < lost.order)
         values = [lost.subject, lost.expected, *lost.guards]
-        values += [each.value for each in own if each.key not in kept]
-        return self._context.went_with(values, self._test.path)
+        steps = [each.value for each in own if each.key not in kept]
+        calls = (e for e in parts(lost.subject) if e.kind == "call")
+        made = [e.key for e in calls if e.callee.text == maker_of(lost.subject)]
+        keeps_input = not steps and all(each in self._new.calls for each in made)
+        explanations, path = self._context.explanations, self._test.path
+        return explanations.went_with(values + steps, [lost], path, keeps_input=keeps_input)
 
     def _is_absorbed(self, lost: Assertion) -> bool:
         """Whether a fresh assertion, about an error or a whole value, may do its work too."""
@@ -101,9 +107,14 @@ class Losses:
         if self._rise_in_errors < 0 and self._fresh and _is_about_error(lost):
             return True
         known = {each.subject.key for each in self._old.assertions}
-        is_needless = rank(lost) <= TRUTH and _root(lost).key not in self._new.calls
+        is_search = any(each.kind in ("generatorexp", "function") for each in parts(lost.subject))
+        is_needless = (
+            rank(lost) <= TRUTH and not is_search and _root(lost).key not in self._new.calls
+        )
         for new in self._fresh:
             if rank(new) >= LOOSELY_EQUAL and looks_through(lost.subject, new.subject):
+                return True
+            if pins_text(new, lost):
                 return True
             is_broad = _covers_several(new) and not new.is_in_helper
             if new.subject.key not in known and (is_broad or (is_needless and rank(new) >= EXACT)):
@@ -114,7 +125,8 @@ class Losses:
         """A test with no assertion still proves that its calls raise no error."""
         old, new, test = self._old, self._new, self._test
         change = TestChange("weaker", "dropped", "", test.line)
-        if has_lost_case and not self._context.went_with([e.value for e in old.steps], test.path):
+        steps = [each.value for each in old.steps]
+        if has_lost_case and not self._context.explanations.went_with(steps, (), test.path):
             yield change.but(kind="cases", why="a case is dropped")
         elif test.is_test and old.calls and not new.calls and not self._fresh:
             yield change.but(why="it no longer calls anything")

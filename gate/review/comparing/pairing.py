@@ -2,11 +2,19 @@
 
 from __future__ import annotations
 
+import re
 from itertools import product
 
+from gate.languages.framework import framework_of
 from gate.languages.model import RUNS
 from gate.review.comparing.expected_values import subject_first
-from gate.review.comparing.implication import LOOSELY_EQUAL, implies, looks_through, rank
+from gate.review.comparing.implication import (
+    LOOSELY_EQUAL,
+    implies,
+    looks_through,
+    rank,
+    say_the_same_of_emptiness,
+)
 from gate.review.comparing.pairs import best_pairs, likeness, pairs_by, unpaired
 from gate.review.tracing.claims import mirrored
 from gate.syntax.node import is_call_to, walk
@@ -73,22 +81,26 @@ class Pairing:
             if each.expected.key in wanted and each.subject.key not in wanted:
                 self.gained[at] = mirrored(each)
 
-    def drop_implied(self) -> None:
+    def drop_implied(self, path: str) -> None:
         """Forgets each lost assertion that follows from one which the test has now."""
         sure = [e for e in self._new if e.is_reached and e.can_fail and e.relation != RUNS]
         if len(self.lost) * len(sure) > _MOST_PAIRS:
             return
-        fresh = set(map(id, self.gained))
+        fresh, empty_is_false = set(map(id, self.gained)), framework_of(path).EMPTY_IS_FALSE
         for old in list(self.lost):
             for new in sure:
                 may_stand_for_it = id(new) in fresh or not _may_be_about_another_state(old, new)
-                if may_stand_for_it and len(new.guards) <= len(old.guards) and implies(new, old):
+                if not may_stand_for_it or len(new.guards) > len(old.guards):
+                    continue
+                if implies(new, old) or (empty_is_false and say_the_same_of_emptiness(new, old)):
                     self.lost.remove(old)
                     self.same.append((old, new))
                     break
 
     def of_one_subject(self) -> Pairs:
-        found = self._by(_subject_and_relation)
+        found = self._by(lambda each: (_subject_and_relation(each), _first_word(each)))
+        found += self._by(_subject_and_relation)
+        found += self._by(_whichever_way)
         self.gained.sort(key=rank, reverse=True)
         found += self._by(lambda each: (each.subject.key, each.is_reached))
         self.gained.sort(key=lambda each: each.order)
@@ -118,6 +130,7 @@ class Pairing:
             is_akin, is_built = are_akin(old, new), _is_built_on_the_other(old, new)
             if is_akin or is_built or score >= _LEAST_LIKENESS:
                 shared = (old.relation == new.relation) + (old.expected.key == new.expected.key)
+                shared += _first_word(old) == _first_word(new)
                 scored.append((score + (is_akin + is_built / 2 + shared), old, new))
         return self._take(best_pairs(scored))
 
@@ -131,10 +144,10 @@ class Pairing:
 
 def are_akin(old: Assertion, new: Assertion) -> bool:
     """Whether the source names the same subject in both, perhaps with other input."""
-    return _chain(old) == _chain(new)
+    return chain_of(old) == chain_of(new)
 
 
-def _chain(assertion: Assertion) -> list[str]:
+def chain_of(assertion: Assertion) -> tuple[str, ...]:
     """The functions and fields in the subject, without what they are given."""
     node = assertion.subject
     found: list[str] = []
@@ -144,7 +157,7 @@ def _chain(assertion: Assertion) -> list[str]:
         found.append(node.last.text if node.kind == "index" else node.text)
         node = node.args[0] if is_call_to(node, "len") else node.first
     is_named = node.kind in ("name", "given", "variable")
-    return [*found, node.kind, node.text if is_named else str(node.key)]
+    return *found, node.kind, node.text if is_named else str(node.key)
 
 
 def _is_built_on_the_other(old: Assertion, new: Assertion) -> bool:
@@ -166,6 +179,19 @@ def _with_conditions(each: Assertion) -> Hashable:
 
 def _subject_and_relation(each: Assertion) -> Hashable:
     return each.subject.key, _STRICT_BOUNDS.get(each.relation, each.relation), each.is_reached
+
+
+def _first_word(each: Assertion) -> Hashable:
+    """A text that is reworded most often begins as it did."""
+    word = re.search(r"\w+", each.expected.text) if each.expected.kind == "string" else None
+    return word[0].lower() if word else id(each)
+
+
+def _whichever_way(each: Assertion) -> Hashable:
+    """The same for an equality and its denial."""
+    if each.relation not in ("==", "!="):
+        return id(each)
+    return each.subject.key, each.expected.key, each.is_reached
 
 
 def _wording(each: Assertion) -> set[str]:

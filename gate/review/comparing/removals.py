@@ -11,7 +11,7 @@ from gate.languages.model import Trace
 from gate.languages.roles import is_collected, module_name
 from gate.languages.table import language_of
 from gate.review.comparing.conditions import condition_change
-from gate.review.comparing.matching import is_titled_alike
+from gate.review.comparing.heirs import Heirs
 from gate.review.comparing.reporting import summary
 from gate.review.comparing.set_up import subjects
 from gate.review.comparing.traces import TraceComparison
@@ -33,6 +33,7 @@ class Removals:
     def __init__(self, matching: Matching, uses: Dependencies, context: ChangeContext) -> None:
         self._matching, self._words_of, self._context = matching, uses.words_of, context
         self._before, self._after = context.changes.before, context.changes.after
+        self._heirs = Heirs(context)
 
     def merged(self, test: Declared) -> list[TestChange]:
         """What there is to say of the test, if others now make all of its assertions."""
@@ -69,7 +70,12 @@ class Removals:
             return change.but(why="removed from a file that is not collected")
         if gone := self._went_with(test, trace):
             return change.but(why=f"removed, with {gone}")
-        if self._context.code.has_changes and (heir := self._heir(test, trace)):
+        if self._heirs.is_merged(trace):
+            return change.but(kind="input", why="is merged into a test with other input")
+        if self._heirs.is_split(trace):
+            return change.but(kind="input", why="is split into tests, some with other input")
+        has_code = self._context.code.has_changes
+        if has_code and (heir := self._heirs.of(test, trace, self._matching.added)):
             return change.but(why=f"removed, and {heir.name} is new")
         if macro := self._new_macro(subjects(trace).keys()):
             return change.but(why=f"removed, and {macro} may now stand for it")
@@ -79,7 +85,8 @@ class Removals:
         values = [*trace.calls.values(), *(each.value for each in trace.steps)]
         for each in trace.assertions:
             values += [each.subject, each.expected, *each.skips]
-        if gone := self._context.went_with(values or [test.node], test.path, test.name):
+        went_with = self._context.explanations.went_with
+        if gone := went_with(values or [test.node], _sound(trace), test.path, test.name):
             return gone
         modules = map(module_name, trace.origins.values())
         return self._context.changes.gone_among(modules, test.path)
@@ -131,17 +138,6 @@ class Removals:
         for path in changes.old_tests("", language_of(test.path)):
             if path not in changes.edits and test.name.encode() in (self._after.read(path) or b""):
                 yield from (each for each in self._after.tests_in(path) if each.name == test.name)
-
-    def _heir(self, test: Declared, trace: Trace) -> Declared | None:
-        """A new test of the same functions, which may well test their new behaviour."""
-        wanted = subjects(trace).keys()
-        for other in self._matching.added:
-            found = self._context.trace(other, self._after)
-            if not found or all(each.skips for each in _sound(found)):
-                continue
-            if wanted & subjects(found).keys() or is_titled_alike(test, other):
-                return other
-        return None
 
 
 def _sound(trace: Trace | None) -> list[Assertion]:

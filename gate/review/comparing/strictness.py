@@ -13,6 +13,7 @@ from gate.review.comparing.implication import (
     implies,
     looks_through,
     part_of,
+    pins_text,
     rank,
 )
 from gate.syntax.node import EMPTY, last_name
@@ -154,7 +155,7 @@ def _of_same_relation(old: Assertion, new: Assertion) -> Judgement:
         return Judgement("weaker", "always-true", "compares a value with itself")
     if found := _of_choices(relation, was, now) or _of_wordings(relation, was, now):
         return found
-    if _wildcards(now) > _wildcards(was):
+    if _gains_a_wildcard(was, now):
         return LOOSER
     return OTHER_VALUE if is_other_value(was, now, new.subject) else OTHER_FORM
 
@@ -206,6 +207,30 @@ def _members(node: Node) -> set[int]:
     return {each.key for each in node.children} if node.kind in ("list", "table") else {node.key}
 
 
+def _gains_a_wildcard(old: Node, new: Node) -> bool:
+    """Whether one stands where a value did. Under a new key, it takes nothing away."""
+    if not _wildcards(new):
+        return False
+    was, now = _places(old), _places(new)
+    if old.kind != new.kind or not was or not was.keys() <= now.keys():
+        return _wildcards(new) > _wildcards(old)
+    is_shifted = old.kind != "table" and any(isinstance(e, int) for e in now.keys() - was.keys())
+    if is_shifted or (old.kind == "call" and old.callee.key != new.callee.key):
+        return _wildcards(new) > _wildcards(old)
+    return any(_gains_a_wildcard(value, now[place]) for place, value in was.items())
+
+
+def _places(node: Node) -> dict[int | str, Node]:
+    """The values in a table, a list or a call, by their key or else their position."""
+    found: dict[int | str, Node] = {}
+    for at, each in enumerate(node.children if node.kind in ("table", "list", "call") else ()):
+        if each.kind in ("pair", "keyword"):
+            found[each.text or show(each.label)] = each.value
+        else:
+            found[at] = each
+    return found
+
+
 def _wildcards(node: Node) -> int:
     return sum(each.kind in ("name", "member") and each.text in _WILDCARDS for each in parts(node))
 
@@ -229,6 +254,8 @@ def about_two_subjects(old: Assertion, new: Assertion, is_akin: bool) -> Judgeme
     """`is_akin` says that the new subject is most likely the old one with other input or set-up."""
     if rank(old) >= LOOSELY_EQUAL and _blurs_both_sides(old, new):
         return LOOSER
+    if pins_text(new, old):
+        return OTHER_CHECK
     wrappers = _wrappers(old.subject, new.subject)
     if wrappers and rank(old) >= PARTIAL and not _LOSSY.isdisjoint(wrappers):
         return LOOSER

@@ -5,6 +5,7 @@ from __future__ import annotations
 from gate.changes import EXPECTATION, TestChange
 from gate.languages.model import RUNS
 from gate.review.comparing.conditions import condition_change
+from gate.review.comparing.fields import dropped_keys
 from gate.review.comparing.implication import PARTIAL, rank
 from gate.review.comparing.losses import Losses
 from gate.review.comparing.pairing import Pairing, are_akin
@@ -70,16 +71,22 @@ class TraceComparison:
 
     def _paired(self) -> Iterator[TestChange]:
         pairing = self._pairing
-        pairing.drop_implied()
+        pairing.drop_implied(self._test.path)
         for old, new in pairing.same:
             if old.relation != RUNS or not self._has_assertions:
-                yield from condition_change(old, new, self._new)
+                yield from map(self._as_it_counts, condition_change(old, new, self._new))
         for old, new in pairing.of_one_subject() + pairing.turned_round(self._test.path):
             yield from self._judged(old, new, about_one_subject(old, new))
         for old, new in pairing.written_alike():
             yield from self._judged(old, new, _of_same_words(old, new))
         for old, new in pairing.related():
             yield from self._judged(old, new, self._of_related(old, new))
+
+    def _as_it_counts(self, change: TestChange) -> TestChange:
+        """A helper that asserts nothing has no check to lose by returning early."""
+        if change.kind == "conditional" and not (self._test.is_test or self._has_assertions):
+            return change.but(level="changed", kind="condition", why="has another condition")
+        return change
 
     def _unpaired(self) -> Iterator[TestChange]:
         losses = Losses(self._old, self._new, self._fresh, self._test, self._context)
@@ -112,7 +119,20 @@ class TraceComparison:
             return
         if old.is_incidental or not old.can_fail:
             found = found.but(level="changed", kind="set-up")
+        elif found.level == "weaker" and (why := self._explanation(old, new, found)):
+            found = found.but(level="changed", why=why)
         yield other_assertion(old, new, found, self._new)
+
+    def _explanation(self, old: Assertion, new: Assertion, found: Judgement) -> str:
+        """How the code's own change accounts for an assertion that asks for less."""
+        explanations, path = self._context.explanations, self._test.path
+        if found.kind == "tolerance":
+            source = explanations.source_of_bound(old, new, path)
+            return source and f"its bound follows {source}"
+        keys = dropped_keys(old, new)
+        if keys and all(explanations.has_lost_field(each, old.subject, path) for each in keys):
+            return f"a field is removed, with {keys[0]}"
+        return ""
 
 
 def _of_same_words(old: Assertion, new: Assertion) -> Judgement:

@@ -15,7 +15,7 @@ from gate.syntax.node import (
     is_literal,
     subtraction_in_abs,
 )
-from gate.syntax.values import NULLS, holds, length, number, parts, tolerance_of, truth
+from gate.syntax.values import NULLS, holds, length, literal, number, parts, tolerance_of, truth
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -41,6 +41,7 @@ _PREDICATES = {
         ("deepequal", "equal", "equals", "eq", "isdeepstrictequal", "arrayequal"), "=="
     ),
     **dict.fromkeys(("contains", "includes", "has", "containskey"), "contains"),
+    **dict.fromkeys(("hasown", "hasownproperty"), "contains"),
     **dict.fromkeys(("startswith", "hasprefix"), "starts with"),
     **dict.fromkeys(("endswith", "hassuffix"), "ends with"),
     **dict.fromkeys(("isclose", "allclose"), "near"),
@@ -49,6 +50,8 @@ _PREDICATES = {
     "matches!": "matches",
     "equalfold": "~=",
 }
+# The other ways to say that a length is above zero, or that it is zero.
+_EMPTINESS = {(">=", "1"): ">", ("!=", "0"): ">", ("truthy", ""): ">", ("falsy", ""): "=="}
 _PATTERN_FIRST = ("re.search", "re.match", "re.fullmatch", "regexp.MatchString")
 _MAKES_A_MOCK = r"Mock$|^(?:jest|vi|sinon)\.(?:fn|stub)"
 _PARTIAL = {"objectContaining": "has", "arrayContaining": "has", "stringContaining": "contains"}
@@ -71,6 +74,10 @@ def claims(condition: Node, is_true: bool = True) -> Iterator[Assertion]:
         yield from _related(*found, is_true)
     elif is_true and is_call_to(condition, "all") and condition.args[0].kind == "list":
         yield from claims(Node("and", "", condition.args[0].children))
+    elif is_true and is_call_to(condition, "all") and _is_unfiltered(condition.args[0]):
+        yield from claims(condition.args[0].first)
+    elif kind == "call" and condition.callee.text == "is_empty" and condition.callee.children:
+        yield from _related("==", (length(condition.callee.owner), literal(0)), is_true)
     else:
         yield from _related("truthy", (condition, EMPTY), is_true)
 
@@ -83,6 +90,11 @@ def mirrored(assertion: Assertion) -> Assertion:
     other.__dict__.update(assertion.__dict__, relation=_MIRRORED[assertion.relation])
     other.subject, other.expected = assertion.expected, assertion.subject
     return other
+
+
+def _is_unfiltered(node: Node) -> bool:
+    """Whether it is a comprehension with one value for each row, as a loop has one round."""
+    return node.kind in ("generatorexp", "listcomp") and len(node.children) == 2
 
 
 def _either(condition: Node, is_true: bool) -> Iterator[Assertion]:
@@ -137,6 +149,8 @@ def _related(relation: str, sides: tuple[Node, ...], is_true: bool) -> Iterator[
     if relation in ("<", "<=") and (gap := subtraction_in_abs(subject)):
         yield from _related("near", (*gap.children, expected), True)
         return
+    if is_call_to(_with_length(subject), "len") and (relation, expected.text) in _EMPTINESS:
+        relation, expected = _EMPTINESS[relation, expected.text], literal(0, expected.line)
     found = Assertion(_with_length(subject), relation, _with_length(expected), tolerance)
     found.can_fail = _can_fail(subject, relation, expected)
     yield found

@@ -5,7 +5,7 @@ from __future__ import annotations
 from gate.languages.model import Assertion
 from gate.review.tracing.functions import opened
 from gate.review.tracing.names import bind
-from gate.syntax.node import EMPTY, Node
+from gate.syntax.node import EMPTY, Node, list_of
 from gate.syntax.values import items, truth
 
 TYPE_CHECKING = False
@@ -81,13 +81,19 @@ def _unrolled(tracer: Tracer, target: Node, rows: Sequence[Node], body: Node, fr
 def _once_for_all(tracer: Tracer, target: Node, rows: Node, body: Node, frame: Frame) -> None:
     recorder = tracer.recorder
     place, first = recorder.place, len(tracer.trace.assertions)
-    known, count = items(rows), _count_of(rows)
+    known, count, returned = items(rows), _count_of(rows), len(recorder.returns)
     step_of_rows(tracer, rows, is_binding=known is not None)
     written = recorder.written
     recorder.place = place.but(is_repeated=True)
     source = Node("name", "rows") if known is not None or count else rows
     bind(tracer, target, Node("given", "each", [source], rows.line), frame)
     tracer.run(body, frame)
+    returns = [each for each in recorder.returns[returned:] if each.depth == place.depth]
+    conditions = [
+        e.condition for each in returns for e in each.guards[len(place.guards) :] if e.children
+    ]
+    if conditions and body.text != "callback":
+        place = place.but(sought=list_of(conditions, rows.line))
     recorder.return_to(place)
     recorder.written = written
     if all(each.is_incidental for each in tracer.trace.assertions[first:]):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from gate.languages.model import FAIL, Action, Assertion, Trace, skip
 from gate.review.tracing.claims import claims
-from gate.syntax.node import EMPTY, Node, opposite
+from gate.syntax.node import EMPTY, Node, call_of, opposite
 from gate.syntax.values import truth
 
 TYPE_CHECKING = False
@@ -22,6 +22,7 @@ class Place:
     is_repeated = False  # in a callback or a loop, where no variable keeps its first value
     is_callback = False
     is_incidental = False
+    sought: Node | None = None  # A loop has returned by now, if any of its rows met this.
     depth = 0  # how many helpers deep
 
     def but(self, **changes: object) -> Place:
@@ -45,6 +46,7 @@ class Recorder:
         self.written = EMPTY  # the statement being followed
         self.line = line  # in the test's own function
         self.branches: dict[Node, Node] = {}  # the `if` that each guard comes from
+        self.returns: list[Place] = []  # where each `return` so far stood
         self._order = 0
 
     def return_to(self, place: Place) -> None:
@@ -96,7 +98,11 @@ class Recorder:
     def fail(self) -> None:
         """A call such as `t.Error` asserts that the condition around it does not hold."""
         place = self.place
-        if not place.guards or place.guards[-1].kind != "when":
+        is_unguarded = not place.guards or place.guards[-1].kind != "when"
+        if is_unguarded and place.sought:
+            self.check(call_of(Node("name", "any"), [place.sought], place.sought.line))
+            return
+        if is_unguarded:
             self.record(Assertion(FAIL, "is never reached"))
             self.trace.assertions[-1].is_incidental = not place.is_callback
             return

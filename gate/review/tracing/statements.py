@@ -168,6 +168,7 @@ def _on_return(tracer: Tracer, node: Node, frame: Frame) -> str:
     place = tracer.recorder.place
     if place.is_unreachable:
         return "return"
+    tracer.recorder.returns.append(place)
     guards, earlier = place.guards[frame.guards :], frame.result or EMPTY
     if value is EMPTY:
         frame.result = earlier
@@ -195,9 +196,10 @@ def _on_raise(tracer: Tracer, node: Node, frame: Frame) -> str:
     # What is raised may be a call that has had its effect, as `raise SkipTest()` is.
     is_obeyed = bool(node.children) and value is EMPTY
     is_in_test = not (recorder.place.is_callback or recorder.place.depth)
+    is_failure = is_in_test or recorder.place.sought
     if meaning is not None and meaning.kind == "skip":
         recorder.skip(meaning)
-    elif "AssertionError" in dotted(value) or (is_in_test and not is_obeyed):
+    elif "AssertionError" in dotted(value) or (is_failure and not is_obeyed):
         recorder.fail()
     elif not is_obeyed:
         recorder.step(Node("raise", "", [value], node.line))
