@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from gate.review.functions import Function
 
 _LEAVES = ("name", "member", "string", "number", "regex")
-_LOGS = r"(?i)(?:\w+\.)*_?(?:e?print\w*!?|console\.\w+|log(?:ger|ging)?\.\w+)"
+_LOGS = r"(?i)(?:\w+\.)*(?:e?print\w*|log|debug|info|trace)!?"
 
 
 class Cut(Record):
@@ -42,10 +42,12 @@ class Cut(Record):
 
 def cuts_in(edits: Sequence[FileEdit]) -> Iterator[Cut]:
     pairs = [(edit, old, new) for edit in edits for old, new in _changed(edit)]
-    # What has only moved, to another function that is in use, is not lost.
+    # What has only moved, to a constant or to a function that is in use, is not lost.
     lost = _count(old.body for _, old, _ in pairs if old)
     used = {word for _, _, new in pairs if new for word in _words(new.body)}
     lost -= _count(new.body for _, old, new in pairs if new and (old or new.name in used))
+    was = _count(value for edit in edits for value in constants(edit.old_tree).values())
+    lost -= _count(value for edit in edits for value in constants(edit.tree).values()) - was
     helpers = {
         old.name: old for _, old, new in pairs if old and not new and _is_mostly(old.body, lost)
     }
@@ -94,7 +96,7 @@ def _of_function(
         # Without its condition, what was a branch now runs for the other inputs too.
         if is_kept and then.children and condition is not EMPTY:
             condition = opposite(condition)
-        words = (_words(test) | _words(body)) - now
+        words = {each.text for each in (*_leaves(test), *_leaves(body)) if lost[each.key]} - now
         yield cut.but(body=body, condition=condition, words=words, is_reworked=is_reworked)
 
 

@@ -22,7 +22,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable, Sequence
 
-    from gate.languages.model import Assertion
+    from gate.languages.model import Assertion, Trace
     from gate.review.change_set import ChangeSet
     from gate.review.comparing.reached import Piece
     from gate.review.cuts import Cut
@@ -143,7 +143,7 @@ class Explanations:
                 return f"a branch of {name}()" if name else f"a branch in {_file_name(cut.path)}"
         return ""
 
-    def source_of_bound(self, old: Assertion, new: Assertion, path: str) -> str:
+    def source_of_bound(self, old: Assertion, new: Assertion, trace: Trace, path: str) -> str:
         """The code that the test leads to, in which its new bound has replaced another number."""
         if not self._code.has_changes:
             return ""
@@ -151,7 +151,8 @@ class Explanations:
         if not now - was:
             return ""
         reach = self._reach(path)
-        used = {each.text for each in parts(new.subject) if each.kind in _NAMING}
+        values = list_of([new.subject, *trace.calls.values()])
+        used = {each.text for each in parts(values) if each.kind in _NAMING}
         reached = list(chain(*reach.layers(used)))
         words = used.union(*(words_in(each.new) for each in reached))
         lost = {e for each in reached for e in _numbers(each.old) - _numbers(each.new)}

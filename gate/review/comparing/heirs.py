@@ -7,18 +7,21 @@ from functools import cached_property
 
 from gate.languages.framework import framework_of
 from gate.review.comparing.fields import fields_named_by, maker_of
+from gate.review.comparing.implication import LOOSELY_EQUAL, PARTIAL, rank
 from gate.review.comparing.matching import is_titled_alike
 from gate.review.comparing.pairing import are_akin, chain_of
 from gate.review.comparing.pairs import pairs_by, unpaired
 from gate.review.uses import words_in
+from gate.syntax.node import list_of
 from gate.syntax.values import NULLS, parts
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Hashable, Sequence
+    from collections.abc import Hashable, Iterable, Sequence
 
     from gate.languages.model import Assertion, Declared, Trace
     from gate.review.comparing.context import ChangeContext
+    from gate.syntax.node import Node
 
 _MOST_COMPARED = 30  # of one test's assertions, where each is set beside each
 
@@ -33,11 +36,13 @@ class Heirs:
     def of(self, test: Declared, trace: Trace, added: Sequence[Declared]) -> Declared | None:
         """`added` are the new tests that are not compared with an old one."""
         free, waiting = None, set(map(id, added)) - self._taken
+        given = _given(trace.calls.values())
         for other, found in self._context.arrivals:
             if not _running(found):
                 continue
             pairs = _of_one_thing(trace, found, test.path)
-            if any(_input(old) and _input(old) <= _input(new) for old, new in pairs):
+            is_as_strict = any(rank(new) >= min(rank(old), PARTIAL) for old, new in pairs)
+            if is_as_strict and given and given <= _given(found.calls.values()):
                 return other
             if id(other) in waiting and not free and (pairs or is_titled_alike(test, other)):
                 free = other
@@ -103,8 +108,12 @@ def _calls(assertion: Assertion) -> set[int]:
 
 
 def _input(assertion: Assertion) -> set[str]:
-    """The words and numbers that are written out in its subject."""
-    given = (e for e in parts(assertion.subject) if e.kind in ("string", "number", "constant"))
+    return _given([assertion.subject])
+
+
+def _given(values: Iterable[Node]) -> set[str]:
+    """The words and numbers that are written out in them."""
+    given = (e for e in parts(list_of(values)) if e.kind in ("string", "number", "constant"))
     return {word for each in given for word in words_in(each.text) or {each.text}}
 
 
@@ -121,8 +130,9 @@ def _of_one_thing(old: Trace, new: Trace, path: str) -> list[tuple[Assertion, As
         maker = maker_of(was.subject)
         builds = re.fullmatch(framework_of(path).CONSTRUCTORS, maker)
         for now in found.get(maker, ()):
-            fields = [set(fields_named_by(each)) - {maker} for each in (was, now)]
-            is_whole = not all(fields) and not (builds and any(fields))
-            if is_whole or set.intersection(*fields):
+            before, after = (set(fields_named_by(each)) - {maker} for each in (was, now))
+            # A function's whole result takes in its fields, but only an exact claim says so.
+            is_wider = not after and (not before or rank(now) >= LOOSELY_EQUAL)
+            if before & after or is_wider or not (before or builds):
                 pairs.append((was, now))
     return pairs

@@ -127,7 +127,7 @@ class TraceComparison:
         """How the code's own change accounts for an assertion that asks for less."""
         explanations, path = self._context.explanations, self._test.path
         if found.kind == "tolerance":
-            source = explanations.source_of_bound(old, new, path)
+            source = explanations.source_of_bound(old, new, self._new, path)
             return source and f"its bound follows {source}"
         keys = dropped_keys(old, new)
         if keys and all(explanations.has_lost_field(each, old.subject, path) for each in keys):
