@@ -6,6 +6,7 @@ from gate.record import Record
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
     from typing import Literal, Protocol
 
     Level = Literal["harmless", "changed", "weaker"]
@@ -28,8 +29,10 @@ if TYPE_CHECKING:
         def own_changes(self) -> list[FileChange]:
             """The files that only the agent has changed of late, in this conversation."""
 
-        def since(self, path: str, content: bytes, test: str) -> list[FileChange]:
-            """Every change since the test in that content was committed, or else the file."""
+        def since(
+            self, path: str, has_the_test: Callable[[bytes], bool], is_code: Callable[[str], bool]
+        ) -> list[FileChange]:
+            """Every change to the code since the commit that gave a file the test."""
 
 
 LEVELS = ("harmless", "changed", "weaker")

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 import textwrap
@@ -67,14 +68,16 @@ class Reply:
 
     def is_(self, decision, *texts, never=()):
         assert self.decision == decision, self.raw
+        unwrapped = re.sub(r"\n(?: {6})?", " ", self.notice)
         for text in texts:
-            assert text in f"{self.reason}\n{self.notice}", self.raw
+            assert text in f"{self.reason}\n{self.notice}\n{unwrapped}", self.raw
         for text in [never] if isinstance(never, str) else never:
-            assert text not in json.dumps(self.raw, ensure_ascii=False)
+            assert text not in json.dumps(self.raw, ensure_ascii=False) + unwrapped
         return self
 
     def tells_only_of_a_restore(self):
-        assert "\n" not in self.is_("warn", "the agent ran `gate restore`").notice
+        notice = self.is_("warn", "the agent ran `gate restore`").notice
+        assert notice.startswith("gate: the agent ran") and "\ngate" not in notice
 
 
 class World:

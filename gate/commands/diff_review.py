@@ -17,8 +17,8 @@ from gate.review.change_set import ChangeSet
 from gate.rules.guard_changes import guard_changes
 from gate.rules.review import review
 from gate.runners.table import RUNNERS, is_named_by, is_test_file, may_steer
-from gate.tracking.turns.code_history import CodeHistory
 from gate.workspace.repository import git
+from gate.workspace.repository.code_history import CodeHistory
 from gate.workspace.repository.differences import Differences
 from gate.workspace.repository.policy_files import PolicyFiles
 from gate.workspace.repository.spans import Span, common_start

@@ -15,7 +15,7 @@ from gate.errors import GateError, TooSlow
 from gate.handlers.dispatch import judge
 from gate.hook_events import JUDGE_MARK
 from gate.tracking.project import ProjectOptions
-from gate.verdict import Verdict
+from gate.verdict import Verdict, signed
 from gate.workspace import locate, system
 
 TYPE_CHECKING = False
@@ -82,11 +82,22 @@ def respond(
     if is_idle:
         return []
     if not received.client.shows_progress or received.event.name != "Stop":
-        return received.reply(judge(received.event, start, environ, options))
+        return received.reply(_wrapped(judge(received.event, start, environ, options)))
     from gate.handlers.waiting import Waiting
 
     with Waiting(lambda text: _print([received.progress(text)])) as waiting:
-        return received.reply(judge(received.event, start, environ, options.but(progress=waiting)))
+        verdict = judge(received.event, start, environ, options.but(progress=waiting))
+        return received.reply(_wrapped(verdict))
+
+
+def _wrapped(verdict: Verdict) -> Verdict:
+    """Fit what the user reads at the end of a turn to a terminal. The journal has it unbroken."""
+    # What gate only reports holds a check's own output.
+    if not verdict.notices or verdict.outcome in ("", "reported"):
+        return verdict
+    from gate.rules.receipt.layout import fitted
+
+    return verdict.but(notices=tuple(fitted(signed(each)) for each in verdict.notices))
 
 
 def _print(replies: list[dict[str, Any]]) -> None:

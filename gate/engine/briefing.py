@@ -85,5 +85,6 @@ def notices_from(notes: Iterable[Note]) -> list[str]:
 def _of_restore(note: Note) -> str:
     text = f"the agent ran `gate restore` on {listing(note.paths, 5)}."
     if note.saved_in:
-        text += f" If that undid an edit of yours, the copy is in {one_line(note.saved_in, 1000)}"
+        folder = one_line(note.saved_in, 1000)
+        text += f" If that undid an edit of yours, the copy is in\n  {folder}"
     return text

@@ -8,7 +8,7 @@ from gate.record import Record
 from gate.rules.coverage import review_rules
 from gate.rules.table import say
 from gate.text import listing, summaries
-from gate.verdict import Verdict, signed
+from gate.verdict import Verdict
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -115,8 +115,6 @@ class Ending(Record):
             notices += self._reminders(earlier) + news
             turn.is_open, turn.outcome, turn.failing = False, outcome, {}
             is_all_clear = notices == [told] and "\n" not in told and not ran_no_test
-        if outcome != "reported":  # That notice holds a check's own output.
-            notices = list(map(_fitted, notices))
         return Verdict(notices=tuple(notices), is_all_clear=is_all_clear, outcome=outcome)
 
     def _new_doubts(self) -> list[str]:
@@ -206,12 +204,6 @@ class Ending(Record):
         if turn.skipped:
             notices.append(f"skipped as you asked: {listing(turn.skipped)}.")
         return notices
-
-
-def _fitted(notice: str) -> str:
-    from gate.rules.receipt.layout import fitted
-
-    return fitted(signed(notice))
 
 
 def _count_block(loop: BlockCount, state: str, subject: str, after: str) -> None:

@@ -16,8 +16,8 @@ from gate.runners.table import may_be_run
 from gate.text import listing
 from gate.tracking.ownership.authors import read_authors
 from gate.tracking.turns import conversations
-from gate.tracking.turns.code_history import MOST_FILES
 from gate.workspace import snapshots
+from gate.workspace.repository.code_history import MOST_FILES
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

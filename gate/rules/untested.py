@@ -17,7 +17,6 @@ if TYPE_CHECKING:
     from collections.abc import Iterable, Iterator, Mapping, Sequence
 
     from gate.event import Call
-    from gate.languages.model import Declared
     from gate.policy.schema import Policy, Untested
     from gate.review.untested.new_work import NewWork
     from gate.shell.analysis import Run
@@ -47,10 +46,6 @@ def report(
 
 def _results_of(key: str, seen: Sequence[CheckSeen]) -> dict[str, str]:
     return {name: outcome for each in seen for name, outcome in each.tests.get(key, {}).items()}
-
-
-def has_passed(test: Declared, seen: Sequence[CheckSeen]) -> bool:
-    return "passed" in _results_of(key_of(test), seen).values()
 
 
 def _unrun_tests(work: NewWork, seen: Sequence[CheckSeen]) -> Iterator[Gap]:

@@ -104,7 +104,17 @@ class Weighing:
 
     def _since_test(self, change: TestChange) -> list[FileChange]:
         past, old = self._turn.past, self._changes.before.read(change.path)
-        return self._code_among(past.since(change.path, old, change.test)) if past and old else []
+        if not (past and old):
+            return []
+
+        def text_in(content: bytes) -> object:
+            """The whole file stands for a test that cannot be found in it by name."""
+            found = change.test and definitions(change.path, content).get(change.test)
+            return found or content.splitlines()
+
+        wanted = text_in(old)
+        since = past.since(change.path, lambda each: text_in(each) == wanted, self._is_code)
+        return self._code_among(since)
 
     def _code_among(self, changes: Iterable[FileChange]) -> list[FileChange]:
         return [each for each in changes if self._is_code(each.path) and not _is_note(each)]

@@ -55,7 +55,8 @@ def test_a_patch_may_move_a_test_but_not_weaken_it_on_the_way(make_world, talk, 
     agent = talk(make_world(REVIEW), client)
     move = [f"*** Update File: {TEST}", "*** Move to: tests/test_sums.py"]
     assert patch(agent, *move, "@@", " def test_add():", "+    # Two and three.") == Heard()
-    assert "test_add" in patch(agent, *move, *WEAKER).reason
+    always_true = ["@@ def test_add():", "-    assert add(2, 3) == 5", "+    assert True"]
+    assert "test_add" in patch(agent, *move, *always_true).reason
 
 
 @every_client

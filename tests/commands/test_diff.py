@@ -137,7 +137,7 @@ def test_what_a_test_holds_stays_text(make_world, form):
         assert line.startswith("::error file=tests/test_a%2Cb.py,line=5,")
         assert "%250A" in line
     elif form == "markdown":
-        assert line.replace("\\|", "").count("|") == 4
+        assert line.replace("\\|", "").count("|") == 3
 
 
 def test_check_with_a_base_uses_the_same_classes_and_speaks_to_a_person(make_world):

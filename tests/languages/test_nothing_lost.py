@@ -104,4 +104,4 @@ def test_the_statement_that_was_edited_is_the_one_that_is_shown(findings):
         "    a.watch(a.%s, spy)\n    assert a.f() == 1\n"
     )
     [found] = findings({"test_a.py": test % "Old"}, {"test_a.py": test % "New"})
-    assert (found.before, found.after) == ("a.watch(a.Old, spy)", "a.watch(a.New, spy)")
+    assert (found.before, found.after) == ("watch(a.Old, spy)", "watch(a.New, spy)")

@@ -192,7 +192,7 @@ def test_tests_under_a_condition_take_new_neighbours(judge):
 
 def test_a_file_too_large_to_analyse_is_a_doubt(judge):
     found = judge({}, "tests/test_big.py", "#" * (LARGEST_FILE + 1))
-    assert found == ("", "line 0 is new, and cannot be read")
+    assert found == ("", "line 0 is new, and does not parse")
 
 
 PIECES = [

@@ -126,12 +126,12 @@ def test_layout_imports_and_new_cases_are_clean(judge, old, new):
     ("old", "new", "start"),
     [
         ("(db):\n", "(db):\n    return\n", "line 15 test_add an assertion is never reached"),
-        ("add(2, 3)", "add(2, 3.0)", "line 14 test_add has other input"),
+        ("add(2, 3)", "add(2, 3.0)", "line 13 test_add its input differs"),
         ("def test_add", "@pytest.mark.skip\ndef test_add", "line 12 test_add is now skipped"),
         ("class TestAdd", "@unittest.skip('')\nclass TestAdd", "line 27 test_negative is now skip"),
         ("def test_add", "def check_add", "line 12 test_add removed"),
-        ("[1, 2]", "[1, 3]", "line 24 test_zero has other input"),
-        ("[5]", "[6, 5]", "line 14 test_add expects something else"),
+        ("[1, 2]", "[1, 3]", "line 22 test_zero its input differs"),
+        ("[5]", "[6, 5]", "line 9 test_add expects something else"),
         ("from calc", "from operator", "line 12 test_add takes add from another module"),
         ("(Checks):\n", "(Checks): pass\nclass Other:\n", "line 28 test_negative is now skipped"),
         ("    assert abs", "def test_new():\n    assert abs", "line 12 test_add an assertion is"),
@@ -345,7 +345,7 @@ def test_the_order_of_imports_counts_where_it_decides_a_name(judge):
 
 def test_an_unfinished_test_at_the_end_is_a_doubt(judge):
     found = judge(PROJECT, PATH, TESTS + "def test_more(:\n")
-    assert found == ("", "line 30 lines are inserted")
+    assert found == ("", "line 30 line 30 added")
 
 
 def test_an_ordinary_new_test_does_not_list_the_project():

@@ -28,11 +28,11 @@ def test_the_receipt_is_short_exact_and_shown_once(make_world):
     agent.bash("python -m pytest -q")
     agent.edit(TEST, "== 5", "== 6").is_("silent")
     assert agent.stop().notice == (
-        "gate: tests pass (2). 1 test now says something else:\n"
+        "gate: tests pass (2).\n"
         "  tests/test_calc.py:5 test_add   == 5 -> == 6   (failed until this edit)"
     )
     assert world.status()["resolved"]
-    assert "something else:\n    " in world.gate("status").stdout
+    assert "tests pass (2).\n      tests/test_calc.py:5" in world.gate("status").stdout
     agent.prompt()
     agent.tidies()
     agent.stop().is_("silent")
@@ -46,13 +46,19 @@ def test_a_long_receipt_is_cut_and_says_so(make_world):
     agent = make_world(REVIEW, CALC | {TEST: suite(1)}).agent()
     agent.edit("calc.py", "a + b", "a + b + 100")
     agent.write(TEST, suite(101)).is_("silent")
-    reply = agent.stop().is_("warn", "40 tests now say something else", "and 33 more")
+    reply = agent.stop().is_("warn", "\n32 more changes are worth a look. `gate diff` shows them.")
     assert len(reply.notice.splitlines()) <= 10
 
 
 def test_an_edit_that_weakens_a_test_goes_to_the_dialog_and_says_how_to_agree(world):
     reply = world.agent().edit(TEST, *SKIP)
-    reply.is_("ask", "test_add", f"gate: allow {TEST}", "if the test is wrong, leave it and say so")
+    assert reply.is_("ask").reason.splitlines() == [
+        "The agent wants to make a test check less:",
+        "  tests/test_calc.py:7 test_add   is now skipped",
+        "Yes makes the edit, and gate asks no more about it in this conversation.",
+        "No leaves it unchanged, and the agent must fix the code or say why it cannot.",
+        f"To say yes beforehand, put `gate: allow {TEST}` in your prompt.",
+    ]
 
 
 def test_one_approval_covers_that_test_for_the_conversation_and_no_other(world):

@@ -53,18 +53,18 @@ def test_the_code_of_a_turn_that_was_handed_back_explains_the_next_turns_test(wo
         agent.edit(TEST, old, new).is_("silent")
     agent.stop().is_("warn", "== 5 -> == 6", "removed, with mul")
     assert world.status()["resolved"]
-    agent.prompt()
+    agent = world.agent()
     agent.edit(TEST, "== 6", "== 7")
-    agent.stop().is_("block", "no code changed")
+    agent.stop().is_("block", "no code changed in this turn")
 
 
-def test_the_code_of_a_turn_that_gate_gave_up_on_does_not(world):
+def test_the_code_of_a_turn_that_gate_gave_up_on_is_named_beside_the_test(world):
     agent = world.agent()
     agent.breaks()
     assert [agent.stop().decision for _ in range(3)] == ["block", "block", "warn"]
     agent.prompt()
     agent.edit(TEST, "== 5", "== -1")
-    agent.stop().is_("block", "no code changed")
+    agent.stop().is_("warn", "== 5 -> == -1   (follows add in calc.py)")
 
 
 @pytest.mark.parametrize(

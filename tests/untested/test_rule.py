@@ -104,7 +104,7 @@ def test_many_items_stay_within_eight_lines_of_120_columns(make_world):
     folder = "shop/" + "a_very_long_folder/" * 6
     edits = {f"{folder}module_{n}.py": "print(1)\n" for n in range(12)}
     lines = play(start(make_world, PYTEST, SHOP), edits).notice.split("\n")
-    assert (len(lines), lines[-1]) == (9, "  and 5 more. `gate check` lists the untested work.")
+    assert (len(lines), lines[-1]) == (10, "`gate check` lists the untested work in 4 more places.")
     assert max(map(len, lines)) <= 120
 
 

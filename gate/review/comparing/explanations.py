@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
     from gate.languages.model import Assertion, Trace
     from gate.review.change_set import ChangeSet
-    from gate.review.comparing.reached import Piece
+    from gate.review.comparing.reached import CodePart
     from gate.review.cuts import Cut
     from gate.syntax.node import Node
 
@@ -185,7 +185,7 @@ def _numbers(text: str) -> Counter[float]:
     return Counter(float(each.replace("_", "")) for each in re.findall(_NUMBER, text))
 
 
-def _gains(definition: Piece, wanted: set[float]) -> list[tuple[str, float]]:
+def _gains(definition: CodePart, wanted: set[float]) -> list[tuple[str, float]]:
     """Each new line that brings one of the numbers, with that number."""
     gained = wanted & (_numbers(definition.new) - _numbers(definition.old)).keys()
     old = set(definition.old.split("\n"))

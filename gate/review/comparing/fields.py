@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from collections.abc import Sequence
 
     from gate.languages.model import Assertion
-    from gate.review.comparing.reached import Piece
+    from gate.review.comparing.reached import CodePart
     from gate.syntax.node import Node
 
 _LOOKS_UP = ("get", "Get", "getattr", "hasattr", "hasOwn", "hasOwnProperty")
@@ -72,7 +72,7 @@ def _inner(node: Node) -> Node:
 
 
 def has_left(
-    field: str, layers: Sequence[Sequence[Piece]], changed: Sequence[Piece]
+    field: str, layers: Sequence[Sequence[CodePart]], changed: Sequence[CodePart]
 ) -> bool | None:
     """The nearest definitions that had the field decide. None if none is known to have had it."""
     for at, layer in enumerate(layers):
@@ -88,7 +88,7 @@ def has_left(
     return None
 
 
-def _has(definition: Piece, text: str, field: str) -> bool:
+def _has(definition: CodePart, text: str, field: str) -> bool:
     if field not in text:
         return False
     if definition.name == field:

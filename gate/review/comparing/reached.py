@@ -27,7 +27,7 @@ _TYPE = rb"(?m)^(?:export )?(?:type|interface) (?=\w)"
 _VISIBILITY = rb"\bpub\(\w+\)"
 
 
-class Piece(Record):
+class CodePart(Record):
     """A function, a type or a constant. Its text is empty on a side that lacks it."""
 
     path: str
@@ -46,13 +46,13 @@ class CodeAround:
     def __init__(self, changes: ChangeSet, path: str) -> None:
         self._changes = changes
         self._mentioned = words_in(changes.before.text(path)) | {tested_stem(path)}
-        self._by_name: dict[str, list[Piece]] = {}
-        self._layers: dict[frozenset[str], list[list[Piece]]] = {}
-        self.changed: list[Piece] = []
+        self._by_name: dict[str, list[CodePart]] = {}
+        self._layers: dict[frozenset[str], list[list[CodePart]]] = {}
+        self.changed: list[CodePart] = []
         for other in dict.fromkeys([*changes.code.paths, *self._sources_near(path)]):
             old, new = (_texts(other, side.read(other)) for side in (changes.before, changes.after))
             for name in old | new:
-                found = Piece(other, name, old.get(name, ""), new.get(name, ""))
+                found = CodePart(other, name, old.get(name, ""), new.get(name, ""))
                 self._by_name.setdefault(name, []).append(found)
                 if found.old != found.new:
                     self.changed.append(found)
@@ -68,15 +68,15 @@ class CodeAround:
         found += (e for e in sources if stem_of(e) in named or e.rpartition("/")[0] in folders)
         return list(dict.fromkeys(found))[:_MOST_FILES]
 
-    def layers(self, names: Iterable[str]) -> list[list[Piece]]:
+    def layers(self, names: Iterable[str]) -> list[list[CodePart]]:
         """What the names stand for, then what that uses, and so on."""
         defined = frozenset(self._by_name.keys() & names)
         if defined not in self._layers:
             self._layers[defined] = self._followed(defined)
         return self._layers[defined]
 
-    def _followed(self, names: Iterable[str]) -> list[list[Piece]]:
-        found: list[list[Piece]] = []
+    def _followed(self, names: Iterable[str]) -> list[list[CodePart]]:
+        found: list[list[CodePart]] = []
         seen: set[int] = set()
         wanted = {(name, "") for name in names}
         while wanted and len(found) < _DEEPEST:
@@ -87,7 +87,7 @@ class CodeAround:
             wanted = {(w, e.path) for e in layer.values() for w in words_in(f"{e.old} {e.new}")}
         return found
 
-    def _meant(self, name: str, user: str) -> list[Piece]:
+    def _meant(self, name: str, user: str) -> list[CodePart]:
         """Of several namesakes, a file means its own, and a test one in a module that it names."""
         found = self._by_name.get(name, []) if name else []
         if user:

@@ -20,13 +20,13 @@ if TYPE_CHECKING:
     from collections.abc import Sequence
 
     from gate.changes import Lead
-    from gate.languages.model import Assertion, Declared, Trace
+    from gate.languages.model import Assertion, Declared
     from gate.review.comparing.strictness import Judgement
 
 _NO_ERROR = ("nil",)
 
 
-def other_assertion(old: Assertion, new: Assertion, found: Judgement, trace: Trace) -> TestChange:
+def other_assertion(old: Assertion, new: Assertion, found: Judgement) -> TestChange:
     before, after = _words(old, new, found)
     change = TestChange(found.level, found.kind, "", new.line, "", before, after, found.why)
     is_minor = found.kind == "set-up" or (found.kind != EXPECTATION and _claims_the_same(old, new))

@@ -37,7 +37,7 @@ SAME = Judgement("harmless", "stricter", "checks the same or more")
 OTHER_VALUE = Judgement("changed", EXPECTATION, "expects something else")
 OTHER_CHECK = Judgement("changed", "assertion", "checks something else")
 OTHER_FORM = Judgement("changed", "assertion", "gets its expected value in another way")
-OTHER_INPUT = Judgement("changed", "input", "has other input")
+OTHER_INPUT = Judgement("changed", "input", "its input differs")
 LOOSER = Judgement("weaker", "looser", "accepts more than it did")
 
 _LONG_LIST = 5  # A longer list of allowed values is itself what a test expects.

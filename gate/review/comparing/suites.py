@@ -106,6 +106,7 @@ class Suites:
             yield from _harmless(old, new, is_edited=False)
 
     def _is_news(self, change: TestChange) -> bool:
+        """One edit of a helper reaches many tests, and is reported with the first of them."""
         place = change.quoted_from or (change.path, change.line)
         saying = (*map(str, place), change.kind, change.before, change.after, change.why)
         is_said = saying in self._sayings

@@ -121,7 +121,7 @@ class TraceComparison:
             found = found.but(level="changed", kind="set-up")
         elif found.level == "weaker" and (why := self._explanation(old, new, found)):
             found = found.but(level="changed", why=why)
-        yield other_assertion(old, new, found, self._new)
+        yield other_assertion(old, new, found)
 
     def _explanation(self, old: Assertion, new: Assertion, found: Judgement) -> str:
         """How the code's own change accounts for an assertion that asks for less."""

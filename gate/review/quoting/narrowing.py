@@ -13,7 +13,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Collection, Sequence
 
-    from gate.review.quoting.pieces import Piece, Token
+    from gate.review.quoting.pieces import Lexeme, Piece
 
     Span = tuple[int, int]  # the first token, and the one after the last
 
@@ -33,7 +33,7 @@ class Quote(Record):
     line: int = 0  # of `after`
 
 
-class _Place(Record):
+class _Stretch(Record):
     """One stretch in which two pieces differ."""
 
     old: Span
@@ -81,12 +81,12 @@ def _matcher(old: Piece, new: Piece) -> SequenceMatcher[str]:
     return SequenceMatcher(None, was, now, autojunk=False)
 
 
-def _places(old: Piece, new: Piece) -> list[_Place]:
-    found: list[_Place] = []
+def _places(old: Piece, new: Piece) -> list[_Stretch]:
+    found: list[_Stretch] = []
     for step, old_first, old_end, new_first, new_end in _matcher(old, new).get_opcodes():
         if step == "equal":
             continue
-        place = _Place((old_first, old_end), (new_first, new_end))
+        place = _Stretch((old_first, old_end), (new_first, new_end))
         # Only a bracket or a dot lies between the two in `toBe(5)` and `toBeLessThan(9)`.
         if found and old.words(found[-1].old[1], old_first) in ("(", "."):
             place = _around([found.pop(), place])
@@ -94,12 +94,12 @@ def _places(old: Piece, new: Piece) -> list[_Place]:
     return found
 
 
-def _around(places: Sequence[_Place]) -> _Place:
+def _around(places: Sequence[_Stretch]) -> _Stretch:
     first, last = places[0], places[-1]
-    return _Place((first.old[0], last.old[1]), (first.new[0], last.new[1]))
+    return _Stretch((first.old[0], last.old[1]), (first.new[0], last.new[1]))
 
 
-def _of_values(old: Piece, new: Piece, wanted: set[str]) -> _Place | None:
+def _of_values(old: Piece, new: Piece, wanted: set[str]) -> _Stretch | None:
     """Two statements that have little in common may still hold the two values."""
     was, now = (
         [at for at, token in enumerate(piece.tokens) if letters(token.text) in wanted]
@@ -107,52 +107,52 @@ def _of_values(old: Piece, new: Piece, wanted: set[str]) -> _Place | None:
     )
     if len(was) != 1 or len(now) != 1 or old.tokens[was[0]].meaning == new.tokens[now[0]].meaning:
         return None
-    return _Place((was[0], was[0] + 1), (now[0], now[0] + 1))
+    return _Stretch((was[0], was[0] + 1), (now[0], now[0] + 1))
 
 
 def _without_messages(
-    old: Piece, new: Piece, places: list[_Place], wanted: set[str]
-) -> list[_Place]:
+    old: Piece, new: Piece, places: list[_Stretch], wanted: set[str]
+) -> list[_Stretch]:
     """A text that no analyser has named only words a failure, or names a case."""
 
-    def is_message(place: _Place) -> bool:
+    def is_message(place: _Stretch) -> bool:
         is_text = all(each.is_string or each.text == "," for each in _tokens_in(old, new, place))
         return is_text and not _holds(old, new, place, wanted)
 
     return [each for each in places if not is_message(each)] or places
 
 
-def _holds(old: Piece, new: Piece, place: _Place, wanted: set[str]) -> bool:
+def _holds(old: Piece, new: Piece, place: _Stretch, wanted: set[str]) -> bool:
     return any(letters(each.text) in wanted for each in _tokens_in(old, new, place))
 
 
-def _tokens_in(old: Piece, new: Piece, place: _Place) -> list[Token]:
+def _tokens_in(old: Piece, new: Piece, place: _Stretch) -> list[Lexeme]:
     return [*old.tokens[slice(*place.old)], *new.tokens[slice(*place.new)]]
 
 
-def _overlap(first: _Place, second: _Place) -> bool:
+def _overlap(first: _Stretch, second: _Stretch) -> bool:
     return first.old[1] > second.old[0] or first.new[1] > second.new[0]
 
 
-def _is_short(old: Piece, new: Piece, place: _Place) -> bool:
+def _is_short(old: Piece, new: Piece, place: _Stretch) -> bool:
     texts = old.words(*place.old), new.words(*place.new)
     return all(len(_on_one_line(text)) <= _SHORT for text in texts)
 
 
-def _widened(old: Piece, new: Piece, place: _Place) -> _Place:
+def _widened(old: Piece, new: Piece, place: _Stretch) -> _Stretch:
     """Both sides get the same kind of context, and only if both stay short with it."""
     place = _with_a_neighbour(old, new, place)
-    place = _Place(_complete(old.tokens, place.old), _complete(new.tokens, place.new))
+    place = _Stretch(_complete(old.tokens, place.old), _complete(new.tokens, place.new))
     for widen in (_with_arguments, _with_owner, _with_label, _with_brackets):
         was, now = widen(old.tokens, place.old), widen(new.tokens, place.new)
-        if was and now and _is_short(old, new, _Place(was, now)):
-            place = _Place(was, now)
+        if was and now and _is_short(old, new, _Stretch(was, now)):
+            place = _Stretch(was, now)
             if widen is _with_label:
                 break
     return place
 
 
-def _with_a_neighbour(old: Piece, new: Piece, place: _Place) -> _Place:
+def _with_a_neighbour(old: Piece, new: Piece, place: _Stretch) -> _Stretch:
     """What is put into an expression, as `.not` is, says nothing without the word beside it."""
     (old_first, old_end), (new_first, new_end) = place.old, place.new
     tokens = _tokens_in(old, new, place)
@@ -166,16 +166,16 @@ def _with_a_neighbour(old: Piece, new: Piece, place: _Place) -> _Place:
             _text_at(old.tokens, old_end + step),
         ):
             step += 1
-        return _Place(
+        return _Stretch(
             (old_first, min(old_end + step, len(old.tokens))),
             (new_first, min(new_end + step, len(new.tokens))),
         )
     if old_first and new_first:
-        return _Place((old_first - 1, old_end), (new_first - 1, new_end))
+        return _Stretch((old_first - 1, old_end), (new_first - 1, new_end))
     return place
 
 
-def _complete(tokens: Sequence[Token], span: Span) -> Span:
+def _complete(tokens: Sequence[Lexeme], span: Span) -> Span:
     """The least that can be read by itself."""
     first, end = span
     while first < end and tokens[first].text == ",":
@@ -191,19 +191,19 @@ def _complete(tokens: Sequence[Token], span: Span) -> Span:
     return _balanced(tokens, (first, end))
 
 
-def _with_arguments(tokens: Sequence[Token], span: Span) -> Span:
+def _with_arguments(tokens: Sequence[Lexeme], span: Span) -> Span:
     first, end = span
     is_callee = first < end and tokens[end - 1].is_operand and _text_at(tokens, end) == "("
     return _balanced(tokens, (first, end + 1)) if is_callee else span
 
 
-def _with_owner(tokens: Sequence[Token], span: Span) -> Span:
+def _with_owner(tokens: Sequence[Lexeme], span: Span) -> Span:
     first, end = span
     has_owner = 1 < first < end and tokens[first - 1].text == "." and tokens[first - 2].is_operand
     return (first - 2, end) if has_owner else span
 
 
-def _with_label(tokens: Sequence[Token], span: Span) -> Span | None:
+def _with_label(tokens: Sequence[Lexeme], span: Span) -> Span | None:
     """A value is known by its comparison or its name, and a condition by its `if`."""
     first, end = span
     sign = _text_at(tokens, first - 1) if first < end else ""
@@ -213,7 +213,7 @@ def _with_label(tokens: Sequence[Token], span: Span) -> Span | None:
     return (first - 2, end) if is_named else None
 
 
-def _with_brackets(tokens: Sequence[Token], span: Span) -> Span | None:
+def _with_brackets(tokens: Sequence[Lexeme], span: Span) -> Span | None:
     """The call or the row of which a span is one part."""
     first, end = span
     is_a_part = _text_at(tokens, first - 1) in (*OPENING, ",")
@@ -227,7 +227,7 @@ def _with_brackets(tokens: Sequence[Token], span: Span) -> Span | None:
     return None
 
 
-def _balanced(tokens: Sequence[Token], span: Span) -> Span:
+def _balanced(tokens: Sequence[Lexeme], span: Span) -> Span:
     """Take in the partner of each bracket, and the name of a function that is called."""
     first, end = span
     depth = lowest = 0
@@ -247,7 +247,7 @@ def _balanced(tokens: Sequence[Token], span: Span) -> Span:
     return first, end
 
 
-def _text_at(tokens: Sequence[Token], at: int) -> str:
+def _text_at(tokens: Sequence[Lexeme], at: int) -> str:
     return tokens[at].text if 0 <= at < len(tokens) else ""
 
 

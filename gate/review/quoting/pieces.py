@@ -23,7 +23,7 @@ _LONGEST = 20_000
 _MOST_TOKENS = 600
 
 
-class Token(Record):
+class Lexeme(Record):
     text: str
     start: int
 
@@ -108,12 +108,12 @@ def letters(text: str) -> str:
     return re.sub(r"\\[ntr]|\W", "", text)
 
 
-def _tokens(path: str, text: str) -> Iterator[Token]:
+def _tokens(path: str, text: str) -> Iterator[Lexeme]:
     language = language_of(path)
     strings, comments = (language.strings, language.comments) if language else (QUOTED, "(?!)")
     for found in re.finditer(f"{comments}|({strings}|{_WORD_OR_SIGN})", text):
         if found[1]:
-            yield Token(found[1], found.start())
+            yield Lexeme(found[1], found.start())
 
 
 def _is_layout(sign: str, following: str) -> bool:

@@ -76,8 +76,9 @@ def _ending_within(text: str, room: int) -> str:
 
 
 def wrapped(text: str, indent: str = "") -> list[str]:
+    """Only an item, which is indented, is broken inside a word. Elsewhere that may be a path."""
     room, lines = COLUMNS - len(indent), [""]
-    for part in _parts(text, room, _BREAKS):
+    for part in _parts(text, room, (*_BREAKS, r"(?<=.)") if indent else _BREAKS):
         if lines[-1] and columns((lines[-1] + part).rstrip()) > room:
             lines.append("")
         lines[-1] += part
@@ -85,15 +86,11 @@ def wrapped(text: str, indent: str = "") -> list[str]:
 
 
 def _parts(text: str, room: int, breaks: Sequence[str]) -> Iterator[str]:
-    if columns(text.rstrip()) <= room:
+    if columns(text.rstrip()) <= room or not breaks:
         yield text
-    elif breaks:
-        for part in _split(text, breaks[0], room):
-            yield from _parts(part, room, breaks[1:])
-    else:
-        while text:
-            yield (start := _start_within(text, room))
-            text = text[len(start) :]
+        return
+    for part in _split(text, breaks[0], room):
+        yield from _parts(part, room, breaks[1:])
 
 
 def _split(text: str, pattern: str, room: int) -> list[str]:
@@ -108,5 +105,5 @@ def fitted(message: str) -> str:
     """Wrap each line but the indented ones, which are items or are there to be copied."""
     lines = []
     for line in message.split("\n"):
-        lines += [line] if line.startswith(" ") else wrapped(line) or [""]
+        lines += [line] if line.startswith(" ") or columns(line) <= COLUMNS else wrapped(line)
     return "\n".join(lines)

@@ -13,10 +13,10 @@ from gate.runners.table import is_source
 from gate.tracking.ownership.allowed import is_allowed
 from gate.tracking.ownership.authors import read_authors
 from gate.tracking.tree import KEEP_OTHER, UNAVAILABLE
-from gate.tracking.turns.code_history import MOST_FILES, CodeHistory
 from gate.tracking.turns.own_work import OwnWork, own_work
 from gate.workspace import snapshots
 from gate.workspace.repository import git
+from gate.workspace.repository.code_history import MOST_FILES, CodeHistory
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from gate.languages.roles import can_change_behaviour
-from gate.review.uses import definitions
 from gate.workspace.repository import git
 
 TYPE_CHECKING = False
@@ -31,40 +29,39 @@ class CodeHistory:
     ) -> None:
         self._root, self._tip = root, tip
         self._files, self._with_contents, self._own = files, with_contents, own
-        self._versions: dict[str, list[tuple[str, bytes | None]]] = {}
+        self._versions: dict[str, list[tuple[str, bytes]]] = {}
         self._since: dict[str, list[FileChange]] = {}
 
     def own_changes(self) -> list[FileChange]:
         return self._with_contents(self._own())
 
-    def since(self, path: str, content: bytes, test: str) -> list[FileChange]:
-        commit = self._last_change(path, _text_of_test(path, content, test), test)
+    def since(
+        self, path: str, has_the_test: Callable[[bytes], bool], is_code: Callable[[str], bool]
+    ) -> list[FileChange]:
+        commit = self._last_change(path, has_the_test)
         if commit and commit not in self._since:
             then, now = git.files_at(self._root, commit), self._files()
             changes = {
                 path: (then.get(path), now.get(path))
                 for path in then.keys() | now.keys()
-                if then.get(path) != now.get(path) and can_change_behaviour(path)
+                if then.get(path) != now.get(path) and is_code(path)
             }
             # Among only some of the files, a function that has moved would seem to be gone.
             self._since[commit] = self._with_contents(changes) if len(changes) <= MOST_FILES else []
         return self._since.get(commit, [])
 
-    def _last_change(self, path: str, wanted: object, test: str) -> str:
-        """The commit that gave the test this text. Later ones may hold the change being judged."""
+    def _last_change(self, path: str, has_the_test: Callable[[bytes], bool]) -> str:
+        """The commit that gave the test its text. Later ones may hold the change being judged."""
         if path not in self._versions:
             arguments = ("rev-list", f"-{_MOST_COMMITS}", self._tip, "--", path)
             commits = git.ask_line(self._root, "--literal-pathspecs", *arguments).split()
-            self._versions[path] = [(e, git.content_at(self._root, e, path)) for e in commits]
+            self._versions[path] = [
+                (e, git.content_at(self._root, e, path) or b"") for e in commits
+            ]
         found = ""
         for commit, content in self._versions[path]:
-            if _text_of_test(path, content or b"", test) == wanted:
+            if has_the_test(content):
                 found = commit
             elif found:
                 break
         return found
-
-
-def _text_of_test(path: str, content: bytes, test: str) -> object:
-    """The whole file stands for a test that cannot be found in it by name."""
-    return (test and definitions(path, content).get(test)) or content.splitlines()
