@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
     from gate.languages.model import Assertion, Trace
 
+CANNOT_FAIL = "an assertion can no longer fail"
 _DISARMED = {
     "unreachable": "an assertion is never reached",
     "swallowed": "an assertion's failure is swallowed",
@@ -42,7 +43,7 @@ def condition_change(old: Assertion, new: Assertion, trace: Trace) -> Iterator[T
         yield change.but(kind=kind, before=words, why=_DISARMED[new.disarmed], leads=leads)
     elif old.can_fail and not new.can_fail:
         before, after = contrast(show(old.written, 500), show(new.written, 500))
-        change = change.but(kind="always-true", why="an assertion can no longer fail")
+        change = change.but(kind="always-true", why=CANNOT_FAIL)
         statements = lead_between_statements(old.written, new.written)
         change = change.but(leads=(statements, *leads_between(old.subject, new.subject)))
         yield change.but(before=before, after=after if after != before else "")

@@ -3,6 +3,9 @@
 from __future__ import annotations
 
 from gate.changes import EXPECTATION, TestChange
+from gate.languages.model import RUNS
+from gate.review.comparing.conditions import CANNOT_FAIL
+from gate.review.comparing.differences import lead_between_statements
 from gate.review.comparing.fields import maker_of
 from gate.review.comparing.implication import (
     EXACT,
@@ -40,6 +43,8 @@ class Losses:
         """`fresh` are the assertions that the test did not have in that form before."""
         self._old, self._new, self._test, self._context = old, new, test, context
         self._fresh = [each for each in fresh if each.is_sound]
+        claims = (each for each in fresh if each.relation != RUNS and not each.is_incidental)
+        self._vacuous = [each for each in claims if each.is_reached and not each.can_fail]
         self._written = {each.written.key for each in new.assertions if each.is_reached}
         self._old_cases, self._new_cases = _cases(old), _cases(new)
         self._rise_in_errors = _errors_expected(new) - _errors_expected(old)
@@ -65,6 +70,10 @@ class Losses:
             return change.but(why="its assertions are rewritten")
         if heir := self._context.split_off(lost, self._test):
             return change.but(why=f"an assertion is now in {heir}, in another form")
+        if self._vacuous:
+            statements = lead_between_statements(lost.written, self._vacuous[0].written)
+            change = change.but(after=show(self._vacuous[0].written), leads=(statements,))
+            return change.but(level="weaker", kind="always-true", why=CANNOT_FAIL)
         after = show(spare[0].written) if spare else ""
         why = "an assertion is dropped"
         return change.but(level="weaker", kind="dropped", after=after, why=why)

@@ -102,7 +102,8 @@ class _Search:
     ) -> None:
         self._old, self._new = versions
         self._gone, self._fresh = gone, fresh
-        self._values = [spot.word for e in change.leads for spot in (e.old, e.new) if spot]
+        to_values = (lead for lead in change.leads if not lead.is_sure)
+        self._values = [spot.word for e in to_values for spot in (e.old, e.new) if spot]
         self.has_two_sides = any(lead.old and lead.new for lead in change.leads)
 
     def follow(self, lead: Lead) -> Quote | None:
