@@ -100,13 +100,17 @@ class ChangeSet:
             found.update(old - Counter(map(str.strip, edit.lines)))
         return found
 
-    def gone_among(self, words: Iterable[str], path: str) -> str:
-        """One of the words that has left the code, and that the tests in `path` no longer use."""
+    def gone_among(self, words: Iterable[str], path: str, code: CodeChanges | None = None) -> str:
+        """One of the words that has left the code, and that the tests in `path` no longer use.
+
+        `code` may be other changes to the code than these.
+        """
+        code = code or self.code
         if path not in self._words:
             self._words[path] = set(tokens(code_in(path, self.after.read(path))))
-        gone = sorted(self.code.gone.intersection(words) - self._words[path])
-        name = max(gone, key=lambda each: (self.code.is_function(each), len(each)), default="")
-        return f"{name}()" if name and self.code.is_function(name) else name
+        gone = sorted(code.gone.intersection(words) - self._words[path])
+        name = max(gone, key=lambda each: (code.is_function(each), len(each)), default="")
+        return f"{name}()" if name and code.is_function(name) else name
 
 
 class Side(FileTree):

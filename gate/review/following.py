@@ -8,7 +8,7 @@ from functools import cached_property
 from itertools import islice
 
 from gate.languages.roles import is_collected, stem_of
-from gate.languages.table import language_of
+from gate.languages.table import QUOTED, language_of
 from gate.review.change_set import nearest
 from gate.review.uses import OUTSIDE, Uses, definitions
 from gate.syntax.node import list_of, words
@@ -34,6 +34,12 @@ class Edited:
         self.change, self.name = change, name
         was, now = _values("\n".join(old)), _values("\n".join(new))
         self.lost, self.gained = set(was - now), set(now - was)
+        self._old_texts, self._new_texts = _texts("\n".join(old)), _texts("\n".join(new))
+
+    def gains_text(self, wanted: list[str]) -> bool:
+        """Whether one of its strings now holds one of these, and none did before."""
+        was, now = "\n".join(self._old_texts), "\n".join(self._new_texts)
+        return any(each in now and each not in was for each in wanted)
 
     @property
     def place(self) -> str:
@@ -53,6 +59,15 @@ class Following:
         found = [each for edit in edits for each in edit.used_by(used)]
         lost, gained = _difference(change)
         return sorted(found, key=lambda each: -len(each.lost & lost) - len(each.gained & gained))
+
+    def likeliest_cause(self, earlier: list[FileChange], change: TestChange) -> Edited | None:
+        """If the test uses any code that has changed, the part that it most likely follows."""
+        used = self.used_among(earlier, change)
+        if not used:
+            return self.with_new_value(earlier, change)
+        wanted = [each for each in _texts(change.after) if each not in _texts(change.before)]
+        edited = (each for edit in earlier for each in self._definitions_in(edit).edited)
+        return next((each for each in (*used, *edited) if each.gains_text(wanted)), used[0])
 
     def with_new_value(self, earlier: list[FileChange], change: TestChange) -> Edited | None:
         """The code that has itself gained the value which the test now expects."""
@@ -132,6 +147,10 @@ class _Definitions:
 def _values(text: str) -> Counter[str]:
     """The words and numbers of a text. `3.0` is the same as `3`."""
     return Counter(re.sub(r"\.0+$", "", each) for each in re.findall(_VALUE, text))
+
+
+def _texts(source: str) -> list[str]:
+    return [found[1:-1] for found in re.findall(QUOTED, source) if found[1:-1].strip()]
 
 
 def _difference(change: TestChange) -> tuple[set[str], set[str]]:

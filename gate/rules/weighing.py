@@ -61,8 +61,7 @@ class Weighing:
     def _followed(self, change: TestChange) -> str:
         """Name the code whose earlier change accounts for a new expectation, or return ""."""
         following = self._following
-        own = following.used_among(self._own_earlier, change)
-        found = own[0] if own else following.with_new_value(self._own_earlier, change)
+        found = following.likeliest_cause(self._own_earlier, change)
         found = found or following.with_new_value(self._since_test(change), change)
         return found.place if found else ""
 
@@ -72,7 +71,7 @@ class Weighing:
             if code := self._following.with_new_value(self._since_test(change), change):
                 return change.but(level="changed", note=f"follows {code.place}")
         elif change.kind == REMOVED and (function := self._function_gone(change)):
-            why = f"removed, after {function}() had left the code"
+            why = f"removed, after {function} had left the code"
             return change.but(level="changed", why=why)
         used = self._following.used_among(self._own_earlier, change) if change.test else []
         if not used:
@@ -86,7 +85,8 @@ class Weighing:
         if not body or not change.test:
             return ""
         code = CodeChanges(self._since_test(change))
-        return min(filter(code.is_function, code.gone & words_in("\n".join(body))), default="")
+        gone = self._changes.gone_among(words_in("\n".join(body)), change.path, code)
+        return gone if gone.endswith("()") else ""
 
     def _classified_with(self, paths: set[str]) -> list[TestChange]:
         """As if the agent had made its earlier changes to these files in this turn."""

@@ -96,10 +96,11 @@ def is_only_wrapped(old: Node, new: Node) -> bool:
     """Whether each part that differs is now put into a type, or is taken out of one."""
 
     def is_made_of(outer: Node, inner: Node) -> bool:
+        outer = _value_of(outer)
         if outer.kind != "call" or not re.fullmatch(_CONVERTS, outer.callee.text):
             return False
         given = outer.args or outer.callee.children
-        return [each.key for each in given] == [inner.key]
+        return len(given) == 1 and (given[0].key == inner.key or is_made_of(given[0], inner))
 
     pairs = [pair for _, pair in differing(old, new)]
     return bool(pairs) and all(is_made_of(a, b) or is_made_of(b, a) for a, b in pairs)

@@ -16,6 +16,7 @@ from gate.review.comparing.taken import is_about
 from gate.review.cuts import cuts_in
 from gate.review.uses import words_in
 from gate.syntax.node import list_of, walk
+from gate.syntax.show import clipped
 from gate.syntax.values import number, parts
 
 TYPE_CHECKING = False
@@ -33,7 +34,7 @@ _NUMBER = r"(?<![\w.])\d[\d_]*(?:\.\d+)?(?:[eE]-?\d+)?"
 _SETS_A_NAME = (
     r"""\s*(?:(?:export|pub|const|let|var|static) |\w+\.)*["']?(\w+)["']?[ \w]*[:=](?!=)"""
 )
-_LONGEST_MESSAGE = 30
+_LONGEST_MESSAGE = 40
 
 
 class Explanations:
@@ -101,7 +102,7 @@ class Explanations:
         for each in nodes:
             phrase = each.text.strip("/^$")[:200]
             if each.kind in ("string", "regex") and self._code.has_lost(phrase):
-                return f'"{phrase}"' if len(phrase) <= _LONGEST_MESSAGE else "its message"
+                return f'the code\'s text "{clipped(phrase, _LONGEST_MESSAGE)}"'
         return ""
 
     def _thinned_option(self, nodes: Sequence[Node]) -> str:

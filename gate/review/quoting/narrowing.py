@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 GAP = "..."
 ALIKE = 0.5
+_CRYPTIC = 5  # A value as short as `0` or `true` says nothing by itself, and gets more context.
 _SHORT = 44
 _LONGEST = 100
 _CONTEXT = 12
@@ -131,12 +132,13 @@ def _tokens_in(old: Piece, new: Piece, place: _Stretch) -> list[Lexeme]:
 
 
 def _overlap(first: _Stretch, second: _Stretch) -> bool:
-    return first.old[1] > second.old[0] or first.new[1] > second.new[0]
+    """A gap would be longer than one sign that lies between the two."""
+    return first.old[1] + 1 >= second.old[0] or first.new[1] + 1 >= second.new[0]
 
 
-def _is_short(old: Piece, new: Piece, place: _Stretch) -> bool:
+def _is_short(old: Piece, new: Piece, place: _Stretch, most: int = _SHORT) -> bool:
     texts = old.words(*place.old), new.words(*place.new)
-    return all(len(_on_one_line(text)) <= _SHORT for text in texts)
+    return all(len(_on_one_line(text)) <= most for text in texts)
 
 
 def _widened(old: Piece, new: Piece, place: _Stretch) -> _Stretch:
@@ -145,7 +147,8 @@ def _widened(old: Piece, new: Piece, place: _Stretch) -> _Stretch:
     place = _Stretch(_complete(old.tokens, place.old), _complete(new.tokens, place.new))
     for widen in (_with_arguments, _with_owner, _with_label, _with_brackets):
         was, now = widen(old.tokens, place.old), widen(new.tokens, place.new)
-        if was and now and _is_short(old, new, _Stretch(was, now)):
+        most = _LONGEST // 2 + _CONTEXT if _is_short(old, new, place, _CRYPTIC) else _SHORT
+        if was and now and _is_short(old, new, _Stretch(was, now), most):
             place = _Stretch(was, now)
             if widen is _with_label:
                 break
@@ -186,9 +189,16 @@ def _complete(tokens: Sequence[Lexeme], span: Span) -> Span:
         return first, end
     if end - first == 1 and tokens[first].text in _COMPARISONS:
         first, end = max(first - 1, 0), min(end + 1, len(tokens))
-    if _text_at(tokens, first - 1) == "-" and not (first > 1 and tokens[first - 2].is_operand):
+    while _is_prefix(tokens, first - 1):
         first -= 1
     return _balanced(tokens, (first, end))
+
+
+def _is_prefix(tokens: Sequence[Lexeme], at: int) -> bool:
+    """Whether it is the sign of a number or the dash of a flag, and subtracts nothing."""
+    if _text_at(tokens, at) != "-" or tokens[at].end != tokens[at + 1].start:
+        return False
+    return not (at and tokens[at - 1].is_operand and tokens[at - 1].end == tokens[at].start)
 
 
 def _with_arguments(tokens: Sequence[Lexeme], span: Span) -> Span:

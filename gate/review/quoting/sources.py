@@ -41,13 +41,15 @@ class Quoter:
         own = _Search(change, versions, gone, fresh)
         paths = (e.path for e in self._changes.edits.values() if e.is_test and e.path != new.path)
         others = {path: _Search(change, self._versions_of(path, path)) for path in paths}
-        for lead in change.leads:
+        for lead in filter(own.may_be_edit, change.leads):
             if quote := own.follow(lead):
                 return _with(change, quote)
             for path, other in others.items():
                 if quote := other.follow(lead.but(is_sure=False)):
                     return _with(change, quote, path)
-        return _with(change, own.nearest_edit(change.line))
+        nearest = own.nearest_edit(change.line)
+        quotes = filter(None, [nearest.after and nearest, *map(own.follow, change.leads)])
+        return _with(change, next(quotes, Quote()))
 
     def as_written(self, change: TestChange) -> TestChange:
         """Make sure that what any change quotes stands in the old or the new file."""
@@ -105,6 +107,15 @@ class _Search:
         to_values = (lead for lead in change.leads if not lead.is_sure)
         self._values = [spot.word for e in to_values for spot in (e.old, e.new) if spot]
         self.has_two_sides = any(lead.old and lead.new for lead in change.leads)
+
+    def may_be_edit(self, lead: Lead) -> bool:
+        """Two statements may both be as they were, while a row now reaches the other one."""
+        was, now = _piece_at(lead.old, self._old), _piece_at(lead.new, self._new)
+        if not (was and now):
+            return True
+        is_own = was.line in self._gone or now.line in self._fresh
+        is_gone = self._old.has_own_line_in(was, self._new)
+        return is_own or is_gone or self._new.has_own_line_in(now, self._old)
 
     def follow(self, lead: Lead) -> Quote | None:
         old, new = self._old, self._new
