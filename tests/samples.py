@@ -13,12 +13,16 @@ _SAMPLE = r"(?ms)^### ([^\n]*) -> ([^\n]*)\n(.*?)(?=^### |\Z)"
 _PART = r"(?ms)^(===|!!!|\$\$\$) ([^\n]*)\n(.*?)(?=^=== |^!!! |^\$\$\$ |\Z)"
 
 
-def each_sample(folder):
-    samples = [
-        pytest.param(verdict, body, id=f"{path.stem}: {title}")
+def samples_in(folder):
+    return [
+        (f"{path.stem}: {title}", verdict, body)
         for path in sorted(folder.glob("*.txt"))
         for title, verdict, body in re.findall(_SAMPLE, path.read_text(encoding="utf-8"))
     ]
+
+
+def each_sample(folder):
+    samples = [pytest.param(verdict, body, id=name) for name, verdict, body in samples_in(folder)]
     return pytest.mark.parametrize(("verdict", "body"), samples)
 
 

@@ -150,3 +150,38 @@ def test_check_with_a_base_uses_the_same_classes_and_speaks_to_a_person(make_wor
     assert (done.returncode, "test_mul" in done.stdout, "--allow" in done.stdout) == (1, True, True)
     assert "gate restore" not in done.stdout
     assert world.gate("check", "--base", "main", "--allow", TEST).returncode == 0
+
+
+@pytest.fixture
+def nineteen_changes(make_world):
+    """Four are equal, twelve differ from each other, and three are minor."""
+
+    def suite(weeks, step, mark):
+        bodies = [f"assert add({n}, weeks={weeks})" for n in range(4)]
+        bodies += [f"assert add({n}, 1) == {n + step}" for n in range(12)]
+        tests = (f"\n\ndef test_{n}():\n    {body}\n" for n, body in enumerate(bodies))
+        files = {f"tool_{n}.py": f"import os{mark}\n" for n in range(3)}
+        return files | {TEST: "from calc import add\n" + "".join(tests)}
+
+    world = make_world(None, CALC | suite(4, 1, ""))
+    world.put(suite(6, 101, "  # noqa") | {"calc.py": "def add(a, b):\n    return a + b + 100\n"})
+    return world
+
+
+def test_json_keeps_an_entry_for_each_change(nineteen_changes):
+    changes = json.loads(nineteen_changes.gate("diff", "--format", "json").stdout)["changes"]
+    assert [each["class"] for each in changes] == ["changed"] * 19
+
+
+def test_markdown_groups_equal_changes_and_folds_the_minor_ones_away(nineteen_changes):
+    text = nineteen_changes.gate("diff", "--format", "markdown").stdout
+    shown, folded = text.split("<details><summary>3 warnings are silenced</summary>")
+    assert (shown.count("\n| ` "), "noqa" in shown, "noqa" in folded) == (13, False, True)
+    assert f"| ` {TEST}:5 and 3 more ` | ` weeks=4 -> weeks=6 ` |" in shown
+
+
+def test_what_github_would_not_annotate_is_in_the_log(nineteen_changes):
+    lines = nineteen_changes.gate("diff", "--format", "github").stdout.splitlines()
+    assert sum(line.startswith("::warning ") for line in lines) == 10
+    assert sum(" -> " in line for line in lines) == 13
+    assert "minor: 3 warnings are silenced" in lines

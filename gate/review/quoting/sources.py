@@ -47,9 +47,8 @@ class Quoter:
             for path, other in others.items():
                 if quote := other.follow(lead.but(is_sure=False)):
                     return _with(change, quote, path)
-        nearest = own.nearest_edit(change.line)
-        quotes = filter(None, [nearest.after and nearest, *map(own.follow, change.leads)])
-        return _with(change, next(quotes, Quote()))
+        quotes = [own.nearest_edit(change.line), *map(own.follow, change.leads)]
+        return _with(change, next(filter(None, quotes), Quote()))
 
     def as_written(self, change: TestChange) -> TestChange:
         """Make sure that what any change quotes stands in the old or the new file."""
@@ -151,14 +150,14 @@ class _Search:
         best = max(others, key=lambda each: likeness(piece, each), default=None)
         return best if best and _TWINS <= likeness(piece, best) < 1 else None
 
-    def nearest_edit(self, line: int) -> Quote:
+    def nearest_edit(self, line: int) -> Quote | None:
         """A name may now stand for another value, and the values themselves be where they were."""
         fresh = sorted(self._fresh, key=lambda each: (each > line, abs(each - line)))
         gone = list(_pieces(self._old, self._gone))
         for now in _pieces(self._new, fresh) if self.has_two_sides else ():
             if was := self._twin_of(now, gone):
                 return narrowed(was, now, self._values)
-        return Quote()
+        return None
 
 
 def _piece_at(spot: Spot | None, version: Version) -> Piece | None:

@@ -1,0 +1,153 @@
+"""Whatever an item quotes stands in the old or the new file, and fits in the terminal."""
+
+import re
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from gate.rules.receipt.details import path_and_line
+from gate.rules.receipt.items import grouped, item_of
+from gate.rules.receipt.layout import COLUMNS, columns, lines_of
+from tests.languages.test_properties import NAMES, SAMPLES, renamed, written
+from tests.project import as_bytes
+from tests.samples import files_of, samples_in
+
+TESTS = Path(__file__).parents[1]
+BODIES = [
+    body
+    for folder in ("review", "shortcuts")
+    for _, _, body in samples_in(TESTS / folder / "samples")
+]
+# `reviewed` keeps nothing from one example to the next.
+RANDOM = settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
+WORD = r"""\d+|\w+|"[^"\n]*"|'[^'\n]*'|[=!<>]=+"""
+
+
+def flat(content):
+    return " ".join((as_bytes(content) or b"").decode().split())
+
+
+def assert_quotes_are_source(changes, before, after):
+    after = before | after
+    for change in changes:
+        path, _ = path_and_line(change)
+        # A test may have come from a file of another name.
+        old = flat(before[path]) if before.get(path) else " ".join(map(flat, before.values()))
+        gone = [flat(text) for name, text in before.items() if after[name] != text]
+        for quote, texts in ((change.before, [old, *gone]), (change.after, [flat(after[path])])):
+            parts = [flat(part) for part in quote.split("...")]
+            assert any(all(part in text for part in parts) for text in texts), change
+    both = " ".join(map(flat, [*before.values(), *after.values()]))
+    for group in grouped(changes):
+        item = item_of(group)
+        assert max(map(columns, lines_of([item]))) <= COLUMNS
+        if group[0].before and group[0].after:
+            assert all(flat(part) in both for part in re.split(r" -> |\.\.\.", item.detail)), item
+
+
+def mutated(text, random):
+    """Replace a word, a value or a comparison, or else drop, repeat or move a line."""
+    words, lines = list(re.finditer(WORD, text)), text.splitlines(keepends=True)
+    if words and random.random() < 0.7:
+        word = random.choice(words)
+        others = [random.choice(words)[0], "77", '"another text"', "a_long_name" * 6]
+        return text[: word.start()] + random.choice(others) + text[word.end() :]
+    line = lines.pop(random.randrange(len(lines)))
+    for _ in range(random.randrange(3)):
+        lines.insert(random.randrange(len(lines) + 1), line)
+    return "".join(lines)
+
+
+def test_in_every_sample(reviewed):
+    quotes = 0
+    for body in BODIES:
+        before, after = files_of(body)
+        changes = reviewed(before, after)
+        assert_quotes_are_source(changes, before, after)
+        quotes += sum(bool(each.before or each.after) for each in changes)
+    assert quotes > len(BODIES) / 4
+
+
+@settings(RANDOM, max_examples=400)
+@given(st.sampled_from(BODIES), st.randoms(use_true_random=False))
+def test_after_any_further_edit_to_a_sample(reviewed, body, random):
+    before, after = files_of(body, saved=str)
+    after = random.choice([dict(before), after])
+    for path in [path for path, text in after.items() if text and random.random() < 0.7]:
+        after[path] = mutated(after[path], random)
+    assert_quotes_are_source(reviewed(before, after), before, after)
+
+
+@pytest.mark.parametrize("language", SAMPLES)
+@settings(RANDOM, max_examples=30)
+@given(st.randoms(use_true_random=False))
+def test_for_a_weakening_under_any_layout_and_names(reviewed, language, random):
+    sample = SAMPLES[language]
+    old, new = random.choice(list(sample.weakenings.values()))
+    before = written(sample, sample.tests, NAMES, random)
+    after = written(sample, sample.tests.replace(old, new), renamed(random), random)
+    changes = reviewed(before, after)
+    assert changes
+    assert_quotes_are_source(changes, before, after)
+
+
+GO_ROWS = """package a
+import "testing"
+func TestShell(t *testing.T) {
+	for _, c := range []struct{ shell string; fails bool }{
+		{shell: "fish", fails: true},
+	} {
+		err := Target(c.shell)
+		if c.fails {
+			if err != errUnsupported {
+				t.Fatal("wrong error")
+			}
+			continue
+		}
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+}
+"""
+JS = "import { f } from './a'\nit('a', () => {\n  %s\n})\n"
+GO = 'package a\nimport "testing"\nfunc TestA(t *testing.T) {\n\t%s\n}\n'
+PYTHON = "from a import f\n\n\ndef test_a():\n    %s\n"
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "old", "new", "quotes"),
+    [
+        ("test_a.py", PYTHON % "assert f(2, 3) == 5", "f(2, 3) == 5", "True", None),
+        ("test_a.py", PYTHON % "assert f(2) == 5", "== 5", "== -5", None),
+        ("test_a.py", PYTHON % "assert f(2 - 1, 'a') == 5", "2 - 1", "2 - 7", ("1", "7")),
+        ("a.test.js", JS % "expect(f()).not.toBe('a')", "not.toBe('a')", "toBe('b')", None),
+        (
+            "a_test.go",
+            GO % "assert.Equal(t, 0, F().CheckpointTranscriptStart)",
+            "Equal(t, 0, F().CheckpointTranscriptStart)",
+            "Equal(t, 42, F().CheckpointTranscriptStart)",
+            None,
+        ),
+        ("a_test.go", GO_ROWS, "fails: true", "fails: false", None),
+    ],
+)
+def test_a_quote_has_just_enough_to_be_understood(reviewed, path, text, old, new, quotes):
+    [change] = reviewed({path: text}, {path: text.replace(old, new)})
+    assert (change.before, change.after) == (quotes or (old, new))
+
+
+def test_a_flag_keeps_its_dash(reviewed):
+    path, job = ".github/workflows/ci.yml", "on: push\njobs:\n  a:\n    steps:\n      - run: %s\n"
+    [change] = reviewed({path: job % "pytest -v"}, {path: job % "pytest -v -m 'not slow'"})
+    assert (change.before, change.after) == ("-v", "-v -m 'not slow'")
+
+
+def test_a_value_that_only_goes_through_a_new_type_is_minor(reviewed):
+    text = GO % 'id := "a1"\n\tassert.Equal(t, id, F())'
+    typed = text.replace('"a1"', 'MustID("a1")').replace("t, id,", "t, id.String(),")
+    code = {"a.go": "package a\nfunc MustID(s string) ID { return ID(s) }\n"}
+    [change] = reviewed({"a_test.go": text}, {"a_test.go": typed} | code)
+    assert change.is_minor
