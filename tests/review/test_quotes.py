@@ -97,6 +97,8 @@ GO_ROWS = """package a
 import "testing"
 func TestShell(t *testing.T) {
 	for _, c := range []struct{ shell string; fails bool }{
+		{shell: "tcsh", fails: 1 > 0},
+		{shell: "bash"},
 		{shell: "fish", fails: true},
 	} {
 		err := Target(c.shell)
@@ -118,25 +120,24 @@ PYTHON = "from a import f\n\n\ndef test_a():\n    %s\n"
 
 
 @pytest.mark.parametrize(
-    ("path", "text", "old", "new", "quotes"),
+    ("path", "text", "old", "new"),
     [
-        ("test_a.py", PYTHON % "assert f(2, 3) == 5", "f(2, 3) == 5", "True", None),
-        ("test_a.py", PYTHON % "assert f(2) == 5", "== 5", "== -5", None),
-        ("test_a.py", PYTHON % "assert f(2 - 1, 'a') == 5", "2 - 1", "2 - 7", ("1", "7")),
-        ("a.test.js", JS % "expect(f()).not.toBe('a')", "not.toBe('a')", "toBe('b')", None),
+        ("test_a.py", PYTHON % "assert f(2, 3) == 5", "f(2, 3) == 5", "True"),
+        ("test_a.py", PYTHON % "assert f(2) == 5", "== 5", "== -5"),
+        ("test_a.py", PYTHON % "assert f(2 - 1)", "assert f(2 - 1)", "assert f(2 - 7)"),
+        ("a.test.js", JS % "expect(f()).not.toMatch('a')", "not.toMatch('a')", "toMatch('a b')"),
         (
             "a_test.go",
             GO % "assert.Equal(t, 0, F().CheckpointTranscriptStart)",
             "Equal(t, 0, F().CheckpointTranscriptStart)",
             "Equal(t, 42, F().CheckpointTranscriptStart)",
-            None,
         ),
-        ("a_test.go", GO_ROWS, "fails: true", "fails: false", None),
+        ("a_test.go", GO_ROWS, "fails: true", "fails: false"),
     ],
 )
-def test_a_quote_has_just_enough_to_be_understood(reviewed, path, text, old, new, quotes):
+def test_a_quote_has_just_enough_to_be_understood(reviewed, path, text, old, new):
     [change] = reviewed({path: text}, {path: text.replace(old, new)})
-    assert (change.before, change.after) == (quotes or (old, new))
+    assert (change.before, change.after) == (old, new)
 
 
 def test_a_flag_keeps_its_dash(reviewed):

@@ -107,6 +107,8 @@ def summary(found: Sequence[TestChange], test: Declared) -> list[TestChange]:
     for each in ranked:
         if each.level == "weaker":
             weaker.setdefault(each.kind, each.but(is_minor=False))
+    if "always-true" in weaker and "dropped" in weaker and not weaker["dropped"].before:
+        del weaker["dropped"]  # That it no longer calls its subject has the same cause.
     ranked.sort(key=lambda each: (each.is_minor, each.kind != EXPECTATION, each.is_about_input))
     return [_placed(each, test) for each in list(weaker.values()) or ranked[:1]]
 

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 GAP = "..."
 ALIKE = 0.5
-_CRYPTIC = 5  # A value as short as `0` or `true` says nothing by itself, and gets more context.
+_CRYPTIC = 5
 _SHORT = 44
 _LONGEST = 100
 _CONTEXT = 12
@@ -147,12 +147,14 @@ def _widened(old: Piece, new: Piece, place: _Stretch) -> _Stretch:
     place = _Stretch(_complete(old.tokens, place.old), _complete(new.tokens, place.new))
     for widen in (_with_arguments, _with_owner, _with_label, _with_brackets):
         was, now = widen(old.tokens, place.old), widen(new.tokens, place.new)
-        most = _LONGEST // 2 + _CONTEXT if _is_short(old, new, place, _CRYPTIC) else _SHORT
-        if was and now and _is_short(old, new, _Stretch(was, now), most):
+        if was and now and _is_short(old, new, _Stretch(was, now)):
             place = _Stretch(was, now)
             if widen is _with_label:
-                break
-    return place
+                return place
+    # A value such as `0` or `true` says nothing by itself.
+    statements = _Stretch((0, len(old.tokens)), (0, len(new.tokens)))
+    is_cryptic = _is_short(old, new, place, _CRYPTIC)
+    return statements if is_cryptic and _is_short(old, new, statements, _LONGEST) else place
 
 
 def _with_a_neighbour(old: Piece, new: Piece, place: _Stretch) -> _Stretch:
@@ -264,7 +266,7 @@ def _text_at(tokens: Sequence[Lexeme], at: int) -> str:
 def contrasted(before: str, after: str) -> tuple[str, str]:
     """Two texts, on one line each. If they are long, what they have in common is left out."""
     before, after = _on_one_line(before), _on_one_line(after)
-    if before and after and max(len(before), len(after)) > _SHORT:
+    if before and after and max(len(before), len(after)) > _SHORT + 2 * _CONTEXT:
         start, ending = common_ends(before, after)
         head, tail = _needless(before[:start]), _needless(before[::-1][:ending])
         before, after = (
