@@ -58,6 +58,18 @@ def test_a_helper_that_changes_is_only_counted(receipt):
     assert receipt(before, before.replace('"paper"', '"cloth"')) == [counted]
 
 
+def test_a_helper_that_finds_its_answer_in_another_way_is_only_counted(receipt):
+    before = (
+        'package calc\nimport "testing"\nfunc TestRules(t *testing.T) {\n'
+        '\tif !has(Rules(), "a") {\n\t\tt.Error("wrong")\n\t}\n}\n'
+        "func has(rules []string, rule string) bool {\n%s\n}\n"
+    )
+    loop = "for _, r := range rules {\nif r == rule {\nreturn true\n}\n}\nreturn false"
+    after = before % "return slices.Contains(rules, rule)"
+    [line] = receipt(before % loop, after, "tests/calc_test.go")
+    assert line.startswith("Set-up changed in 1 helper")
+
+
 def test_a_suppression_on_one_line_is_only_counted(receipt):
     lines = receipt("import os\n", "import os  # noqa: F401\n", "tools.py")
     assert lines == ["1 warning is silenced. `gate diff` shows it."]

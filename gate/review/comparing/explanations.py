@@ -113,7 +113,7 @@ class Explanations:
     def _gone_from_title(self, title: str, path: str) -> str:
         pairs, gone = set(pairwise(word_parts(title))), sorted(self._code.gone)
         alike = (each for each in gone if pairs.intersection(pairwise(word_parts(each))))
-        return next((each for each in alike if self._changes.gone_among([each], path)), "")
+        return next(filter(None, (self._changes.gone_among([each], path) for each in alike)), "")
 
     @cached_property
     def _cuts(self) -> list[Cut]:

@@ -118,7 +118,8 @@ class Suites:
         if both is None:
             return [TestChange("changed", "edit", new.path, new.line, new.name, why=_TOO_LONG)]
         found = summary(TraceComparison(*both, new, self._context).changes(), new)
-        return [as_seen_from(new, self._quoter.of_test(each, old, new)) for each in found]
+        quoted = (self._quoter.of_test(each, old, new) for each in found)
+        return [as_seen_from(new, each, not is_same(old.node, new.node)) for each in quoted]
 
 
 def _tests_of(sources: Sequence[SourceFile]) -> list[Declared]:

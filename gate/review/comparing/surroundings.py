@@ -17,16 +17,19 @@ _OF_MOCKS = {"mock", "mocker", "mocked", "monkeypatch", "stub", "spy", "fake", "
 _ANSWERS = ("return_value", "side_effect")
 
 
-def as_seen_from(test: Declared, change: TestChange) -> TestChange:
+def as_seen_from(test: Declared, change: TestChange, is_edited: bool) -> TestChange:
     """`change` has been quoted, so its line is the one that was edited."""
     if change.level != "changed":
         return change
     if not test.is_test:
         return change.but(is_shared=True, is_minor=change.kind != EXPECTATION)
     is_own = not change.quoted_from and change.line in lines_of(test)
+    has_quote = bool(change.before or change.after)
+    if not (is_edited or has_quote) and change.kind in ("input", "assertion"):
+        return change.but(is_minor=True, is_shared=True)  # A helper does its work in another way.
     if not (change.is_about_input or change.is_minor):
         return change
-    if not (change.before or change.after):
+    if not has_quote:
         return change.but(is_minor=True)  # None of its own lines has another value.
     if is_own:
         return change.but(is_minor=change.is_minor or _is_in_a_mock(test.node, change.line))

@@ -13,7 +13,7 @@ from gate.text import redact
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
+    from collections.abc import Iterable, Iterator
 
 OPENING, CLOSING = ("(", "[", "{"), (")", "]", "}")
 _WORD_OR_SIGN = r"\d[\w.]*|[\w$]+|[=!]==?|[<>:]=|[=-]>|&&|\|\||::|\S"
@@ -63,6 +63,11 @@ class Piece:
         if first >= end:
             return ""
         return self.text[self.tokens[first].start : self.tokens[end - 1].end]
+
+    def has_value_among(self, values: Iterable[str]) -> bool:
+        """Whether one of these texts or numbers is written out in it."""
+        literals = (each for each in self.tokens if each.is_string or each.text[0].isdigit())
+        return not {letters(each.text) for each in literals}.isdisjoint(map(letters, values))
 
     def line_of(self, token: int) -> int:
         before = self.tokens[token].start if token < len(self.tokens) else 0

@@ -41,7 +41,7 @@ class Quoter:
         own = _Search(change, versions, gone, fresh)
         paths = (e.path for e in self._changes.edits.values() if e.is_test and e.path != new.path)
         others = {path: _Search(change, self._versions_of(path, path)) for path in paths}
-        for lead in filter(own.may_be_edit, change.leads):
+        for lead in filter(own.is_promising, change.leads):
             if quote := own.follow(lead):
                 return _with(change, quote)
             for path, other in others.items():
@@ -107,11 +107,15 @@ class _Search:
         self._values = [spot.word for e in to_values for spot in (e.old, e.new) if spot]
         self.has_two_sides = any(lead.old and lead.new for lead in change.leads)
 
-    def may_be_edit(self, lead: Lead) -> bool:
-        """Two statements may both be as they were, while a row now reaches the other one."""
+    def is_promising(self, lead: Lead) -> bool:
+        """Whether a reader would take what it leads to for two versions of one thing."""
         was, now = _piece_at(lead.old, self._old), _piece_at(lead.new, self._new)
         if not (was and now):
             return True
+        are_values = all(piece.has_value_among(self._values) for piece in (was, now))
+        if not (lead.is_sure or are_values or likeness(was, now) >= ALIKE):
+            return False
+        # Both may be as they were, while a row of the table now reaches the other one.
         is_own = was.line in self._gone or now.line in self._fresh
         is_gone = self._old.has_own_line_in(was, self._new)
         return is_own or is_gone or self._new.has_own_line_in(now, self._old)
