@@ -102,10 +102,7 @@ def _around(places: Sequence[_Stretch]) -> _Stretch:
 
 def _of_values(old: Piece, new: Piece, wanted: set[str]) -> _Stretch | None:
     """Two statements that have little in common may still hold the two values."""
-    was, now = (
-        [at for at, token in enumerate(piece.tokens) if letters(token.text) in wanted]
-        for piece in (old, new)
-    )
+    was, now = old.places_of(wanted), new.places_of(wanted)
     if len(was) != 1 or len(now) != 1 or old.tokens[was[0]].meaning == new.tokens[now[0]].meaning:
         return None
     return _Stretch((was[0], was[0] + 1), (now[0], now[0] + 1))

@@ -64,10 +64,14 @@ class Piece:
             return ""
         return self.text[self.tokens[first].start : self.tokens[end - 1].end]
 
-    def has_value_among(self, values: Iterable[str]) -> bool:
-        """Whether one of these texts or numbers is written out in it."""
-        literals = (each for each in self.tokens if each.is_string or each.text[0].isdigit())
-        return not {letters(each.text) for each in literals}.isdisjoint(map(letters, values))
+    def places_of(self, values: Iterable[str]) -> list[int]:
+        """The tokens that write out one of these texts or numbers."""
+        wanted = set(map(letters, values)) - {""}
+        return [
+            at
+            for at, each in enumerate(self.tokens)
+            if (each.is_string or each.text[0].isdigit()) and letters(each.text) in wanted
+        ]
 
     def line_of(self, token: int) -> int:
         before = self.tokens[token].start if token < len(self.tokens) else 0

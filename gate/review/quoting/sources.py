@@ -112,7 +112,7 @@ class _Search:
         was, now = _piece_at(lead.old, self._old), _piece_at(lead.new, self._new)
         if not (was and now):
             return True
-        are_values = all(piece.has_value_among(self._values) for piece in (was, now))
+        are_values = all(piece.places_of(self._values) for piece in (was, now))
         if not (lead.is_sure or are_values or likeness(was, now) >= ALIKE):
             return False
         # Both may be as they were, while a row of the table now reaches the other one.
