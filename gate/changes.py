@@ -95,6 +95,7 @@ class TestChange(Record):
     is_minor: bool = False
     is_after_failure: bool = False  # The test failed until this edit.
     is_about_input: bool = False  # The test expects what it did, and gives the code something else.
+    is_about_result: bool = False  # It gives the code what it did, and expects something else.
     is_shared: bool = False  # It is in a helper, a fixture or a hook, and not in one test.
     # `before` and `after` are at first in traced form. `review/quoting/` follows the leads and
     # puts source in their place, which may be that of another file and line.

@@ -130,6 +130,11 @@ def summaries(texts: list[str]) -> str:
     return listing(texts, limit=1200)
 
 
+def many(count: int, one: str, several: str) -> str:
+    """Such as "2 tests". It is "" for none."""
+    return f"{count} {several if count > 1 else one}" if count else ""
+
+
 def line_numbers(spans: list[tuple[int, int]], most: int = 3) -> str:
     """Runs of lines, as in `3,7-9`."""
     runs = [f"{first}-{last}" if last > first else str(first) for first, last in spans]

@@ -23,8 +23,7 @@ RULE_NAMES: dict[str, tuple[str, ...]] = {
 REASONS: dict[str, tuple[tuple[str, ...], str]] = {
     "locked": (
         RULE_NAMES["protect"],
-        "{path} is protected by rule {rule}. Change the code instead. If the file itself is wrong,"
-        " tell the user.",
+        "{path} is protected. Change the code instead. If the file itself is wrong, tell the user.",
     ),
     "review": (
         RULE_NAMES["protect"],

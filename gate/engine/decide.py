@@ -92,7 +92,7 @@ def on_call(
 def _dialog(questions: Sequence[Finding]) -> str:
     """Tell the user what would change, and what each answer means."""
     from gate.rules.receipt.items import items_of
-    from gate.rules.receipt.layout import lines_of
+    from gate.rules.receipt.layout import fitted, lines_of
 
     changes = [each.change for each in questions if each.change]
     lines, answers = [], "Yes allows this one call, and no stops it."
@@ -105,6 +105,8 @@ def _dialog(questions: Sequence[Finding]) -> str:
             f"Yes makes the edit, and gate asks no more about {them} in this conversation.\n"
             f"No leaves {them} unchanged, and the agent must fix the code or say why it cannot."
         )
-    lines += list(dict.fromkeys(e.question for e in questions if e.question))[:_MOST_REASONS]
+    lines += list(dict.fromkeys(fitted(e.question) for e in questions if e.question))[
+        :_MOST_REASONS
+    ]
     lift = f"To say yes beforehand, put {_lifting_lines(questions)} in your prompt."
-    return "\n".join([clip("\n".join(lines), REASON_LIMIT // 2), answers, lift])
+    return "\n".join([clip("\n".join(lines), REASON_LIMIT // 2), answers, fitted(lift)])

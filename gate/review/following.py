@@ -8,6 +8,7 @@ from functools import cached_property
 from itertools import islice
 
 from gate.languages.roles import is_collected, stem_of
+from gate.languages.source_text import is_same_code
 from gate.languages.table import QUOTED, language_of
 from gate.review.change_set import nearest
 from gate.review.uses import OUTSIDE, Uses, definitions
@@ -56,7 +57,7 @@ class Following:
         """What the test uses of the code that has changed, beginning with its likeliest cause."""
         edits = [self._definitions_in(each) for each in earlier]
         used = self._words_used_by(change) if edits else set()
-        found = [each for edit in edits for each in edit.used_by(used)]
+        found = [each for edit in edits for each in edit.used_by(used) if edit.does_otherwise]
         lost, gained = _difference(change)
         return sorted(found, key=lambda each: -len(each.lost & lost) - len(each.gained & gained))
 
@@ -130,6 +131,12 @@ class _Definitions:
     def edited(self) -> list[Edited]:
         sides = ((name, self._old.get(name, []), self._new.get(name, [])) for name in self._names)
         return [Edited(self._change, name, old, new) for name, old, new in sides if old != new]
+
+    @cached_property
+    def does_otherwise(self) -> bool:
+        """New layout or new annotations give no test another result."""
+        change = self._change
+        return not is_same_code(change.path, change.before or b"", change.after or b"")
 
     def used_by(self, used: set[str] | None) -> Iterator[Edited]:
         if used is None:

@@ -78,7 +78,9 @@ class Weighing:
             return None
         again = self._classified_with({each.change.path for each in used})
         same = [e for e in again if (e.path, e.full_name) == (change.path, change.full_name)]
-        return same[0] if [each.level for each in same] == ["changed"] else None
+        if any(each.level != "changed" for each in same):
+            return None
+        return min(same, key=lambda each: each.before != change.before, default=None)
 
     def _function_gone(self, change: TestChange) -> str:
         body = definitions(change.path, self._changes.before.read(change.path)).get(change.test)

@@ -132,12 +132,33 @@ PYTHON = "from a import f\n\n\ndef test_a():\n    %s\n"
             "Equal(t, 0, F().CheckpointTranscriptStart)",
             "Equal(t, 42, F().CheckpointTranscriptStart)",
         ),
+        ("test_a.py", PYTHON % "assert f(a, b) == [a.id, b.id]", "[a.id, b.id]", "[b.id, a.id]"),
+        (
+            "test_a.py",
+            PYTHON % "p = join(d, 'a')\n    assert f(p)",
+            "p = join(d, 'a')",
+            "p = d / 'a'",
+        ),
         ("a_test.go", GO_ROWS, "fails: true", "fails: false"),
     ],
 )
 def test_a_quote_has_just_enough_to_be_understood(reviewed, path, text, old, new):
     [change] = reviewed({path: text}, {path: text.replace(old, new)})
     assert (change.before, change.after) == (old, new)
+
+
+def test_lines_that_change_places_are_quoted(reviewed):
+    text = (
+        PYTHON % "a, b = f(1), f(2)\n    want = [\n    %s,\n    %s,\n    ]\n    assert f() == want"
+    )
+    [change] = reviewed({"test_a.py": text % ("a", "b")}, {"test_a.py": text % ("b", "a")})
+    assert (change.before, change.after) == ("[ a, b, ]", "[ b, a, ]")
+
+
+def test_a_broken_file_is_quoted_line_by_line(reviewed):
+    text = PYTHON % "assert f()"
+    [change] = reviewed({"test_a.py": text}, {"test_a.py": text.replace("a():", "a(:")})
+    assert (change.before, change.after) == ("test_a()", "test_a(")
 
 
 def test_a_flag_keeps_its_dash(reviewed):

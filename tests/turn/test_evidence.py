@@ -72,6 +72,30 @@ def test_a_test_may_follow_the_agents_change_in_an_earlier_turn(world, between):
     assert world.status()["resolved"]
 
 
+def test_new_annotations_in_an_earlier_turn_explain_nothing(world):
+    agent = world.agent()
+    agent.edit(CODE, "late_fee(days)", "late_fee(days: int) -> int")
+    agent.stop()
+    agent.prompt()
+    agent.edit(TESTS, *EXPECT_THREE)
+    agent.stop().is_("block", "no code changed in this turn")
+
+
+@pytest.mark.parametrize(
+    ("bent", "words"),
+    [(("== 4", "== 40"), "== 4 -> == 40"), (("<= 10", "<= 99"), "<= 10 -> <= 99")],
+)
+def test_one_value_that_follows_the_code_excuses_no_other_in_its_test(make_world, bent, words):
+    checks = "late_fee(1) == 2", "late_fee(1) <= 2", "Loan('a').weeks == 4", "limit() <= 10"
+    tests = "from shop import *\n\n\ndef test_all():\n"
+    tests += "".join(f"    assert {each}\n" for each in checks)
+    world = make_world(REVIEW, SHOP | {TESTS: tests})
+    user_edits(world, CODE, *RAISE_FEE)
+    agent = world.agent()
+    agent.write(TESTS, tests.replace("= 2", "= 3").replace(*bent))
+    agent.stop().is_("block", words, never="= 2")
+
+
 def test_an_earlier_change_to_other_code_explains_nothing(world):
     agent = world.agent()
     agent.edit(CODE, "weeks: int = 4", "weeks: int = 6")

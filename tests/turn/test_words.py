@@ -35,6 +35,21 @@ def test_equal_changes_are_one_item(receipt):
     assert receipt(before, after) == [f"  {LOANS}:5 and 3 more   weeks=4 -> weeks=6"]
 
 
+def test_each_new_value_in_a_test_is_shown(receipt):
+    before = suite("assert add(1, 2) == 3\n    assert add(5, 5) == 10", 1)
+    assert receipt(before, before.replace("== 3", "== 4").replace("== 10", "== 99")) == [
+        f"  {LOANS}:5 test_0   == 3 -> == 4",
+        f"  {LOANS}:6 test_0   == 10 -> == 99",
+    ]
+
+
+def test_a_helper_that_works_out_another_expected_value_is_an_item(receipt):
+    helper = "\n\ndef cost(count):\n    total = 2\n    for _ in range(count):\n        total += 4\n"
+    before = suite("assert add(1).price == cost(add(1).count)", 1) + f"{helper}    return total\n"
+    [item] = receipt(before, before.replace("+= 4", "+= 3"))
+    assert item.endswith("total += 4 -> total += 3")
+
+
 def test_tests_that_move_to_a_fixture_are_only_counted(receipt):
     before = suite('assert add(open("out.txt", "w"), {n}) == {n}', 11)
     after = suite('assert add(open(tmp_path / "out.txt", "w"), {n}) == {n}', 11, "tmp_path")

@@ -12,7 +12,7 @@ from gate.languages.roles import stem_of
 from gate.review.code import word_parts
 from gate.review.comparing.fields import fields_named_by, has_left, maker_of
 from gate.review.comparing.reached import CodeAround, tested_stem
-from gate.review.comparing.taken import is_about
+from gate.review.comparing.taken import is_about, names_a_part
 from gate.review.cuts import cuts_in
 from gate.review.uses import words_in
 from gate.syntax.node import list_of, walk
@@ -21,11 +21,12 @@ from gate.syntax.values import number, parts
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Sequence
+    from collections.abc import Collection, Iterable, Sequence
 
     from gate.languages.model import Assertion, Trace
     from gate.review.change_set import ChangeSet
     from gate.review.comparing.reached import CodePart
+    from gate.review.comparing.taken import LostCheck
     from gate.review.cuts import Cut
     from gate.syntax.node import Node
 
@@ -43,6 +44,7 @@ class Explanations:
     def __init__(self, changes: ChangeSet) -> None:
         self._changes, self._code = changes, changes.code
         self._reaches: dict[str, CodeAround] = {}
+        self._owners: dict[int, list[LostCheck]] = {}
 
     def _reach(self, path: str) -> CodeAround:
         if path not in self._reaches:
@@ -51,23 +53,24 @@ class Explanations:
 
     def went_with(
         self,
-        values: Sequence[Node],
-        claims: Sequence[Assertion],
+        loss: LostCheck,
         path: str,
         title: str = "",
         keeps_input: bool = False,
+        removed: Collection[LostCheck] = (),
     ) -> str:
-        """What the code has lost that these values use, these claims check or a title names.
+        """What the code has lost that a test used, checked or named in its title.
 
-        `keeps_input` says that the test still makes the call that the claims were about.
+        `keeps_input` says that the test still makes the call that the claims were about, and
+        `removed` are all the tests that are gone.
         """
         if not self._code.has_changes:
             return ""
-        nodes = [each for each in parts(list_of(values)) if each.kind in _NAMING]
+        nodes = [each for each in loss.nodes if each.kind in _NAMING]
         used = {word for each in nodes for word in re.findall(r"\w+", each.text[:500])}
         fates = {
             field: self.has_lost_field(field, each.subject, path)
-            for each in claims
+            for each in loss.claims
             for field in fields_named_by(each)
         }
         built_in = framework_of(path).PURE_NAMES
@@ -75,13 +78,15 @@ class Explanations:
         word = self._changes.gone_among(own, path)
         if word.endswith("()"):
             return word
+        if word and word not in {e.text for e in nodes if e.kind not in ("string", "regex")}:
+            word = _as_text(word)
         return (
             next((field for field, is_gone in fates.items() if is_gone), "")
             or self._lost_message(nodes)
             or word
             or self._thinned_option(nodes)
             or self._gone_from_title(title, path)
-            or self._cut(values, claims, used, path, keeps_input)
+            or self._cut(loss, used, path, keeps_input, removed)
         )
 
     def has_lost_field(self, field: str, subject: Node, path: str) -> bool | None:
@@ -102,7 +107,7 @@ class Explanations:
         for each in nodes:
             phrase = each.text.strip("/^$")[:200]
             if each.kind in ("string", "regex") and self._code.has_lost(phrase):
-                return f'the code\'s text "{clipped(phrase, _LONGEST_MESSAGE)}"'
+                return _as_text(phrase)
         return ""
 
     def _thinned_option(self, nodes: Sequence[Node]) -> str:
@@ -121,11 +126,11 @@ class Explanations:
 
     def _cut(
         self,
-        values: Sequence[Node],
-        claims: Sequence[Assertion],
+        loss: LostCheck,
         used: set[str],
         path: str,
         keeps_input: bool,
+        removed: Collection[LostCheck],
     ) -> str:
         if not self._cuts:
             return ""
@@ -138,11 +143,16 @@ class Explanations:
             # A test of a command or a route names no function, so its file's name must do.
             if not any(cut.path == each for each, _ in reached):
                 is_reached = stem_of(cut.path) in used | {tested_stem(path)}
-            if is_reached and is_about(cut, values, claims, needs_proof=keeps_input):
+            if is_reached and is_about(cut, loss, self._owners_of(cut, removed), keeps_input):
                 if cut.helper:
                     return f"{cut.helper}()"
                 return f"a branch of {name}()" if name else f"a branch in {_file_name(cut.path)}"
         return ""
+
+    def _owners_of(self, cut: Cut, removed: Collection[LostCheck]) -> list[LostCheck]:
+        if removed and id(cut) not in self._owners:
+            self._owners[id(cut)] = [each for each in removed if names_a_part(cut, each)]
+        return self._owners[id(cut)] if removed else []
 
     def source_of_bound(self, old: Assertion, new: Assertion, trace: Trace, path: str) -> str:
         """The code that the test leads to, in which its new bound has replaced another number."""
@@ -192,6 +202,10 @@ def _gains(definition: CodePart, wanted: set[float]) -> list[tuple[str, float]]:
     old = set(definition.old.split("\n"))
     lines = (each for each in definition.new.split("\n") if gained and each not in old)
     return [(line, each) for line in lines for each in _numbers(line) if each in gained]
+
+
+def _as_text(text: str) -> str:
+    return f'the code\'s text "{clipped(text, _LONGEST_MESSAGE)}"'
 
 
 def _file_name(path: str) -> str:

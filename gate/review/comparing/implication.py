@@ -59,7 +59,8 @@ def say_the_same_of_emptiness(a: Assertion, b: Assertion) -> bool:
     if not is_call_to(measured.subject, "len") or measured.expected.text != "0":
         return False
     is_alike = (measured.relation, plain.relation) in ((">", "truthy"), ("==", "falsy"))
-    return is_alike and measured.subject.args[0].key == plain.subject.key
+    values = [plain.subject, *(plain.subject.args if is_call_to(plain.subject, "bool") else ())]
+    return is_alike and measured.subject.args[0].key in {each.key for each in values}
 
 
 def pins_text(new: Assertion, old: Assertion) -> bool:

@@ -18,6 +18,7 @@ from gate.review.comparing.implication import (
 )
 from gate.review.comparing.reporting import lost_assertion
 from gate.review.comparing.set_up import subjects
+from gate.review.comparing.taken import LostCheck
 from gate.syntax.node import last_name
 from gate.syntax.show import show
 from gate.syntax.values import parts
@@ -107,7 +108,9 @@ class Losses:
         made = [e.key for e in calls if e.callee.text == maker_of(lost.subject)]
         keeps_input = not steps and all(each in self._new.calls for each in made)
         explanations, path = self._context.explanations, self._test.path
-        return explanations.went_with(values + steps, [lost], path, keeps_input=keeps_input)
+        return explanations.went_with(
+            LostCheck(values + steps, [lost]), path, keeps_input=keeps_input
+        )
 
     def _is_absorbed(self, lost: Assertion) -> bool:
         """Whether a fresh assertion, about an error or a whole value, may do its work too."""
@@ -135,7 +138,9 @@ class Losses:
         old, new, test = self._old, self._new, self._test
         change = TestChange("weaker", "dropped", "", test.line)
         steps = [each.value for each in old.steps]
-        if has_lost_case and not self._context.explanations.went_with(steps, (), test.path):
+        if has_lost_case and not self._context.explanations.went_with(
+            LostCheck(steps, ()), test.path
+        ):
             yield change.but(kind="cases", why="a case is dropped")
         elif test.is_test and old.calls and not new.calls and not self._fresh:
             yield change.but(why="it no longer calls anything")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import cached_property
 from heapq import nsmallest
 from itertools import chain
 
@@ -14,6 +15,7 @@ from gate.review.comparing.conditions import condition_change
 from gate.review.comparing.heirs import Heirs
 from gate.review.comparing.reporting import summary
 from gate.review.comparing.set_up import subjects
+from gate.review.comparing.taken import LostCheck
 from gate.review.comparing.traces import TraceComparison
 from gate.syntax.node import EMPTY, words
 
@@ -82,14 +84,24 @@ class Removals:
         return change.but(level="weaker", why="removed, and what it tested is still there")
 
     def _went_with(self, test: Declared, trace: Trace) -> str:
-        values = [*trace.calls.values(), *(each.value for each in trace.steps)]
-        for each in trace.assertions:
-            values += [each.subject, each.expected, *each.skips]
-        went_with = self._context.explanations.went_with
-        if gone := went_with(values or [test.node], _sound(trace), test.path, test.name):
+        if not self._context.code.has_changes:
+            return ""
+        went_with, loss = self._context.explanations.went_with, self._losses[id(test)]
+        if gone := went_with(loss, test.path, test.name, removed=self._losses.values()):
             return gone
         modules = map(module_name, trace.origins.values())
         return self._context.changes.gone_among(modules, test.path)
+
+    @cached_property
+    def _losses(self) -> dict[int, LostCheck]:
+        found = {}
+        for test in self._matching.gone:
+            trace = self._context.trace(test, self._before) or Trace()
+            values = [*trace.calls.values(), *(each.value for each in trace.steps)]
+            for each in trace.assertions:
+                values += [each.subject, each.expected, *each.skips]
+            found[id(test)] = LostCheck(values or [test.node], _sound(trace))
+        return found
 
     def _new_macro(self, tested: Set[str]) -> str:
         """A macro makes tests that cannot be followed. This finds a new one for the same code."""

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from gate.changes import EXPECTATION, TestChange
+from gate.changes import BOUND, EXPECTATION, EXPLAINABLE, TestChange
 from gate.review.comparing.differences import (
     differing,
     has_other_value,
@@ -17,13 +17,14 @@ from gate.syntax.show import clipped, contrast, differences, show
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Iterable, Sequence
 
     from gate.changes import Lead
     from gate.languages.model import Assertion, Declared
     from gate.review.comparing.strictness import Judgement
 
 _NO_ERROR = ("nil",)
+_MOST_A_TEST = 20
 
 
 def other_assertion(old: Assertion, new: Assertion, found: Judgement) -> TestChange:
@@ -34,6 +35,7 @@ def other_assertion(old: Assertion, new: Assertion, found: Judgement) -> TestCha
         may_be_expectation=found is OTHER_FORM,
         is_minor=is_minor,
         is_about_input=_expects_the_same(old, new),
+        is_about_result=old.subject.key == new.subject.key and not _expects_the_same(old, new),
         leads=_leads(old, new, found),
     )
 
@@ -101,16 +103,28 @@ def _words(old: Assertion, new: Assertion, found: Judgement) -> tuple[str, str]:
 
 
 def summary(found: Sequence[TestChange], test: Declared) -> list[TestChange]:
-    """The first change of each kind that is `weaker`, or else the one that says most."""
-    weaker: dict[str, TestChange] = {}
+    """The first change of each kind that is `weaker`, or else the one that says most.
+
+    Each new value and each wider bound is kept, since the code may explain one and not the next.
+    """
     ranked = sorted(found, key=lambda each: (not each.is_certain, each.before == each.after))
-    for each in ranked:
-        if each.level == "weaker":
-            weaker.setdefault(each.kind, each.but(is_minor=False))
-    if "always-true" in weaker and "dropped" in weaker and not weaker["dropped"].before:
-        del weaker["dropped"]  # That it no longer calls its subject has the same cause.
-    ranked.sort(key=lambda each: (each.is_minor, each.kind != EXPECTATION, each.is_about_input))
-    return [_placed(each, test) for each in list(weaker.values()) or ranked[:1]]
+    weaker = _distinct(each for each in ranked if each.level == "weaker")
+    if any(each.kind == "always-true" for each in weaker):
+        # That the test no longer calls its subject has the same cause.
+        weaker = [each for each in weaker if each.kind != "dropped" or each.before]
+    kept = [each.but(is_minor=False) for each in weaker]
+    if all(each.kind in EXPLAINABLE for each in weaker):
+        kept += _distinct(e for e in ranked if (e.level, e.kind) == ("changed", EXPECTATION))
+    ranked.sort(key=lambda each: (each.is_minor, each.is_about_input))
+    return [_placed(each, test) for each in kept or ranked[:1]]
+
+
+def _distinct(changes: Iterable[TestChange]) -> list[TestChange]:
+    found: dict[tuple[str, ...], TestChange] = {}
+    for each in changes:
+        values = (each.before, each.after) if each.kind in (EXPECTATION, BOUND) else ()
+        found.setdefault((each.kind, *values), each)
+    return list(found.values())[:_MOST_A_TEST]
 
 
 def _placed(change: TestChange, test: Declared) -> TestChange:

@@ -157,6 +157,8 @@ def _of_same_relation(old: Assertion, new: Assertion) -> Judgement:
         return found
     if _gains_a_wildcard(was, now):
         return LOOSER
+    if _only_gains_wildcards(was, now):
+        return Judgement("changed", "assertion", "also expects")
     return OTHER_VALUE if is_other_value(was, now, new.subject) else OTHER_FORM
 
 
@@ -218,6 +220,20 @@ def _gains_a_wildcard(old: Node, new: Node) -> bool:
     if is_shifted or (old.kind == "call" and old.callee.key != new.callee.key):
         return _wildcards(new) > _wildcards(old)
     return any(_gains_a_wildcard(value, now[place]) for place, value in was.items())
+
+
+def _only_gains_wildcards(old: Node, new: Node) -> bool:
+    """Whether each old value stays, and each new key takes any value. Nothing is bent then."""
+    if old.key == new.key:
+        return True
+    was, now = _places(old), _places(new)
+    if old.kind != new.kind or not was or not was.keys() <= now.keys():
+        return False
+    if old.kind == "call" and old.callee.key != new.callee.key:
+        return False
+    fresh = (value for place, value in now.items() if place not in was)
+    are_open = all(last_name(value) in _WILDCARDS for value in fresh)
+    return are_open and all(_only_gains_wildcards(e, now[place]) for place, e in was.items())
 
 
 def _places(node: Node) -> dict[int | str, Node]:

@@ -25,7 +25,8 @@ def as_seen_from(test: Declared, change: TestChange, is_edited: bool) -> TestCha
         return change.but(is_shared=True, is_minor=change.kind != EXPECTATION)
     is_own = not change.quoted_from and change.line in lines_of(test)
     has_quote = bool(change.before or change.after)
-    if not (is_edited or has_quote) and change.kind in ("input", "assertion"):
+    is_indirect = not (is_edited or has_quote or change.is_about_result)
+    if is_indirect and change.kind in ("input", "assertion"):
         return change.but(is_minor=True, is_shared=True)  # A helper does its work in another way.
     if not (change.is_about_input or change.is_minor):
         return change

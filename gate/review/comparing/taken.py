@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+from gate.review.comparing.fields import fields_named_by
 from gate.syntax.node import EMPTY, Node, arguments, is_literal, list_of, option, rewrite, walk
 from gate.syntax.values import built_in, folded, items, literal, parts, truth
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Hashable, Sequence
 
     from gate.languages.model import Assertion
     from gate.review.cuts import Cut
@@ -15,29 +16,52 @@ if TYPE_CHECKING:
 _SHORTEST_PHRASE = 6
 
 
-def is_about(
-    cut: Cut, values: Sequence[Node], claims: Sequence[Assertion], needs_proof: bool
-) -> bool:
-    """Unless it `needs_proof`, it is enough that nothing speaks against it."""
-    nodes = list(parts(list_of(values)))
-    texts = {each.text for each in nodes if each.kind in ("string", "regex")}
-    if _names_a_part(cut, nodes, texts):
+class LostCheck:
+    """What a test or an assertion that is gone used, and what it claimed."""
+
+    def __init__(self, values: Sequence[Node], claims: Sequence[Assertion]) -> None:
+        self.claims = claims
+        self.nodes = list(parts(list_of(values)))
+        self.texts = {each.text for each in self.nodes if each.kind in ("string", "regex")}
+
+
+def is_about(cut: Cut, loss: LostCheck, owners: Sequence[LostCheck], needs_proof: bool) -> bool:
+    """Unless it `needs_proof`, it is enough that nothing speaks against it.
+
+    `owners` are the removed tests that name a part of the cut.
+    """
+    if names_a_part(cut, loss):
         return True
     if needs_proof or cut.is_reworked or cut.only_logs:
         return False
-    calls = [e for e in nodes if e.kind == "call" and e.callee.text == cut.function.name]
+    calls = [e for e in loss.nodes if e.kind == "call" and e.callee.text == cut.function.name]
     answers = {_takes(cut, each) for each in calls}
     if True in answers:
         return True
-    only_raises = [each.kind for each in cut.body.children] == ["raise"]
+    claims, only_raises = loss.claims, [each.kind for each in cut.body.children] == ["raise"]
     expects_a_result = claims and all(each.relation in ("==", "is", "~=") for each in claims)
     if answers == {False} or (calls and only_raises and expects_a_result):
         return False
-    return texts.isdisjoint(cut.rivals)
+    # The cut has tests of its own, so one that looks for something else is about what stays.
+    if owners and all(_sought(cut, loss).isdisjoint(_sought(cut, each)) for each in owners):
+        return False
+    return loss.texts.isdisjoint(cut.rivals)
 
 
-def _names_a_part(cut: Cut, nodes: Sequence[Node], texts: set[str]) -> bool:
+def _sought(cut: Cut, loss: LostCheck) -> set[Hashable]:
+    """A helper has its effect on one result. A branch gives that result one value, or an error."""
+
+    def sought(claim: Assertion) -> Hashable:
+        if claim.relation == "raises":
+            return claim.relation
+        return *fields_named_by(claim), None if cut.helper else claim.expected.key
+
+    return set(map(sought, loss.claims))
+
+
+def names_a_part(cut: Cut, loss: LostCheck) -> bool:
     """Whether the test has a text or a field that only the cut part of the function had."""
+    nodes, texts = loss.nodes, loss.texts
     called = {each.callee.text for each in nodes if each.kind == "call"}
     fields = {each.text for each in nodes if each.kind in ("member", "keyword")} - called
     if (texts | fields) & cut.words - {"", "length"}:

@@ -6,7 +6,8 @@ import re
 from difflib import SequenceMatcher
 
 from gate.record import Record
-from gate.review.quoting.pieces import CLOSING, OPENING, letters
+from gate.review.quoting import spans
+from gate.review.quoting.pieces import CLOSING, letters
 from gate.text import common_ends
 
 TYPE_CHECKING = False
@@ -14,8 +15,7 @@ if TYPE_CHECKING:
     from collections.abc import Collection, Sequence
 
     from gate.review.quoting.pieces import Lexeme, Piece
-
-    Span = tuple[int, int]  # the first token, and the one after the last
+    from gate.review.quoting.spans import Span
 
 GAP = "..."
 ALIKE = 0.5
@@ -24,8 +24,6 @@ _SHORT = 44
 _LONGEST = 100
 _CONTEXT = 12
 _MOST_PLACES = 3
-_COMPARISONS = ("==", "===", "!=", "!==", "<", "<=", ">", ">=", "in", "is")
-_LABELLING = ("=", ":", ":=")
 
 
 class Quote(Record):
@@ -60,12 +58,13 @@ def narrowed(
 ) -> Quote:
     """`values` are the texts and numbers in which an analyser found the two to differ."""
     wanted = set(map(letters, values)) - {""}
-    places = _places(old, new)
-    if not places:
+    every = _places(old, new)
+    if not every:
         return Quote()
-    places = _without_messages(old, new, places, wanted)
+    places = _without_messages(old, new, every, wanted)
     if only_values:
         places = [each for each in places if _holds(old, new, each, wanted)] or places
+    places = [_with_enclosed(old, new, place, every) for place in places]
     if likeness(old, new) < ALIKE:
         places = [_of_values(old, new, wanted) or _around(places)]
     parts = [_widened(old, new, place) for place in places[:_MOST_PLACES]]
@@ -98,6 +97,17 @@ def _places(old: Piece, new: Piece) -> list[_Stretch]:
 def _around(places: Sequence[_Stretch]) -> _Stretch:
     first, last = places[0], places[-1]
     return _Stretch((first.old[0], last.old[1]), (first.new[0], last.new[1]))
+
+
+def _with_enclosed(old: Piece, new: Piece, place: _Stretch, others: list[_Stretch]) -> _Stretch:
+    """A bracket is quoted with its partner, so the other side must show all that differs in it."""
+    was, now = spans.complete(old.tokens, place.old), spans.complete(new.tokens, place.new)
+
+    def is_within(span: Span, whole: Span) -> bool:
+        return whole[0] <= span[0] < span[1] <= whole[1]
+
+    inside = (e for e in others if e is place or is_within(e.old, was) or is_within(e.new, now))
+    return _around(list(inside))
 
 
 def _of_values(old: Piece, new: Piece, wanted: set[str]) -> _Stretch | None:
@@ -141,12 +151,12 @@ def _is_short(old: Piece, new: Piece, place: _Stretch, most: int = _SHORT) -> bo
 def _widened(old: Piece, new: Piece, place: _Stretch) -> _Stretch:
     """Both sides get the same kind of context, and only if both stay short with it."""
     place = _with_a_neighbour(old, new, place)
-    place = _Stretch(_complete(old.tokens, place.old), _complete(new.tokens, place.new))
-    for widen in (_with_arguments, _with_owner, _with_label, _with_brackets):
+    place = _Stretch(spans.complete(old.tokens, place.old), spans.complete(new.tokens, place.new))
+    for widen in spans.WIDENINGS:
         was, now = widen(old.tokens, place.old), widen(new.tokens, place.new)
         if was and now and _is_short(old, new, _Stretch(was, now)):
             place = _Stretch(was, now)
-            if widen is _with_label:
+            if widen is spans.with_label:
                 return place
     # A value such as `0` or `true` says nothing by itself.
     statements = _Stretch((0, len(old.tokens)), (0, len(new.tokens)))
@@ -161,11 +171,11 @@ def _with_a_neighbour(old: Piece, new: Piece, place: _Stretch) -> _Stretch:
     is_one_sided = old_first == old_end or new_first == new_end
     if not is_one_sided or "," in (tokens[0].text, tokens[-1].text):
         return place
-    if _text_at(old.tokens, old_end) not in (*CLOSING, ",", ""):
+    if spans.text_at(old.tokens, old_end) not in (*CLOSING, ",", ""):
         step = 1
         while "." in (
-            _text_at(old.tokens, old_end + step - 1),
-            _text_at(old.tokens, old_end + step),
+            spans.text_at(old.tokens, old_end + step - 1),
+            spans.text_at(old.tokens, old_end + step),
         ):
             step += 1
         return _Stretch(
@@ -175,89 +185,6 @@ def _with_a_neighbour(old: Piece, new: Piece, place: _Stretch) -> _Stretch:
     if old_first and new_first:
         return _Stretch((old_first - 1, old_end), (new_first - 1, new_end))
     return place
-
-
-def _complete(tokens: Sequence[Lexeme], span: Span) -> Span:
-    """The least that can be read by itself."""
-    first, end = span
-    while first < end and tokens[first].text == ",":
-        first += 1
-    while first < end and tokens[end - 1].text == ",":
-        end -= 1
-    if first == end:
-        return first, end
-    if end - first == 1 and tokens[first].text in _COMPARISONS:
-        first, end = max(first - 1, 0), min(end + 1, len(tokens))
-    while _is_prefix(tokens, first - 1):
-        first -= 1
-    return _balanced(tokens, (first, end))
-
-
-def _is_prefix(tokens: Sequence[Lexeme], at: int) -> bool:
-    """Whether it is the sign of a number or the dash of a flag, and subtracts nothing."""
-    if _text_at(tokens, at) != "-" or tokens[at].end != tokens[at + 1].start:
-        return False
-    return not (at and tokens[at - 1].is_operand and tokens[at - 1].end == tokens[at].start)
-
-
-def _with_arguments(tokens: Sequence[Lexeme], span: Span) -> Span:
-    first, end = span
-    is_callee = first < end and tokens[end - 1].is_operand and _text_at(tokens, end) == "("
-    return _balanced(tokens, (first, end + 1)) if is_callee else span
-
-
-def _with_owner(tokens: Sequence[Lexeme], span: Span) -> Span:
-    first, end = span
-    has_owner = 1 < first < end and tokens[first - 1].text == "." and tokens[first - 2].is_operand
-    return (first - 2, end) if has_owner else span
-
-
-def _with_label(tokens: Sequence[Lexeme], span: Span) -> Span | None:
-    """A value is known by its comparison or its name, and a condition by its `if`."""
-    first, end = span
-    sign = _text_at(tokens, first - 1) if first < end else ""
-    if sign in (*_COMPARISONS, "if"):
-        return first - 1, end
-    is_named = sign in _LABELLING and first > 1 and tokens[first - 2].is_operand
-    return (first - 2, end) if is_named else None
-
-
-def _with_brackets(tokens: Sequence[Lexeme], span: Span) -> Span | None:
-    """The call or the row of which a span is one part."""
-    first, end = span
-    is_a_part = _text_at(tokens, first - 1) in (*OPENING, ",")
-    if first < end and not (is_a_part and _text_at(tokens, end) in (*CLOSING, ",")):
-        return None
-    depth = 0
-    for at in reversed(range(first)):
-        depth += (tokens[at].text in CLOSING) - (tokens[at].text in OPENING)
-        if depth < 0:
-            return _balanced(tokens, (at, end))
-    return None
-
-
-def _balanced(tokens: Sequence[Lexeme], span: Span) -> Span:
-    """Take in the partner of each bracket, and the name of a function that is called."""
-    first, end = span
-    depth = lowest = 0
-    for token in tokens[first:end]:
-        depth += (token.text in OPENING) - (token.text in CLOSING)
-        lowest = min(lowest, depth)
-    depth -= lowest
-    while lowest < 0 < first:
-        first -= 1
-        lowest += (tokens[first].text in OPENING) - (tokens[first].text in CLOSING)
-    while depth > 0 and end < len(tokens):
-        depth += (tokens[end].text in OPENING) - (tokens[end].text in CLOSING)
-        end += 1
-    if first and tokens[first].text in OPENING:
-        before = tokens[first - 1]
-        first -= before.is_operand and before.end == tokens[first].start
-    return first, end
-
-
-def _text_at(tokens: Sequence[Lexeme], at: int) -> str:
-    return tokens[at].text if 0 <= at < len(tokens) else ""
 
 
 def contrasted(before: str, after: str) -> tuple[str, str]:

@@ -58,6 +58,10 @@ class Piece:
             if not _is_layout(token.text, after)
         ]
 
+    @property
+    def sorted_words(self) -> tuple[str, ...]:
+        return tuple(sorted(each.meaning for each in self.tokens))
+
     def words(self, first: int, end: int) -> str:
         """The source of some of its tokens."""
         if first >= end:

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import re
 from collections import Counter
+from functools import cached_property
 
 from gate.review.quoting.narrowing import ALIKE, GAP, Quote, likeness, narrowed, only_loses, whole
-from gate.review.quoting.pieces import Version, letters
+from gate.review.quoting.pieces import Piece, Version, letters
 from gate.settings.formats import text_of
 from gate.syntax.node import list_of, walk
 
@@ -17,7 +18,6 @@ if TYPE_CHECKING:
     from gate.changes import Lead, Spot, TestChange
     from gate.languages.model import Declared
     from gate.review.change_set import ChangeSet
-    from gate.review.quoting.pieces import Piece
     from gate.syntax.node import Node
 
     Versions = tuple[Version, Version]
@@ -48,7 +48,11 @@ class Quoter:
                 if quote := other.follow(lead.but(is_sure=False)):
                     return _with(change, quote, path)
         quotes = [own.nearest_edit(change.line), *map(own.follow, change.leads)]
-        return _with(change, next(filter(None, quotes), Quote()))
+        found = next(filter(None, quotes), None) or own.reordered(was, now)
+        if not found and change.is_about_result:  # A helper may work out what is expected.
+            whole_file = _Search(change, versions, *map(_own_lines, (versions, versions[::-1])))
+            found = whole_file.nearest_edit(change.line)
+        return _with(change, found or Quote())
 
     def as_written(self, change: TestChange) -> TestChange:
         """Make sure that what any change quotes stands in the old or the new file."""
@@ -129,8 +133,9 @@ class _Search:
             return None
         if was and not now:
             now = self._twin_of(was, _pieces(new, self._fresh))
-        elif now and not was and self.has_two_sides:
-            was = self._twin_of(now, _pieces(old, self._gone))
+        elif now and not was:
+            was = self._twin_of(now, _pieces(old, self._gone)) if self.has_two_sides else None
+            was = was or self._shorter_than(now)
         if was and now:
             quote = narrowed(was, now, self._values, only_values=not lead.is_sure)
             return quote if quote.before != quote.after else None
@@ -154,6 +159,16 @@ class _Search:
         best = max(others, key=lambda each: likeness(piece, each), default=None)
         return best if best and _TWINS <= likeness(piece, best) < 1 else None
 
+    def _shorter_than(self, piece: Piece) -> Piece | None:
+        """The old statement that has only gained something, wherever in the file it stood."""
+        gone = _pieces(self._old, self._gone_from_file)
+        shorter = (each for each in gone if only_loses(piece, each))
+        return next((each for each in shorter if likeness(each, piece) >= _TWINS), None)
+
+    @cached_property
+    def _gone_from_file(self) -> list[int]:
+        return _own_lines((self._old, self._new))
+
     def nearest_edit(self, line: int) -> Quote | None:
         """A name may now stand for another value, and the values themselves be where they were."""
         fresh = sorted(self._fresh, key=lambda each: (each > line, abs(each - line)))
@@ -163,12 +178,23 @@ class _Search:
                 return narrowed(was, now, self._values)
         return None
 
+    def reordered(self, old_lines: range, new_lines: range) -> Quote | None:
+        """Lines that change places are in both versions. Their statement is not."""
+        statements = {each.sorted_words: each for each in _pieces(self._old, old_lines)}
+        for now in _pieces(self._new, new_lines):
+            was = statements.get(now.sorted_words)
+            if was and "\n" in now.text and likeness(was, now) < 1:
+                return narrowed(was, now)
+        return None
+
 
 def _piece_at(spot: Spot | None, version: Version) -> Piece | None:
     """A traced value knows its line but not its file, so the line must bear it out."""
     if not spot:
         return None
     piece = version.piece_at(spot.line)
+    if piece.text.partition("\n")[0].strip() == spot.word:
+        return Piece(version.path, spot.word, spot.line)  # The file was compared line by line.
     # A secret is blanked in the piece.
     lines = version.lines[spot.line - 1 : spot.line + piece.text.count("\n")]
     return piece if piece.tokens and letters(spot.word) in letters("".join(lines)) else None

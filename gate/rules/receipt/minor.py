@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from gate.rules.receipt.details import path_and_line
+from gate.text import many
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -24,13 +25,9 @@ def counted(minor: Sequence[TestChange]) -> str:
     set_up = [each for each in minor if each.kind != "suppression"]
     tests = {(each.path, each.full_name) for each in set_up if not each.is_shared}
     shared = {path_and_line(each) for each in set_up if each.is_shared}
-    places = [_many(len(tests), "test", "tests")]
-    places += [_many(len(shared), "helper or fixture", "helpers or fixtures")]
+    places = [many(len(tests), "test", "tests")]
+    places += [many(len(shared), "helper or fixture", "helpers or fixtures")]
     clauses = [f"Set-up changed in {' and '.join(filter(None, places))}"] if set_up else []
     if silenced:
-        clauses.append(f"{_many(silenced, 'warning is', 'warnings are')} silenced")
+        clauses.append(f"{many(silenced, 'warning is', 'warnings are')} silenced")
     return f"{', and '.join(clauses)}." if clauses else ""
-
-
-def _many(count: int, one: str, several: str) -> str:
-    return f"{count} {several if count > 1 else one}" if count else ""

@@ -118,7 +118,8 @@ def _commits(discard: Discard) -> list[str]:
     own = git.ask_line(folder, "branch", "--show-current")
     others = (f"--exclude={own}", "--branches", "--remotes", "--tags")
     count = git.ask_line(folder, "rev-list", "--count", "HEAD", "--not", commit, *others)
-    return [] if count == "0" else [f"{count} commit(s) that only this branch has"]
+    commits = "1 commit" if count == "1" else f"{count} commits"
+    return [] if count == "0" else [f"{commits} that only this branch has"]
 
 
 def _is_agents(

@@ -13,6 +13,7 @@ from gate.record import Record
 from gate.runners.jobs import runs_a_script
 from gate.shell.programs.git import only_reads
 from gate.shell.programs.git_runs import git_run, is_known, runs_before
+from gate.text import many
 from gate.workspace.files import read_bytes
 from gate.workspace.repository import git
 
@@ -77,7 +78,9 @@ def overwritten_by(runs: Sequence[Run], run: Run) -> list[str] | None:
         if count is None:
             return None
         if count:
-            lost.append(f"{count} commit(s) that the local {update.local} never had")
+            lost.append(
+                f"{many(count, 'commit', 'commits')} that the local {update.local} never had"
+            )
     return lost
 
 
