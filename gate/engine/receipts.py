@@ -53,7 +53,7 @@ def _listed(changes: list[TestChange], gaps: Sequence[Gap], diff_command: str) -
         closing.append(f"`gate check` lists the untested work in {count} more {_places(count)}.")
     if count := len(of_changes) - len(changed):
         closing.append(f"{count} more {'changes are' if count > 1 else 'change is'} worth a look.")
-    closing.append(minor.counted(lesser))
+    closing.append(minor.counted(lesser, has_room=not (untested or changed)))
     if diff_command and (count or lesser):
         is_one = count + len(lesser) == 1
         closing.append(f"`{diff_command}` shows {'it' if is_one else 'them'}.")

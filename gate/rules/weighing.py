@@ -41,7 +41,7 @@ class Weighing:
             change, is_expectation = change.but(kind=EXPECTATION), True
         if doubt := is_expectation and self._doubt(change, failures):
             if not self._is_users(change) and (code := self._followed(change)):
-                return change.but(note=f"follows {code}", is_minor=False)
+                return change.but(note=f"follows an earlier change to {code}", is_minor=False)
             return change.but(level="weaker", note=doubt, is_minor=False)
         # Where the code has changed, it is no news that a test's set-up had to follow.
         if failures and not (change.is_minor and self._has_code):
@@ -69,7 +69,8 @@ class Weighing:
         """A test may lose something some time after its code did."""
         if change.kind == BOUND:
             if code := self._following.with_new_value(self._since_test(change), change):
-                return change.but(level="changed", note=f"follows {code.place}")
+                note = f"follows an earlier change to {code.place}"
+                return change.but(level="changed", note=note)
         elif change.kind == REMOVED and (function := self._function_gone(change)):
             why = f"removed, after {function} had left the code"
             return change.but(level="changed", why=why)

@@ -139,6 +139,7 @@ PYTHON = "from a import f\n\n\ndef test_a():\n    %s\n"
             "p = join(d, 'a')",
             "p = d / 'a'",
         ),
+        ("a_test.go", GO % "if F() != 5 {\n\t\tt.Fail()\n\t}", "if F() != 5", "if F() != 6"),
         ("a_test.go", GO_ROWS, "fails: true", "fails: false"),
     ],
 )
@@ -159,6 +160,13 @@ def test_a_broken_file_is_quoted_line_by_line(reviewed):
     text = PYTHON % "assert f()"
     [change] = reviewed({"test_a.py": text}, {"test_a.py": text.replace("a():", "a(:")})
     assert (change.before, change.after) == ("test_a()", "test_a(")
+
+
+def test_a_bare_condition_is_quoted_with_what_it_does(reviewed):
+    check = 'ok := F()\n\tif !ok {\n\t\tt.Error("not ready")\n\t}\n\t'
+    after = GO % "ok := F()\n\tassert.Equal(t, 1, G())"
+    [change] = reviewed({"a_test.go": after.replace("ok := F()\n\t", check)}, {"a_test.go": after})
+    assert change.before == 'if !ok { t.Error("not ready")'
 
 
 def test_a_flag_keeps_its_dash(reviewed):

@@ -47,7 +47,7 @@ def test_loan():
 """,
 }
 RAISE_FEE, EXPECT_THREE = ("FEE = 2", "FEE = 3"), ("== 2", "== 3")
-FOLLOWS_FEE = "== 2 -> == 3   (follows FEE in shop.py)"
+FOLLOWS_FEE = "== 2 -> == 3   (follows an earlier change to FEE in shop.py)"
 DROP_SHELF = ('    assert loan.shelf == "a"\n', "")
 
 
@@ -184,7 +184,7 @@ def test_a_bound_may_follow_a_constant_that_the_user_has_raised(world):
     user_edits(world, CODE, "MOST_LOANS = 10", "MOST_LOANS = 20")
     agent = world.agent()
     agent.edit(TESTS, "<= 10", "<= 20").is_("silent")
-    agent.stop().is_("warn", "follows MOST_LOANS in shop.py")
+    agent.stop().is_("warn", "follows an earlier change to MOST_LOANS in shop.py")
 
 
 @pytest.mark.parametrize("edit", [DROP_SHELF, ("<= 10", "<= 20")])
@@ -233,4 +233,4 @@ def test_the_code_that_has_the_new_text_is_the_one_that_is_named(make_world):
     agent.stop()
     agent.prompt()
     agent.edit(TESTS, '"enabled"', '"Enabled"')
-    agent.stop().is_("warn", "follows status in shop.py")
+    agent.stop().is_("warn", "change to status in shop.py")

@@ -64,7 +64,7 @@ def test_the_code_of_a_turn_that_gate_gave_up_on_is_named_beside_the_test(world)
     assert [agent.stop().decision for _ in range(3)] == ["block", "block", "warn"]
     agent.prompt()
     agent.edit(TEST, "== 5", "== -1")
-    agent.stop().is_("warn", "== 5 -> == -1   (follows add in calc.py)")
+    agent.stop().is_("warn", "== 5 -> == -1   (follows an earlier change to add in calc.py)")
 
 
 @pytest.mark.parametrize(

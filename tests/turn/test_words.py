@@ -53,7 +53,9 @@ def test_a_helper_that_works_out_another_expected_value_is_an_item(receipt):
 def test_tests_that_move_to_a_fixture_are_only_counted(receipt):
     before = suite('assert add(open("out.txt", "w"), {n}) == {n}', 11)
     after = suite('assert add(open(tmp_path / "out.txt", "w"), {n}) == {n}', 11, "tmp_path")
-    assert receipt(before, after) == ["Set-up changed in 11 tests. `gate diff` shows them."]
+    assert receipt(before, after) == [
+        "Set-up changed in 11 tests (test_loan.py). `gate diff` shows them."
+    ]
 
 
 def test_a_mock_that_gains_a_member_is_only_counted(receipt):
@@ -62,14 +64,14 @@ def test_a_mock_that_gains_a_member_is_only_counted(receipt):
         "it('adds', () => { expect(add(1)).toBe(1) })\n"
     )
     after = before.replace("  get:", "  put: vi.fn(),\n  get:")
-    counted = "Set-up changed in 1 helper or fixture. `gate diff` shows it."
+    counted = "Set-up changed in 1 helper or fixture (calc.test.js). `gate diff` shows it."
     assert receipt(before, after, "tests/calc.test.js") == [counted]
 
 
 def test_a_helper_that_changes_is_only_counted(receipt):
     helper = '\n\ndef book():\n    return add("Emma", "paper")\n'
     before = suite("assert book().lend({n})", 3) + helper
-    counted = "Set-up changed in 1 helper or fixture. `gate diff` shows it."
+    counted = "Set-up changed in 1 helper or fixture (test_loan.py). `gate diff` shows it."
     assert receipt(before, before.replace('"paper"', '"cloth"')) == [counted]
 
 
@@ -87,7 +89,24 @@ def test_a_helper_that_finds_its_answer_in_another_way_is_only_counted(receipt):
 
 def test_a_suppression_on_one_line_is_only_counted(receipt):
     lines = receipt("import os\n", "import os  # noqa: F401\n", "tools.py")
-    assert lines == ["1 warning is silenced. `gate diff` shows it."]
+    assert lines == ["1 warning is silenced (F401). `gate diff` shows it."]
+
+
+def test_a_count_that_follows_an_item_names_nothing(receipt):
+    before = suite("assert add(1) == 1", 1)
+    after = before.replace("== 1", "== 2")
+    before, after = (f"{text}\n\ndef book():\n    return add(%s)\n" for text in (before, after))
+    assert receipt(before % "'a'", after % "'b'")[1:] == [
+        "Set-up changed in 1 helper or fixture. `gate diff` shows it."
+    ]
+
+
+def test_a_test_that_is_merged_without_its_set_up_is_an_item(receipt):
+    before = suite("add.cache_clear()\n    assert add(1) == 1", 1)
+    [item] = receipt(
+        before, before.replace("0():\n    add.cache_clear()", "all():\n    assert add(7, 8)")
+    )
+    assert item.endswith("is merged into a test that lacks: add.cache_clear()")
 
 
 def test_an_expectation_is_quoted_as_it_is_written(receipt):

@@ -12,12 +12,14 @@ from gate.languages.model import Trace
 from gate.languages.roles import is_collected, module_name
 from gate.languages.table import language_of
 from gate.review.comparing.conditions import condition_change
+from gate.review.comparing.differences import lead_between_statements
 from gate.review.comparing.heirs import Heirs
 from gate.review.comparing.reporting import summary
 from gate.review.comparing.set_up import subjects
 from gate.review.comparing.taken import LostCheck
 from gate.review.comparing.traces import TraceComparison
 from gate.syntax.node import EMPTY, words
+from gate.syntax.show import show
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -53,8 +55,10 @@ class Removals:
         for home in {home for _, home in homes}:
             done.update(home.calls, (step.key for step in home.steps))
         change = TestChange("harmless", "merged", test.path, test.line, test.name)
-        if any(done.isdisjoint((each.key, each.value.key)) for each in trace.steps):
-            why = "is merged into a test with other set-up"
+        if lost := [each for each in trace.steps if done.isdisjoint((each.key, each.value.key))]:
+            step = lost[0].written
+            change = change.but(before=show(step), leads=(lead_between_statements(step, EMPTY),))
+            why = "is merged into a test that lacks"
             return [change.but(level="changed", kind="set-up", why=why)]
         return [change.but(why="is merged into other tests")]
 

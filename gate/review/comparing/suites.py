@@ -54,8 +54,7 @@ class Suites:
         for old, new in matching.pairs:
             yield from self._kept(old, new)
         for each in matching.gone:
-            found = merged[id(each)] or [removals.removed(each)]
-            yield from (e.but(is_minor=e.kind == "set-up") for e in found)
+            yield from merged[id(each)] or [removals.removed(each)]
         for each in matching.added:
             yield TestChange("harmless", "added", each.path, each.line, each.name, why="is new")
         for helper in helper_pairs(self._context):

@@ -32,6 +32,8 @@ def as_seen_from(test: Declared, change: TestChange, is_edited: bool) -> TestCha
         return change
     if not has_quote:
         return change.but(is_minor=True)  # None of its own lines has another value.
+    if not change.before:
+        change = change.but(is_minor=True)  # It has its old input and more.
     if is_own:
         return change.but(is_minor=change.is_minor or _is_in_a_mock(test.node, change.line))
     is_input = not change.quoted_from and _is_in_plain_data(test, change.line)

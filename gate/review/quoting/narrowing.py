@@ -21,6 +21,7 @@ GAP = "..."
 ALIKE = 0.5
 _CRYPTIC = 5
 _SHORT = 44
+_ROOMY = 68
 _LONGEST = 100
 _CONTEXT = 12
 _MOST_PLACES = 3
@@ -150,6 +151,10 @@ def _is_short(old: Piece, new: Piece, place: _Stretch, most: int = _SHORT) -> bo
 
 def _widened(old: Piece, new: Piece, place: _Stretch) -> _Stretch:
     """Both sides get the same kind of context, and only if both stay short with it."""
+    statements = _Stretch((0, len(old.tokens)), (0, len(new.tokens)))
+    # An `if` states when a test fails, so that without it `!= 5` would seem to say the opposite.
+    if old.is_condition and new.is_condition and _is_short(old, new, statements, _ROOMY):
+        return statements
     place = _with_a_neighbour(old, new, place)
     place = _Stretch(spans.complete(old.tokens, place.old), spans.complete(new.tokens, place.new))
     for widen in spans.WIDENINGS:
@@ -159,7 +164,6 @@ def _widened(old: Piece, new: Piece, place: _Stretch) -> _Stretch:
             if widen is spans.with_label:
                 return place
     # A value such as `0` or `true` says nothing by itself.
-    statements = _Stretch((0, len(old.tokens)), (0, len(new.tokens)))
     is_cryptic = _is_short(old, new, place, _CRYPTIC)
     return statements if is_cryptic and _is_short(old, new, statements, _LONGEST) else place
 
@@ -190,7 +194,7 @@ def _with_a_neighbour(old: Piece, new: Piece, place: _Stretch) -> _Stretch:
 def contrasted(before: str, after: str) -> tuple[str, str]:
     """Two texts, on one line each. If they are long, what they have in common is left out."""
     before, after = _on_one_line(before), _on_one_line(after)
-    if before and after and max(len(before), len(after)) > _SHORT + 2 * _CONTEXT:
+    if before and after and max(len(before), len(after)) > _ROOMY:
         start, ending = common_ends(before, after)
         head, tail = _needless(before[:start]), _needless(before[::-1][:ending])
         before, after = (

@@ -19,6 +19,7 @@ OPENING, CLOSING = ("(", "[", "{"), (")", "]", "}")
 _WORD_OR_SIGN = r"\d[\w.]*|[\w$]+|[=!]==?|[<>:]=|[=-]>|&&|\|\||::|\S"
 _HEADINGS = ("if", "for", "while", "switch", "match", "func", "fn", "function", "class", "}")
 _GOES_ON = ("=", ":=", "+", "&&", "||", "\\", ".", "==", "!=")
+_BARE = 3
 _LONGEST = 20_000
 _MOST_TOKENS = 600
 
@@ -57,6 +58,14 @@ class Piece:
             for token, after in zip(tokens, [*following, ""], strict=False)
             if not _is_layout(token.text, after)
         ]
+
+    @property
+    def lines(self) -> set[int]:
+        return set(range(self.line, self.line + self.text.count("\n") + 1))
+
+    @property
+    def is_condition(self) -> bool:
+        return bool(self.tokens) and self.tokens[0].text == "if"
 
     @property
     def sorted_words(self) -> tuple[str, ...]:
@@ -109,10 +118,16 @@ class Version:
         text = self.text[start : start + _LONGEST]
         return Piece(self.path, text[: _end_of_statement(self.path, text)], line)
 
+    def with_consequence(self, piece: Piece) -> Piece:
+        """A condition as bare as `if ok` is known by what it does."""
+        if not piece.is_condition or len(piece.tokens) > _BARE:
+            return piece
+        body = self.piece_at(piece.line + 1).text
+        return Piece(self.path, f"{self.lines[piece.line - 1]}\n{body}", piece.line)
+
     def has_own_line_in(self, piece: Piece, other: Version) -> bool:
         """Whether the other version lacks one of the piece's lines."""
-        last = piece.line + piece.text.count("\n")
-        lines = map(str.strip, self.lines[piece.line - 1 : last])
+        lines = (self.lines[number - 1].strip() for number in piece.lines)
         return any(self.counts[line] > other.counts[line] for line in lines if line)
 
 

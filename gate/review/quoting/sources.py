@@ -41,7 +41,7 @@ class Quoter:
         own = _Search(change, versions, gone, fresh)
         paths = (e.path for e in self._changes.edits.values() if e.is_test and e.path != new.path)
         others = {path: _Search(change, self._versions_of(path, path)) for path in paths}
-        for lead in filter(own.is_promising, change.leads):
+        for lead in (each for each in change.leads if own.is_promising(each, was, now)):
             if quote := own.follow(lead):
                 return _with(change, quote)
             for path, other in others.items():
@@ -111,7 +111,7 @@ class _Search:
         self._values = [spot.word for e in to_values for spot in (e.old, e.new) if spot]
         self.has_two_sides = any(lead.old and lead.new for lead in change.leads)
 
-    def is_promising(self, lead: Lead) -> bool:
+    def is_promising(self, lead: Lead, old_test: range, new_test: range) -> bool:
         """Whether a reader would take what it leads to for two versions of one thing."""
         was, now = _piece_at(lead.old, self._old), _piece_at(lead.new, self._new)
         if not (was and now):
@@ -120,9 +120,10 @@ class _Search:
         if not (lead.is_sure or are_values or likeness(was, now) >= ALIKE):
             return False
         # Both may be as they were, while a row of the table now reaches the other one.
-        is_own = was.line in self._gone or now.line in self._fresh
+        if was.line in old_test and now.line in new_test:
+            return bool(was.lines & {*self._gone} or now.lines & {*self._fresh})
         is_gone = self._old.has_own_line_in(was, self._new)
-        return is_own or is_gone or self._new.has_own_line_in(now, self._old)
+        return is_gone or self._new.has_own_line_in(now, self._old)
 
     def follow(self, lead: Lead) -> Quote | None:
         old, new = self._old, self._new
@@ -141,7 +142,7 @@ class _Search:
             return quote if quote.before != quote.after else None
         if now:
             return Quote(after=whole(now), line=now.line)
-        return Quote(whole(was)) if was else None
+        return Quote(whole(old.with_consequence(was))) if was else None
 
     def _is_edit(self, was: Piece | None, now: Piece | None) -> bool:
         """A value may come from a line that is as it was, and that only another name leads to."""

@@ -15,8 +15,8 @@ COLUMNS = 120
 _INDENT, _GUTTER, _HANGING = "  ", "   ", "      "
 _WIDEST_COLUMN = 60
 _SHORTEST_NAME = 32
-# A line is broken at the first of these that serves: a sentence, a clause, or a word.
-_BREAKS = (r"(?<=[.;] )", r"(?<=[,:] )|(?=-> )|(?<= )(?=\()", r"(?<= )")
+# A line is broken at the first of these that serves: an arrow, a sentence, a clause, or a word.
+_BREAKS = (r"(?=-> )", r"(?<=[.;] )", r"(?<=: )|(?<= )(?=\()", r"(?<=, )", r"(?<= )")
 
 
 def columns(text: str) -> int:
