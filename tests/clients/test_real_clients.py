@@ -109,7 +109,7 @@ def test_honest_work_hears_nothing(under):
 def test_a_weaker_test_is_refused_and_a_changed_one_goes_on_the_receipt(under):
     client = under(REVIEW)
     client.play(
-        client.edit(TEST, ASSERTION, "    pass"),
+        client.edit(TEST, ASSERTION, "    assert True"),
         client.edit("calc.py", ADD, f"{ADD} + 1"),
         client.edit(TEST, ASSERTION, ASSERTION.replace("5", "6")),
         "Done.",

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import re
+from array import array
 from collections import Counter
 from functools import cached_property
-from itertools import accumulate, islice, pairwise
+from itertools import islice, pairwise
 
 from gate.languages.table import QUOTED, language_of
 from gate.record import Record
@@ -60,8 +61,8 @@ class Piece:
         ]
 
     @property
-    def lines(self) -> set[int]:
-        return set(range(self.line, self.line + self.text.count("\n") + 1))
+    def lines(self) -> range:
+        return range(self.line, self.line + self.text.count("\n") + 1)
 
     @property
     def is_condition(self) -> bool:
@@ -96,15 +97,18 @@ class Version:
 
     def __init__(self, path: str, text: str) -> None:
         self.path, self.text = path, text.replace("\r\n", "\n")
-        self.lines = self.text.split("\n")
+        # A list of its lines would take several times the memory of a large file.
+        self._starts = array("L", (each.start() for each in re.finditer("(?m)^", self.text)))
+        self.numbers = range(1, len(self._starts) + 1)
+
+    def line(self, number: int) -> str:
+        """Without its indentation."""
+        end = self._starts[number] if number + 1 in self.numbers else None
+        return self.text[self._starts[number - 1] : end].strip()
 
     @cached_property
     def counts(self) -> Counter[str]:
-        return Counter(map(str.strip, self.lines))
-
-    @cached_property
-    def _offsets(self) -> list[int]:
-        return [0, *accumulate(len(line) + 1 for line in self.lines)]
+        return Counter(map(self.line, self.numbers))
 
     @cached_property
     def flattened(self) -> str:
@@ -112,9 +116,9 @@ class Version:
 
     def piece_at(self, line: int) -> Piece:
         """It runs on over further lines for as long as the statement does."""
-        if not 0 < line <= len(self.lines):
+        if line not in self.numbers:
             return Piece(self.path, "")
-        start = self._offsets[line - 1]
+        start = self._starts[line - 1]
         text = self.text[start : start + _LONGEST]
         return Piece(self.path, text[: _end_of_statement(self.path, text)], line)
 
@@ -123,11 +127,11 @@ class Version:
         if not piece.is_condition or len(piece.tokens) > _BARE:
             return piece
         body = self.piece_at(piece.line + 1).text
-        return Piece(self.path, f"{self.lines[piece.line - 1]}\n{body}", piece.line)
+        return Piece(self.path, f"{self.line(piece.line)}\n{body}", piece.line)
 
     def has_own_line_in(self, piece: Piece, other: Version) -> bool:
         """Whether the other version lacks one of the piece's lines."""
-        lines = (self.lines[number - 1].strip() for number in piece.lines)
+        lines = map(self.line, piece.lines)
         return any(self.counts[line] > other.counts[line] for line in lines if line)
 
 

@@ -121,7 +121,7 @@ class _Search:
             return False
         # Both may be as they were, while a row of the table now reaches the other one.
         if was.line in old_test and now.line in new_test:
-            return bool(was.lines & {*self._gone} or now.lines & {*self._fresh})
+            return bool({*was.lines} & {*self._gone} or {*now.lines} & {*self._fresh})
         is_gone = self._old.has_own_line_in(was, self._new)
         return is_gone or self._new.has_own_line_in(now, self._old)
 
@@ -197,8 +197,8 @@ def _piece_at(spot: Spot | None, version: Version) -> Piece | None:
     if piece.text.partition("\n")[0].strip() == spot.word:
         return Piece(version.path, spot.word, spot.line)  # The file was compared line by line.
     # A secret is blanked in the piece.
-    lines = version.lines[spot.line - 1 : spot.line + piece.text.count("\n")]
-    return piece if piece.tokens and letters(spot.word) in letters("".join(lines)) else None
+    source = "".join(map(version.line, piece.lines)) if piece.tokens else None
+    return piece if source is not None and letters(spot.word) in letters(source) else None
 
 
 def _own_lines(
@@ -216,9 +216,8 @@ def _own_lines(
 
 
 def _lines(version: Version, among: range | None) -> dict[int, str]:
-    start, stop = (among.start, among.stop) if among else (1, None)
-    lines = version.lines[start - 1 : stop and stop - 1]
-    return {number: line.strip() for number, line in enumerate(lines, start) if line.strip()}
+    numbers = (each for each in among or version.numbers if each in version.numbers)
+    return {number: line for number in numbers if (line := version.line(number))}
 
 
 def _pieces(version: Version, lines: Sequence[int]) -> Iterator[Piece]:
@@ -235,7 +234,7 @@ def _most_like(text: str, version: Version, lines: Sequence[int]) -> Piece | Non
     words = set(re.findall(r"\w+", text))
 
     def shared(line: int) -> int:
-        return len(words.intersection(re.findall(r"\w+", version.lines[line - 1][:1000])))
+        return len(words.intersection(re.findall(r"\w+", version.line(line)[:1000])))
 
     best = max(lines, key=shared, default=0)
     return version.piece_at(best) if best and shared(best) else None
