@@ -7,11 +7,14 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from gate.changes import Lead, Spot, TestChange
+from gate.review.change_set import ChangeSet
+from gate.review.quoting.sources import Quoter
 from gate.rules.receipt.details import path_and_line
 from gate.rules.receipt.items import grouped, item_of
 from gate.rules.receipt.layout import COLUMNS, columns, lines_of
 from tests.languages.test_properties import NAMES, SAMPLES, renamed, written
-from tests.project import as_bytes
+from tests.project import Project, as_bytes
 from tests.samples import files_of, samples_in
 
 TESTS = Path(__file__).parents[1]
@@ -23,6 +26,12 @@ BODIES = [
 # `reviewed` keeps nothing from one example to the next.
 RANDOM = settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
 WORD = r"""\d+|\w+|"[^"\n]*"|'[^'\n]*'|[=!<>]=+"""
+
+
+@pytest.fixture(autouse=True)
+def no_fallback(monkeypatch):
+    """Otherwise a fault in quoting would pass for a file that cannot be followed."""
+    monkeypatch.setattr("gate.review.classify.UNREADABLE", ())
 
 
 def flat(content):
@@ -167,6 +176,20 @@ def test_a_bare_condition_is_quoted_with_what_it_does(reviewed):
     after = GO % "ok := F()\n\tassert.Equal(t, 1, G())"
     [change] = reviewed({"a_test.go": after.replace("ok := F()\n\t", check)}, {"a_test.go": after})
     assert change.before == 'if !ok { t.Error("not ready")'
+
+
+def test_what_is_dropped_is_shown_at_the_line_that_it_had(reviewed):
+    text = PYTHON % "assert f(1) == 1\n    assert f(2) == 2\n    assert f(3) == 3"
+    [change] = reviewed({"test_a.py": text}, {"test_a.py": text.replace("assert f(3) == 3", "")})
+    assert (change.line, change.before) == (7, "assert f(3) == 3")
+
+
+def test_a_lead_past_the_end_of_a_file_leads_nowhere():
+    project = Project({"test_a.py": "a = 1\n"}, {"test_a.py": "a = 2\n"})
+    lead = Lead(Spot(900, ""), Spot(900, ""))
+    change = TestChange("changed", "input", "test_a.py", 1, "", "1", "2", leads=(lead,))
+    quoted = Quoter(ChangeSet(project.changes, project)).as_written(change)
+    assert (quoted.before, quoted.after) == ("1", "2")
 
 
 def test_a_flag_keeps_its_dash(reviewed):

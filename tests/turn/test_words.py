@@ -106,7 +106,7 @@ def test_a_test_that_is_merged_without_its_set_up_is_an_item(receipt):
     [item] = receipt(
         before, before.replace("0():\n    add.cache_clear()", "all():\n    assert add(7, 8)")
     )
-    assert item.endswith("is merged into a test that lacks: add.cache_clear()")
+    assert item.endswith("removed, and its assertions now run without: add.cache_clear()")
 
 
 def test_an_expectation_is_quoted_as_it_is_written(receipt):

@@ -58,7 +58,7 @@ class Removals:
         if lost := [each for each in trace.steps if done.isdisjoint((each.key, each.value.key))]:
             step = lost[0].written
             change = change.but(before=show(step), leads=(lead_between_statements(step, EMPTY),))
-            why = "is merged into a test that lacks"
+            why = "removed, and its assertions now run without"
             return [change.but(level="changed", kind="set-up", why=why)]
         return [change.but(why="is merged into other tests")]
 

@@ -28,7 +28,8 @@ def as_seen_from(test: Declared, change: TestChange, is_edited: bool) -> TestCha
     is_indirect = not (is_edited or has_quote or change.is_about_result)
     if is_indirect and change.kind in ("input", "assertion"):
         return change.but(is_minor=True, is_shared=True)  # A helper does its work in another way.
-    if not (change.is_about_input or change.is_minor):
+    has_more_input = change.kind == "input" and not (change.before or change.is_about_result)
+    if not (change.is_about_input or change.is_minor or has_more_input):
         return change
     if not has_quote:
         return change.but(is_minor=True)  # None of its own lines has another value.

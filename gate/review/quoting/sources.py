@@ -107,6 +107,8 @@ class _Search:
     ) -> None:
         self._old, self._new = versions
         self._gone, self._fresh = gone, fresh
+        # Set-up is later told from a helper's by its line in the new file.
+        self._is_set_up = change.is_minor or change.is_about_input
         to_values = (lead for lead in change.leads if not lead.is_sure)
         self._values = [spot.word for e in to_values for spot in (e.old, e.new) if spot]
         self.has_two_sides = any(lead.old and lead.new for lead in change.leads)
@@ -142,7 +144,10 @@ class _Search:
             return quote if quote.before != quote.after else None
         if now:
             return Quote(after=whole(now), line=now.line)
-        return Quote(whole(old.with_consequence(was))) if was else None
+        if not was:
+            return None
+        is_placed = was.line in self._gone and not self._is_set_up
+        return Quote(whole(old.with_consequence(was)), line=was.line if is_placed else 0)
 
     def _is_edit(self, was: Piece | None, now: Piece | None) -> bool:
         """A value may come from a line that is as it was, and that only another name leads to."""
@@ -194,11 +199,13 @@ def _piece_at(spot: Spot | None, version: Version) -> Piece | None:
     if not spot:
         return None
     piece = version.piece_at(spot.line)
-    if piece.text.partition("\n")[0].strip() == spot.word:
+    if not piece.tokens:
+        return None
+    if version.line(spot.line) == spot.word:
         return Piece(version.path, spot.word, spot.line)  # The file was compared line by line.
     # A secret is blanked in the piece.
-    source = "".join(map(version.line, piece.lines)) if piece.tokens else None
-    return piece if source is not None and letters(spot.word) in letters(source) else None
+    source = "".join(map(version.line, piece.lines))
+    return piece if letters(spot.word) in letters(source) else None
 
 
 def _own_lines(

@@ -44,24 +44,27 @@ def _spare(place: str, detail: str) -> int:
 
 def _row(item: Item) -> tuple[str, str]:
     detail = f"{item.detail}{_GUTTER}({item.aside})" if item.aside else item.detail
-    beside = _place_within(item, _spare("", detail))
+    beside = _with_short_path(item, _spare("", detail)).place
     if _spare(beside, detail) >= 0:
         return beside, detail
     room = COLUMNS - len(_INDENT)
-    return _ending_within(_place_within(item, room), room), item.text
+    alone = _with_short_name(_with_short_path(item, room), room)
+    return _ending_within(alone.place, room), item.text
 
 
-def _place_within(item: Item, room: int) -> str:
-    """A path loses its first folders, and then a long name loses its end."""
+def _with_short_path(item: Item, room: int) -> Item:
+    """It loses its first folders."""
     parts = item.path.split("/")
     while parts[1:] and parts[:-1] != ["..."] and columns("/".join(parts) + item.after_path) > room:
         parts = ["...", *parts[2 if parts[0] == "..." else 1 :]]
-    path = min(item.path, "/".join(parts), key=len)
-    item = item.but(path=path)
+    return item.but(path=min(item.path, "/".join(parts), key=len))
+
+
+def _with_short_name(item: Item, room: int) -> Item:
     name_room = max(columns(item.name) + room - columns(item.place), _SHORTEST_NAME)
-    if columns(item.name) > name_room:
-        item = item.but(name=_start_within(item.name, name_room - 3).rstrip() + "...")
-    return item.place
+    if columns(item.name) <= name_room:
+        return item
+    return item.but(name=_start_within(item.name, name_room - 3).rstrip() + "...")
 
 
 def _start_within(text: str, room: int) -> str:
