@@ -43,6 +43,19 @@ def test_each_new_value_in_a_test_is_shown(receipt):
     ]
 
 
+def test_each_check_that_is_replaced_is_shown(receipt):
+    before = suite("assert add(1).title == 'a'\n    assert add(1).weeks == 4", 1)
+    after = before.replace("title == 'a'", "isbn == 'x'").replace("weeks == 4", "days == 28")
+    assert [line.split()[0] for line in receipt(before, after)] == [f"{LOANS}:5", f"{LOANS}:6"]
+
+
+def test_one_edit_that_two_assertions_lead_to_is_one_change(make_world):
+    before = suite("fee = 2\n    assert add(1) == fee\n    assert add(2) == [fee]", 1)
+    world = make_world(None, CALC | {LOANS: before})
+    world.put({LOANS: before.replace("= 2", "= 3"), "calc.py": "def add(a):\n    return 3\n"})
+    assert world.gate("diff").stdout.endswith("fee = 2 -> fee = 3\n1 changed\n")
+
+
 def test_a_helper_that_works_out_another_expected_value_is_an_item(receipt):
     helper = "\n\ndef cost(count):\n    total = 2\n    for _ in range(count):\n        total += 4\n"
     before = suite("assert add(1).price == cost(add(1).count)", 1) + f"{helper}    return total\n"

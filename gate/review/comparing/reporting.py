@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from itertools import islice
+
 from gate.changes import BOUND, EXPECTATION, EXPLAINABLE, TestChange
 from gate.review.comparing.differences import (
     differing,
@@ -17,7 +19,7 @@ from gate.syntax.show import clipped, contrast, differences, show
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Sequence
+    from collections.abc import Hashable, Iterable, Sequence
 
     from gate.changes import Lead
     from gate.languages.model import Assertion, Declared
@@ -25,6 +27,7 @@ if TYPE_CHECKING:
 
 _NO_ERROR = ("nil",)
 _MOST_A_TEST = 20
+_MOST_CHECKS = 3
 
 
 def other_assertion(old: Assertion, new: Assertion, found: Judgement) -> TestChange:
@@ -103,7 +106,7 @@ def _words(old: Assertion, new: Assertion, found: Judgement) -> tuple[str, str]:
 
 
 def summary(found: Sequence[TestChange], test: Declared) -> list[TestChange]:
-    """The first change of each kind that is `weaker`, or else the one that says most.
+    """The first change of each kind that is `weaker`, or else those that say most.
 
     Each new value and each wider bound is kept, since the code may explain one and not the next.
     """
@@ -116,7 +119,22 @@ def summary(found: Sequence[TestChange], test: Declared) -> list[TestChange]:
     if all(each.kind in EXPLAINABLE for each in weaker):
         kept += _distinct(e for e in ranked if (e.level, e.kind) == ("changed", EXPECTATION))
     ranked.sort(key=lambda each: (each.is_minor, each.is_about_input))
-    return [_placed(each, test) for each in kept or ranked[:1]]
+    if not weaker:
+        kept = kept or ranked[:1]
+        checks = (e for e in ranked if e.kind == "assertion" and not e.is_about_input)
+        kept += list(islice((e for e in checks if not e.is_minor and e not in kept), _MOST_CHECKS))
+    return [_placed(each, test) for each in kept]
+
+
+def without_repeats(quoted: Iterable[TestChange]) -> list[TestChange]:
+    """Several assertions may lead to one edit. After the first, only what is quoted is news."""
+    found: dict[Hashable, TestChange] = {}
+    for each in quoted:
+        is_news = (each.before or each.after) and not each.is_minor
+        if not found or is_news or each.level == "weaker" or each.kind == EXPECTATION:
+            kind = each.kind if each.level == "weaker" else ""
+            found.setdefault((kind, each.quoted_from, each.line, each.before, each.after), each)
+    return list(found.values())
 
 
 def _distinct(changes: Iterable[TestChange]) -> list[TestChange]:

@@ -11,7 +11,7 @@ from gate.review.comparing.dependencies import MARKS_OR_HOOKS, Dependencies
 from gate.review.comparing.helpers import helper_pairs
 from gate.review.comparing.matching import Matching
 from gate.review.comparing.removals import Removals
-from gate.review.comparing.reporting import summary
+from gate.review.comparing.reporting import summary, without_repeats
 from gate.review.comparing.surroundings import as_seen_from
 from gate.review.comparing.traces import TraceComparison
 from gate.review.quoting.sources import Quoter
@@ -118,7 +118,8 @@ class Suites:
             return [TestChange("changed", "edit", new.path, new.line, new.name, why=_TOO_LONG)]
         found = summary(TraceComparison(*both, new, self._context).changes(), new)
         quoted = (self._quoter.of_test(each, old, new) for each in found)
-        return [as_seen_from(new, each, not is_same(old.node, new.node)) for each in quoted]
+        is_edited = not is_same(old.node, new.node)
+        return without_repeats(as_seen_from(new, each, is_edited) for each in quoted)
 
 
 def _tests_of(sources: Sequence[SourceFile]) -> list[Declared]:

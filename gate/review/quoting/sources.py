@@ -41,13 +41,14 @@ class Quoter:
         own = _Search(change, versions, gone, fresh)
         paths = (e.path for e in self._changes.edits.values() if e.is_test and e.path != new.path)
         others = {path: _Search(change, self._versions_of(path, path)) for path in paths}
-        for lead in (each for each in change.leads if own.is_promising(each, was, now)):
+        leads = [each for each in change.leads if own.may_be_edit(each, was, now)]
+        for lead in filter(own.is_promising, leads):
             if quote := own.follow(lead):
                 return _with(change, quote)
             for path, other in others.items():
                 if quote := other.follow(lead.but(is_sure=False)):
                     return _with(change, quote, path)
-        quotes = [own.nearest_edit(change.line), *map(own.follow, change.leads)]
+        quotes = [own.nearest_edit(change.line), *map(own.follow, leads)]
         found = next(filter(None, quotes), None) or own.reordered(was, now)
         if not found and change.is_about_result:  # A helper may work out what is expected.
             whole_file = _Search(change, versions, *map(_own_lines, (versions, versions[::-1])))
@@ -113,17 +114,22 @@ class _Search:
         self._values = [spot.word for e in to_values for spot in (e.old, e.new) if spot]
         self.has_two_sides = any(lead.old and lead.new for lead in change.leads)
 
-    def is_promising(self, lead: Lead, old_test: range, new_test: range) -> bool:
+    def is_promising(self, lead: Lead) -> bool:
         """Whether a reader would take what it leads to for two versions of one thing."""
         was, now = _piece_at(lead.old, self._old), _piece_at(lead.new, self._new)
         if not (was and now):
             return True
         are_values = all(piece.places_of(self._values) for piece in (was, now))
-        if not (lead.is_sure or are_values or likeness(was, now) >= ALIKE):
-            return False
-        # Both may be as they were, while a row of the table now reaches the other one.
+        return lead.is_sure or are_values or likeness(was, now) >= ALIKE
+
+    def may_be_edit(self, lead: Lead, old_test: range, new_test: range) -> bool:
+        """Two statements may be as they were, while a row of a table now reaches the other one."""
+        was, now = _piece_at(lead.old, self._old), _piece_at(lead.new, self._new)
+        if not (was and now):
+            return True
         if was.line in old_test and now.line in new_test:
-            return bool({*was.lines} & {*self._gone} or {*now.lines} & {*self._fresh})
+            has_lost_a_line = "\n" in was.text and not set(was.lines).isdisjoint(self._gone)
+            return has_lost_a_line or not set(now.lines).isdisjoint(self._fresh)
         is_gone = self._old.has_own_line_in(was, self._new)
         return is_gone or self._new.has_own_line_in(now, self._old)
 
