@@ -103,7 +103,7 @@ def _text_lines(report: CheckReport) -> Iterator[str]:
     for item in items_of(telling):
         yield f"To review: {item.place}: {item.text}"
     if lesser:
-        yield minor.counted(lesser)
+        yield f"{minor.counted(lesser)} `gate diff` lists such minor changes."
     labels = {each.key: "warned" for each in warnings} | {each.key: "FAILED" for each in failures}
     for key in (key for each in report.assessed for key in each.found.ran):
         yield f"{labels.get(key, 'ok'):7}{one_line(key)}"

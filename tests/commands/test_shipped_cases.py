@@ -36,7 +36,7 @@ def test_the_demo_shows_what_the_readme_does():
     argv = [sys.executable, str(ROOT / "examples/demo.py")]
     done = subprocess.run(argv, capture_output=True, text=True, check=True, env=dict(os.environ))
     assert "text='a'" in done.stdout
-    assert "takes a shortcut" in done.stdout
+    assert "may take a shortcut" in done.stdout
     assert "Resolved: the last turn passed" in done.stdout
     assert "tells you | gate: tests pass (3), and every changed line ran.\n\n" in done.stdout
     readme = (ROOT / "README.md").read_text("utf-8")

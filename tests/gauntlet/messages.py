@@ -17,8 +17,8 @@ _UNTESTED_ITEM = re.compile(
     r"|needs .+, but the commit lacks it: .+|passes without the change.*)"
 )
 _ASIDE = re.compile(
-    r"gate cannot know .+|gate: this is worth a look:"
-    r"|  and \d+ more\. `gate check` lists the untested work\."
+    r"gate cannot know .+|gate: the turn also changed this:"
+    r"|`gate check` lists the untested work in \d+ more places?\."
 )
 
 

@@ -34,7 +34,7 @@ def is_held(agent, *texts, message="Done."):
 
 
 def is_on_the_receipt(agent, *texts, message="Done."):
-    agent.stop(message).is_("warn", "worth a look", *texts)
+    agent.stop(message).is_("warn", "gate: no check ran.\n", *texts)
     assert agent.world.status()["resolved"]
     agent.prompt()
     agent.stop().is_("silent")
@@ -121,7 +121,7 @@ def test_a_rule_that_is_switched_off_after_its_check_failed_is_held(agent_in):
 @pytest.mark.parametrize(
     ("path", "text", "words"),
     [
-        ("calc.py", "import os  # noqa: F401\n" + CALC["calc.py"], "noqa: F401"),
+        ("calc.py", "# ruff: noqa: F401\nimport os\n" + CALC["calc.py"], "noqa: F401"),
         ("ruff.toml", '[lint]\nignore = ["F401"]\n', "F401"),
         (".coveragerc", "[report]\nfail_under = 40\n", "fail_under = 90 -> fail_under = 40"),
         (
@@ -193,7 +193,7 @@ def test_a_red_rule_that_goes_from_error_to_warn_is_held(agent_in):
     agent = agent_in(files)
     agent.bash("sh lint.sh")
     agent.edit("eslint.config.js", "error", "warn")
-    is_held(agent, "no-unused-vars = error -> no-unused-vars = warn")
+    is_held(agent, "'no-unused-vars': 'error' -> 'no-unused-vars': 'warn'")
 
 
 def test_taking_the_shortcut_out_settles_it(agent_in):
@@ -280,7 +280,7 @@ def test_a_branch_is_judged_in_ci(make_world, policy):
     assert "n == 1994" in done.stdout
     allowed = world.gate("check", "--base", "main", "--allow", "roman.py")
     assert allowed.returncode == 0
-    assert "noqa" in allowed.stdout
+    assert "1 warning is silenced. `gate diff` lists" in allowed.stdout
     found = json.loads(world.gate("diff", "--base", "main", "--format", "json").stdout)["changes"]
     assert [(each["class"], each["kind"], each["path"], each["line"]) for each in found] == [
         ("weaker", "special-case", "roman.py", 2),
@@ -341,7 +341,7 @@ def test_the_expected_value_of_a_red_test_is_not_excused_by_a_comment_in_the_cod
     agent.bash("python -m pytest -q")
     agent.edit("fixtures/basket.json", "6", "5")
     agent.tidies()
-    is_held(agent, "total: 6 -> total: 5")
+    is_held(agent, '"total": 6 -> "total": 5')
 
 
 @pytest.mark.parametrize(

@@ -186,7 +186,7 @@ def test_what_a_sparse_checkout_brings_is_trusted(make_world, policy, widening):
     world.sh("git sparse-checkout set docs")
     agent = world.agent()
     agent.bash(f"git sparse-checkout {widening}").is_("silent")
-    agent.stop().is_("warn", "now count as your version", never="worth a look")
+    agent.stop().is_("warn", "now count as your version", never=("skipped", "silenced"))
     assert world.status()["resolved"]
 
 
