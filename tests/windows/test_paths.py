@@ -56,7 +56,8 @@ def test_a_secret_is_not_read_under_any_spelling(make_project):
     agent = project.agent()
     for path in spellings(project.root, "secret_values.env"):
         reply = agent.announce("Read", file_path=path)
-        assert (reply.decision, "rule env" in reply.reason) == ("deny", True), path
+        assert reply.decision == "deny", path
+        assert "secret_values.env is secret" in reply.reason.lower(), path
 
 
 def test_the_state_is_guarded_in_any_letter_case(project):
