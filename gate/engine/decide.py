@@ -105,8 +105,7 @@ def _dialog(questions: Sequence[Finding]) -> str:
             f"Yes makes the edit, and gate asks no more about {them} in this conversation.\n"
             f"No leaves {them} unchanged, and the agent must fix the code or say why it cannot."
         )
-    lines += list(dict.fromkeys(fitted(e.question) for e in questions if e.question))[
-        :_MOST_REASONS
-    ]
+    asked = dict.fromkeys(fitted(each.question) for each in questions if each.question)
+    lines += list(asked)[:_MOST_REASONS]
     lift = f"To say yes beforehand, put {_lifting_lines(questions)} in your prompt."
     return "\n".join([clip("\n".join(lines), REASON_LIMIT // 2), answers, fitted(lift)])

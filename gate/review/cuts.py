@@ -46,7 +46,8 @@ def cuts_in(edits: Sequence[FileEdit]) -> Iterator[Cut]:
     lost = _count(old.body for _, old, _ in pairs if old)
     used = {word for _, _, new in pairs if new for word in _words(new.body)}
     lost -= _count(new.body for _, old, new in pairs if new and (old or new.name in used))
-    was = _count(value for edit in edits for value in constants(edit.old_tree).values())
+    old_constants = {edit.path: constants(edit.old_tree) for edit in edits}
+    was = _count(value for each in old_constants.values() for value in each.values())
     lost -= _count(value for edit in edits for value in constants(edit.tree).values()) - was
     helpers = {
         old.name: old for _, old, new in pairs if old and not new and _is_mostly(old.body, lost)
@@ -54,7 +55,7 @@ def cuts_in(edits: Sequence[FileEdit]) -> Iterator[Cut]:
     for edit, old, new in pairs:
         if old and new:
             for each in _of_function(edit.path, old, new, helpers, lost):
-                yield each.but(constants=constants(edit.old_tree))
+                yield each.but(constants=old_constants[edit.path])
 
 
 def _changed(edit: FileEdit) -> Iterator[tuple[Function | None, Function | None]]:

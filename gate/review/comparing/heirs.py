@@ -38,7 +38,7 @@ class Heirs:
         free, waiting = None, set(map(id, added)) - self._taken
         given = _given(trace.calls.values())
         for other, found in self._context.arrivals:
-            if not _running(found):
+            if not _running(found.assertions):
                 continue
             pairs = _of_one_thing(trace, found, test.path)
             is_as_strict = any(rank(new) >= min(rank(old), PARTIAL) for old, new in pairs)
@@ -56,14 +56,14 @@ class Heirs:
         found = []
         for gained, home in self._context.gains:
             by_claim: dict[Hashable, list[Assertion]] = {}
-            for each in (e for e in gained if e.is_sound and not e.skips):
+            for each in _running(gained):
                 by_claim.setdefault(_claim(each), []).append(each)
             found.append((by_claim, home))
         return found
 
     def is_merged(self, trace: Trace) -> bool:
         """Whether another test has gained all of its assertions, for input that serves both."""
-        wanted = [(each, _claim(each)) for each in _running(trace)]
+        wanted = [(each, _claim(each)) for each in _running(trace.assertions)]
         if not 0 < len(wanted) <= _MOST_COMPARED:
             return False
         return any(
@@ -73,7 +73,7 @@ class Heirs:
 
     def is_split(self, trace: Trace) -> bool:
         """Whether other tests have most of its assertions, and the rest with other input."""
-        wanted = _running(trace)
+        wanted = _running(trace.assertions)
         arrived = [e for gained, _ in self._gains for alike in gained.values() for e in alike]
         rest = unpaired(wanted, pairs_by(wanted, arrived, lambda e: (e.key, len(e.guards))))
         if not rest or 2 * len(rest) > len(wanted):
@@ -89,14 +89,15 @@ def _claim(each: Assertion) -> Hashable:
     return chain_of(each), each.relation, expected, each.tolerance.key, len(each.guards)
 
 
-def _running(trace: Trace) -> list[Assertion]:
-    return [each for each in trace.assertions if each.is_sound and not each.skips]
+def _running(assertions: Iterable[Assertion]) -> list[Assertion]:
+    return [each for each in assertions if each.is_sound and not each.skips]
 
 
 def _joins(old: Assertion, alike: Sequence[Assertion], home: Trace) -> bool:
     """Whether one of them has the old input and more, or looks at a value that is there anyway."""
+    running = _running(home.assertions)[:_MOST_COMPARED] if alike else []
     for new in alike[:_MOST_COMPARED]:
-        others = (each for each in _running(home)[:_MOST_COMPARED] if not are_akin(each, new))
+        others = (each for each in running if not are_akin(each, new))
         is_shared = any(_input(e) == _input(new) and _calls(e) & _calls(new) for e in others)
         if is_shared or _input(old) < _input(new):
             return True
@@ -123,7 +124,7 @@ def _of_one_thing(old: Trace, new: Trace, path: str) -> list[tuple[Assertion, As
     if actions and actions[-1].callee.text not in {e.callee.text for e in new.calls.values()}:
         return []
     found: dict[str, list[Assertion]] = {}
-    for each in _running(new):
+    for each in _running(new.assertions):
         found.setdefault(maker_of(each.subject), []).append(each)
     pairs = []
     for was in [each for each in old.assertions if each.is_sound][:_MOST_COMPARED]:

@@ -112,6 +112,10 @@ class Losses:
             LostCheck(values + steps, [lost]), path, keeps_input=keeps_input
         )
 
+    def _steps_went_with(self) -> str:
+        loss = LostCheck([each.value for each in self._old.steps], ())
+        return self._context.explanations.went_with(loss, self._test.path)
+
     def _is_absorbed(self, lost: Assertion) -> bool:
         """Whether a fresh assertion, about an error or a whole value, may do its work too."""
         if self._rise_in_errors > 0:
@@ -137,10 +141,7 @@ class Losses:
         """A test with no assertion still proves that its calls raise no error."""
         old, new, test = self._old, self._new, self._test
         change = TestChange("weaker", "dropped", "", test.line)
-        steps = [each.value for each in old.steps]
-        if has_lost_case and not self._context.explanations.went_with(
-            LostCheck(steps, ()), test.path
-        ):
+        if has_lost_case and not self._steps_went_with():
             yield change.but(kind="cases", why="a case is dropped")
         elif test.is_test and old.calls and not new.calls and not self._fresh:
             yield change.but(why="it no longer calls anything")

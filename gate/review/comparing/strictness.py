@@ -16,6 +16,7 @@ from gate.review.comparing.implication import (
     pins_text,
     rank,
 )
+from gate.review.comparing.wildcards import gains_a_wildcard, only_gains_wildcards
 from gate.syntax.node import EMPTY, last_name
 from gate.syntax.show import show
 from gate.syntax.values import holds, literal, number, parts, truth
@@ -43,10 +44,6 @@ LOOSER = Judgement("weaker", "looser", "accepts more than it did")
 _LONG_LIST = 5  # A longer list of allowed values is itself what a test expects.
 _BOUNDS = {"<": 1, "<=": 1, ">": -1, ">=": -1}  # the direction in which each lets more pass
 _BROAD_ERRORS = frozenset({"Exception", "BaseException", "Error", "Warning", "Object", "object"})
-_WILDCARDS = frozenset(
-    {"ANY", "any", "anything", "Anything", "objectContaining", "stringContaining"}
-    | {"stringMatching", "arrayContaining", "approx", "closeTo", "_"}
-)
 # What these return says less than what they are given.
 _LOSSY = frozenset(
     {"len", "set", "frozenset", "sorted", "sort", "toSorted", "Set", "int", "round", "floor", "abs"}
@@ -155,9 +152,9 @@ def _of_same_relation(old: Assertion, new: Assertion) -> Judgement:
         return Judgement("weaker", "always-true", "compares a value with itself")
     if found := _of_choices(relation, was, now) or _of_wordings(relation, was, now):
         return found
-    if _gains_a_wildcard(was, now):
+    if gains_a_wildcard(was, now):
         return LOOSER
-    if _only_gains_wildcards(was, now):
+    if only_gains_wildcards(was, now):
         return Judgement("changed", "assertion", "also expects")
     return OTHER_VALUE if is_other_value(was, now, new.subject) else OTHER_FORM
 
@@ -207,48 +204,6 @@ def _wording(pattern: Node) -> str:
 
 def _members(node: Node) -> set[int]:
     return {each.key for each in node.children} if node.kind in ("list", "table") else {node.key}
-
-
-def _gains_a_wildcard(old: Node, new: Node) -> bool:
-    """Whether one stands where a value did. Under a new key, it takes nothing away."""
-    if not _wildcards(new):
-        return False
-    was, now = _places(old), _places(new)
-    if old.kind != new.kind or not was or not was.keys() <= now.keys():
-        return _wildcards(new) > _wildcards(old)
-    is_shifted = old.kind != "table" and any(isinstance(e, int) for e in now.keys() - was.keys())
-    if is_shifted or (old.kind == "call" and old.callee.key != new.callee.key):
-        return _wildcards(new) > _wildcards(old)
-    return any(_gains_a_wildcard(value, now[place]) for place, value in was.items())
-
-
-def _only_gains_wildcards(old: Node, new: Node) -> bool:
-    """Whether each old value stays, and each new key takes any value. Nothing is bent then."""
-    if old.key == new.key:
-        return True
-    was, now = _places(old), _places(new)
-    if old.kind != new.kind or not was or not was.keys() <= now.keys():
-        return False
-    if old.kind == "call" and old.callee.key != new.callee.key:
-        return False
-    fresh = (value for place, value in now.items() if place not in was)
-    are_open = all(last_name(value) in _WILDCARDS for value in fresh)
-    return are_open and all(_only_gains_wildcards(e, now[place]) for place, e in was.items())
-
-
-def _places(node: Node) -> dict[int | str, Node]:
-    """The values in a table, a list or a call, by their key or else their position."""
-    found: dict[int | str, Node] = {}
-    for at, each in enumerate(node.children if node.kind in ("table", "list", "call") else ()):
-        if each.kind in ("pair", "keyword"):
-            found[each.text or show(each.label)] = each.value
-        else:
-            found[at] = each
-    return found
-
-
-def _wildcards(node: Node) -> int:
-    return sum(each.kind in ("name", "member") and each.text in _WILDCARDS for each in parts(node))
 
 
 def _drift(old: Node, new: Node) -> int:
