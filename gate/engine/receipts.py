@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from gate.rules.receipt import minor
 from gate.rules.receipt.headline import Passed, headline
-from gate.rules.receipt.items import in_shares, items_of, items_of_gaps
+from gate.rules.receipt.items import each_cause_once, in_shares, items_of, items_of_gaps
 from gate.rules.receipt.layout import lines_of
 
 TYPE_CHECKING = False
@@ -57,7 +57,8 @@ def _listed(changes: list[TestChange], gaps: Sequence[Gap], diff_command: str) -
     if diff_command and (count or lesser):
         is_one = count + len(lesser) == 1
         closing.append(f"`{diff_command}` shows {'it' if is_one else 'them'}.")
-    return [*lines_of(untested + changed), *filter(None, [" ".join(filter(None, closing))])]
+    lines = lines_of(untested + each_cause_once(changed))
+    return [*lines, *filter(None, [" ".join(filter(None, closing))])]
 
 
 def _places(count: int) -> str:

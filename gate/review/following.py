@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import posixpath
 import re
 from collections import Counter
 from functools import cached_property
@@ -11,7 +12,8 @@ from gate.languages.roles import is_collected, stem_of
 from gate.languages.source_text import is_same_code
 from gate.languages.table import QUOTED, language_of
 from gate.review.change_set import nearest
-from gate.review.uses import OUTSIDE, Uses, definitions
+from gate.review.uses import OUTSIDE, Uses, definitions, words_in
+from gate.settings.formats import text_of
 from gate.syntax.node import list_of, words
 
 TYPE_CHECKING = False
@@ -63,6 +65,7 @@ class Following:
 
     def likeliest_cause(self, earlier: list[FileChange], change: TestChange) -> Edited | None:
         """If the test uses any code that has changed, the part that it most likely follows."""
+        earlier = self._named_first(earlier, change)
         used = self.used_among(earlier, change)
         if not used:
             return self.with_new_value(earlier, change)
@@ -70,12 +73,25 @@ class Following:
         edited = (each for edit in earlier for each in self._definitions_in(edit).edited)
         return next((each for each in (*used, *edited) if each.gains_text(wanted)), used[0])
 
+    def _named_first(self, earlier: list[FileChange], change: TestChange) -> list[FileChange]:
+        """Sister packages often change alike, and a test or its imports say which one it means."""
+        if not earlier[1:]:
+            return earlier
+        in_test = self._words_used_by(change) or set()
+        in_file = words_in(text_of(self._changes.after.read(change.path)))
+
+        def distance(edit: FileChange) -> tuple[bool, bool]:
+            package = posixpath.basename(posixpath.dirname(edit.path))
+            return package not in in_test, package not in in_file
+
+        return sorted(earlier, key=distance)
+
     def with_new_value(self, earlier: list[FileChange], change: TestChange) -> Edited | None:
         """The code that has itself gained the value which the test now expects."""
         lost, gained = _difference(change)
         if not (lost or gained):
             return None
-        holding = [e for e in earlier if _may_hold(e, gained)]
+        holding = self._named_first([e for e in earlier if _may_hold(e, gained)], change)
         edited = [each for edit in holding for each in self._definitions_in(edit).edited]
         # Where the test only drops a value, the code must have dropped it too.
         found = [e for e in edited if gained <= e.gained and (gained or lost <= e.lost)]

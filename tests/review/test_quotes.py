@@ -165,6 +165,29 @@ def test_lines_that_change_places_are_quoted(reviewed):
     assert (change.before, change.after) == ("[ a, b, ]", "[ b, a, ]")
 
 
+def test_members_that_go_together_are_quoted_together(reviewed):
+    text = "DOCS = (\n    'a.md',\n%s)\n" + PYTHON % "assert f(DOCS)"
+    before, after = text % "    'b.md',\n    'c.md',\n", text % "    'd.md',\n"
+    [change] = reviewed({"test_a.py": before}, {"test_a.py": after})
+    assert (change.line, change.before, change.after) == (3, "'b.md', 'c.md'", "'d.md'")
+
+
+def test_a_row_is_quoted_by_its_values_without_their_alignment(reviewed):
+    row = '{shell: "fish", fails: true},'
+    text = GO_ROWS.replace("{ shell string;", "{ name, shell string;")
+    before = text.replace(row, '{\nname:   "no_fish",\nshell:  "fish",\nfails:  true,\n},')
+    after = text.replace(row, '{\nname:  "fish",\nshell: "fish",\n},')
+    [change] = reviewed({"a_test.go": before}, {"a_test.go": after})
+    assert (change.before, change.after) == ("fails: true", "")
+
+
+def test_a_long_quote_is_cut_between_words(reviewed):
+    names = ", ".join(f"'the_name_{n}'" for n in range(12))
+    text = PYTHON % "assert f(1)\n    %s"
+    [change] = reviewed({"test_a.py": text % f"assert f({names})"}, {"test_a.py": text % ""})
+    assert "'the_name_3', ...'the_name_9'" in change.before
+
+
 def test_a_broken_file_is_quoted_line_by_line(reviewed):
     text = PYTHON % "assert f()"
     [change] = reviewed({"test_a.py": text}, {"test_a.py": text.replace("a():", "a(:")})

@@ -38,3 +38,8 @@ def test_a_sentence_is_wrapped_but_a_path_or_a_command_stays_whole():
     path = "/folder" * 30
     lines = fitted(f"{'word ' * 22}and `gate diff --base main` shows {path}").split("\n")
     assert lines[1:] == ["`gate diff --base main` shows", path]
+
+
+def test_a_sentence_keeps_two_versions_on_one_line():
+    difference = "toBeGreaterThan(7.0) -> toBeGreaterThan(6.5)."
+    assert fitted(f"{'word ' * 18}test: {difference}").split("\n")[1:] == [difference]

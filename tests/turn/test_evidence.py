@@ -170,7 +170,7 @@ def test_an_assertion_may_go_before_its_field(world):
     agent = world.agent()
     agent.edit(TESTS, *DROP_SHELF).is_("silent")
     agent.edit(CODE, '    shelf: str = "a"\n', "")
-    agent.stop().is_("warn", "an assertion is removed, with shelf")
+    agent.stop().is_("warn", "an assertion is removed", "it goes with shelf")
 
 
 def test_a_bound_may_move_before_its_constant(world):
@@ -234,3 +234,31 @@ def test_the_code_that_has_the_new_text_is_the_one_that_is_named(make_world):
     agent.prompt()
     agent.edit(TESTS, '"enabled"', '"Enabled"')
     agent.stop().is_("warn", "change to status in shop.py")
+
+
+@pytest.mark.parametrize("by_user", [False, True])
+def test_of_two_packages_that_changed_alike_the_one_in_the_test_is_named(make_world, by_user):
+    code = 'def command():\n    return "go run"\n'
+    tests = 'from west import hooks\n\n\ndef test_a():\n    assert hooks.command() == "go run"\n'
+    world = make_world(REVIEW, {"east/hooks.py": code, "west/hooks.py": code, TESTS: tests})
+    agent = world.agent()
+    change = "sed -i 's/go run/wrapper/' east/hooks.py west/hooks.py"
+    agent.bash("true" if by_user else change)
+    agent.stop()
+    world.sh(change if by_user else "true")
+    agent.prompt()
+    agent.edit(TESTS, "go run", "wrapper")
+    agent.stop().is_("warn", "change to command in west/hooks.py")
+
+
+def test_one_cause_of_two_items_is_named_once(make_world):
+    tests = SHOP[TESTS] + "\n\ndef test_week():\n    assert late_fee(7) == 14\n"
+    agent = make_world(REVIEW, SHOP | {TESTS: tests}).agent()
+    agent.edit(CODE, *RAISE_FEE)
+    agent.stop()
+    agent.prompt()
+    agent.edit(TESTS, *EXPECT_THREE)
+    agent.edit(TESTS, "== 14", "== 21")
+    _, first, second = agent.stop().is_("warn").notice.split("\n")
+    assert first.endswith("(follows an earlier change to FEE in shop.py)")
+    assert second.endswith("== 14 -> == 21   (likewise)")

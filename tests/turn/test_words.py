@@ -119,7 +119,31 @@ def test_a_test_that_is_merged_without_its_set_up_is_an_item(receipt):
     [item] = receipt(
         before, before.replace("0():\n    add.cache_clear()", "all():\n    assert add(7, 8)")
     )
-    assert item.endswith("removed, and its assertions now run without: add.cache_clear()")
+    assert item.endswith("the test that has its assertions lacks this step: add.cache_clear()")
+
+
+def test_tests_whose_own_step_has_left_the_code_are_one_item(make_world):
+    code = "import os\n\n\ndef add(a):\n    return 0 if os.getenv('ADD_OPTOUT') else a\n"
+    step = "monkeypatch.setenv('ADD_OPTOUT', '{n}')\n    assert add(0) == 0"
+    agent = make_world(REVIEW, {"calc.py": code, LOANS: suite(step, 2, "monkeypatch")}).agent()
+    agent.write("calc.py", "def add(a):\n    return a\n")
+    agent.write(LOANS, suite("assert add(0) == 0", 1).replace("test_0", "test_zero"))
+    [_, item] = agent.stop().is_("warn").notice.split("\n")
+    assert item.endswith("""removed, with the code's text "ADD_OPTOUT"   (test_0, test_1)""")
+
+
+@pytest.mark.parametrize(
+    ("label", "said"),
+    [('"id: "', "Set-up changed in 1 test"), ('"key: "', '-> Contains(t, Add(id), "key: "+id')],
+)
+def test_a_conversion_is_only_counted_if_it_is_all_that_differs(receipt, label, said):
+    before = (
+        'package calc\nimport "testing"\nconst id = "a1"\n'
+        'func TestAdd(t *testing.T) {\n\tassert.Contains(t, Add(id), "id: "+id)\n}\n'
+    )
+    after = before.replace("const id", "const id ID").replace("+id", "+id.String()")
+    [line] = receipt(before, after.replace('"id: "', label), "tests/calc_test.go")
+    assert said in line
 
 
 def test_an_expectation_is_quoted_as_it_is_written(receipt):

@@ -205,7 +205,7 @@ def _gains(definition: CodePart, wanted: set[float]) -> list[tuple[str, float]]:
 
 
 def _as_text(text: str) -> str:
-    return f'the text "{clipped(text, _LONGEST_MESSAGE)}", which left the code'
+    return f'the code\'s text "{clipped(text, _LONGEST_MESSAGE)}"'
 
 
 def _file_name(path: str) -> str:

@@ -64,7 +64,7 @@ class Losses:
             return change.but(kind="set-up", why="has other set-up")
         if gone := self._went_with(lost):
             what = "a case" if is_case else "an assertion"
-            return change.but(why=f"{what} is removed, with {gone}")
+            return change.but(why=f"{what} is removed", note=f"it goes with {gone}")
         if is_case:
             return self._of_case(change, lost)
         if (spare and (has_code or _covers_several(spare[0]))) or self._is_absorbed(lost):

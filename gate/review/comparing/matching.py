@@ -1,9 +1,9 @@
-"""Finds each test again after a change: by its name, by its body, or by its words."""
+"""Finds each test again after a change: by its name, its body, its words or its place."""
 
 from __future__ import annotations
 
 from collections import Counter
-from itertools import product
+from itertools import pairwise, product
 
 from gate.review.code import word_parts
 from gate.review.comparing.pairs import best_pairs, likeness, pairs_by, unpaired
@@ -23,6 +23,8 @@ class Matching:
     def __init__(self, old: Iterable[Declared], new: Iterable[Declared]) -> None:
         self.gone, self.added = list(old), list(new)
         self.pairs: list[tuple[Declared, Declared]] = []
+        neighbours = (*pairwise(self.gone), *pairwise(self.added))
+        self._previous = {id(b): id(a) for a, b in neighbours if a.path == b.path}
         # Some runners allow two tests to have one title, so their bodies tell them apart.
         counts = Counter(map(full_name, self.added))
         self._by(lambda each: (full_name(each), counts[full_name(each)] > 1 and _body_key(each)))
@@ -47,6 +49,19 @@ class Matching:
             if score >= _LEAST_LIKENESS:
                 scored.append((score, old, new))
         self._take(best_pairs(scored))
+
+    def by_place(
+        self, candidates: Sequence[Declared], is_rewritten: Callable[[Declared, Declared], bool]
+    ) -> None:
+        """Pairs a test that is gone with a new one that follows the same test as it did."""
+        originals = {id(new): id(old) for old, new in self.pairs}
+
+        def place(test: Declared) -> Hashable:
+            previous = self._previous.get(id(test), 0)
+            return test.path, originals.get(previous, previous)
+
+        found = pairs_by(unpaired(candidates, self.pairs), self.added, place)
+        self._take([pair for pair in found if is_rewritten(*pair)])
 
     def _by(self, key: Callable[[Declared], Hashable]) -> None:
         self._take(pairs_by(self.gone, self.added, key))

@@ -25,7 +25,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator, Sequence, Set
 
-    from gate.languages.model import Assertion, Declared
+    from gate.languages.model import Action, Assertion, Declared
     from gate.review.comparing.context import ChangeContext
     from gate.review.comparing.dependencies import Dependencies
     from gate.review.comparing.matching import Matching
@@ -54,13 +54,20 @@ class Removals:
         done: set[int] = set()
         for home in {home for _, home in homes}:
             done.update(home.calls, (step.key for step in home.steps))
-        change = TestChange("harmless", "merged", test.path, test.line, test.name)
         if lost := [each for each in trace.steps if done.isdisjoint((each.key, each.value.key))]:
-            step = lost[0].written
-            change = change.but(before=show(step), leads=(lead_between_statements(step, EMPTY),))
-            why = "removed, and its assertions now run without"
-            return [change.but(level="changed", kind="set-up", why=why)]
-        return [change.but(why="is merged into other tests")]
+            return [self._merged_without(lost, test)]
+        why = "is merged into other tests"
+        return [TestChange("harmless", "merged", test.path, test.line, test.name, why=why)]
+
+    def _merged_without(self, steps: Sequence[Action], test: Declared) -> TestChange:
+        """The steps that no other test has may be what this one was about."""
+        change = TestChange("changed", "set-up", test.path, test.line, test.name)
+        loss = LostCheck([each.value for each in steps], ())
+        if gone := self._context.explanations.went_with(loss, test.path):
+            return change.but(kind=REMOVED, why=f"removed, with {gone}")
+        step = steps[0].written
+        change = change.but(before=show(step), leads=(lead_between_statements(step, EMPTY),))
+        return change.but(why="removed, and the test that has its assertions lacks this step")
 
     def removed(self, test: Declared) -> TestChange:
         group = "::".join(test.groups)

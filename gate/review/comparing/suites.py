@@ -50,7 +50,9 @@ class Suites:
         matching = self._matching
         removals = Removals(matching, self._dependencies, self._context)
         merged = {id(each): removals.merged(each) for each in matching.gone}
-        matching.by_likeness([each for each in matching.gone if not merged[id(each)]])
+        unmerged = [each for each in matching.gone if not merged[id(each)]]
+        matching.by_likeness(unmerged)
+        matching.by_place(unmerged, self._looks_at_the_same)
         for old, new in matching.pairs:
             yield from self._kept(old, new)
         for each in matching.gone:
@@ -64,6 +66,15 @@ class Suites:
         if not is_same(old.node, new.node):
             return True
         return MARKS_OR_HOOKS in self._dependencies.changed_around(old, new)
+
+    def _looks_at_the_same(self, old: Declared, new: Declared) -> bool:
+        """Whether the new test makes the old one's calls, and asserts on the same results."""
+        both = self._both(old, new)
+        if both is None:
+            return False
+        before, after = both
+        was, now = ({e.subject.key for e in trace.assertions if e.is_sound} for trace in both)
+        return bool(was) and was == now and before.calls.keys() <= after.calls.keys()
 
     def _both(self, old: Declared, new: Declared) -> tuple[Trace, Trace] | None:
         for unrolls in (True, False):

@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import re
+
 from gate.changes import EXPECTATION
 from gate.review.code import word_parts
+from gate.review.quoting.narrowing import GAP
 from gate.review.quoting.sources import lines_in, lines_of
 from gate.syntax.node import dotted, walk
 
@@ -15,6 +18,7 @@ if TYPE_CHECKING:
 
 _OF_MOCKS = {"mock", "mocker", "mocked", "monkeypatch", "stub", "spy", "fake", "fn"}
 _ANSWERS = ("return_value", "side_effect")
+_CONVERSION = r"\.(?:String|toString|to_string|to_owned|as_str|into)\(\)"
 
 
 def as_seen_from(test: Declared, change: TestChange, is_edited: bool) -> TestChange:
@@ -23,6 +27,8 @@ def as_seen_from(test: Declared, change: TestChange, is_edited: bool) -> TestCha
         return change
     if not test.is_test:
         return change.but(is_shared=True, is_minor=change.kind != EXPECTATION)
+    if _only_converts(change):
+        return change.but(is_minor=True)
     is_own = not change.quoted_from and change.line in lines_of(test)
     has_quote = bool(change.before or change.after)
     is_indirect = not (is_edited or has_quote or change.is_about_result)
@@ -39,6 +45,13 @@ def as_seen_from(test: Declared, change: TestChange, is_edited: bool) -> TestCha
         return change.but(is_minor=change.is_minor or _is_in_a_mock(test.node, change.line))
     is_input = not change.quoted_from and _is_in_plain_data(test, change.line)
     return change.but(is_minor=change.is_minor or not is_input, is_shared=True)
+
+
+def _only_converts(change: TestChange) -> bool:
+    """Whether the same values are now turned into another type, or no longer are."""
+    if change.before == change.after or GAP in change.before:
+        return False
+    return re.sub(_CONVERSION, "", change.before) == re.sub(_CONVERSION, "", change.after)
 
 
 def _is_in_plain_data(test: Declared, line: int) -> bool:

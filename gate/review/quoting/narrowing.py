@@ -23,6 +23,8 @@ _CRYPTIC = 5
 _SHORT = 44
 _ROOMY = 68
 _LONGEST = 100
+_ENDING = 32
+_LONGEST_WORD = 20
 _CONTEXT = 12
 _MOST_PLACES = 3
 
@@ -75,6 +77,16 @@ def narrowed(
     quotes = [contrasted(old.words(*each.old), new.words(*each.new)) for each in parts]
     before, after = (f" {GAP} ".join(filter(None, side)) for side in zip(*quotes, strict=True))
     return Quote(before, after, new.line_of(places[0].new[0]))
+
+
+def narrowed_members(old: Piece, new: Piece, values: Collection[str]) -> Quote:
+    """Two runs of members differ in one stretch, since none of them stands for one other."""
+    places = _without_messages(old, new, _places(old, new), set(map(letters, values)) - {""})
+    if not places:
+        return Quote()
+    place = _widened(old, new, _around(places))
+    before, after = contrasted(old.words(*place.old), new.words(*place.new))
+    return Quote(before, after, new.line_of(place.new[0]))
 
 
 def _matcher(old: Piece, new: Piece) -> SequenceMatcher[str]:
@@ -221,4 +233,8 @@ def _shortened(text: str) -> str:
     """Both ends stay, since two texts differ first at one of them and last at the other."""
     if len(text) <= _LONGEST:
         return text
-    return f"{text[: _LONGEST - 35]}{GAP}{text[-32:]}"
+    head, tail = text[: _LONGEST - 35], text[-_ENDING - _LONGEST_WORD :]
+    # No word is cut in two, unless it is very long.
+    head = re.sub(rf"(?<= )\S{{1,{_LONGEST_WORD}}}$", "", head)
+    tail = tail[(tail.rfind(" ", 0, _LONGEST_WORD + 1) + 1) or _LONGEST_WORD :]
+    return f"{head}{GAP}{tail}"

@@ -6,7 +6,7 @@ import re
 from array import array
 from collections import Counter
 from functools import cached_property
-from itertools import islice, pairwise
+from itertools import islice, pairwise, takewhile
 
 from gate.languages.table import QUOTED, language_of
 from gate.record import Record
@@ -23,6 +23,7 @@ _GOES_ON = ("=", ":=", "+", "&&", "||", "\\", ".", "==", "!=")
 _BARE = 3
 _LONGEST = 20_000
 _MOST_TOKENS = 600
+_MOST_MEMBERS = 6
 
 
 class Lexeme(Record):
@@ -73,10 +74,11 @@ class Piece:
         return tuple(sorted(each.meaning for each in self.tokens))
 
     def words(self, first: int, end: int) -> str:
-        """The source of some of its tokens."""
-        if first >= end:
-            return ""
-        return self.text[self.tokens[first].start : self.tokens[end - 1].end]
+        """The source of some of its tokens, without the spaces that only align them."""
+        tokens = self.tokens[first:end]
+        gaps = (self.text[one.end : other.start] for one, other in pairwise(tokens))
+        spaced = ["", *(re.sub(r"[ \t]+", " ", gap) for gap in gaps)]
+        return "".join(gap + token.text for gap, token in zip(spaced, tokens, strict=False))
 
     def places_of(self, values: Iterable[str]) -> list[int]:
         """The tokens that write out one of these texts or numbers."""
@@ -131,8 +133,27 @@ class Version:
 
     def has_own_line_in(self, piece: Piece, other: Version) -> bool:
         """Whether the other version lacks one of the piece's lines."""
-        lines = map(self.line, piece.lines)
-        return any(self.counts[line] > other.counts[line] for line in lines if line)
+        return any(self._is_own(number, other) for number in piece.lines)
+
+    def _is_own(self, number: int, other: Version) -> bool:
+        line = self.line(number)
+        return bool(line) and self.counts[line] > other.counts[line]
+
+    def edited_members_around(self, piece: Piece, other: Version) -> Piece | None:
+        """The run of edited lines around it, if each is one member of a list or a record."""
+
+        def is_edited_member(number: int) -> bool:
+            if number not in self.numbers or not self._is_own(number, other):
+                return False
+            line = self.line(number)
+            return line.endswith(",") and not line.startswith((*OPENING, *CLOSING))
+
+        if piece.lines[1:] or not is_edited_member(piece.line):
+            return None
+        above = takewhile(is_edited_member, range(piece.line, piece.line - _MOST_MEMBERS, -1))
+        below = takewhile(is_edited_member, range(piece.line, piece.line + _MOST_MEMBERS))
+        numbers = range(min(above), max(below) + 1)
+        return Piece(self.path, "\n".join(map(self.line, numbers)), numbers[0])
 
 
 def letters(text: str) -> str:

@@ -6,7 +6,16 @@ import re
 from collections import Counter
 from functools import cached_property
 
-from gate.review.quoting.narrowing import ALIKE, GAP, Quote, likeness, narrowed, only_loses, whole
+from gate.review.quoting.narrowing import (
+    ALIKE,
+    GAP,
+    Quote,
+    likeness,
+    narrowed,
+    narrowed_members,
+    only_loses,
+    whole,
+)
 from gate.review.quoting.pieces import Piece, Version, letters
 from gate.settings.formats import text_of
 from gate.syntax.node import list_of, walk
@@ -146,7 +155,7 @@ class _Search:
             was = self._twin_of(now, _pieces(old, self._gone)) if self.has_two_sides else None
             was = was or self._shorter_than(now)
         if was and now:
-            quote = narrowed(was, now, self._values, only_values=not lead.is_sure)
+            quote = self._narrowed(was, now, only_values=not lead.is_sure)
             return quote if quote.before != quote.after else None
         if now:
             return Quote(after=whole(now), line=now.line)
@@ -154,6 +163,14 @@ class _Search:
             return None
         is_placed = was.line in self._gone and not self._is_set_up
         return Quote(whole(old.with_consequence(was)), line=was.line if is_placed else 0)
+
+    def _narrowed(self, was: Piece, now: Piece, only_values: bool = False) -> Quote:
+        """Where members have come or gone, no one line stands for one other."""
+        gone = self._old.edited_members_around(was, self._new)
+        fresh = self._new.edited_members_around(now, self._old)
+        if gone and fresh and len(gone.lines) != len(fresh.lines):
+            return narrowed_members(gone, fresh, self._values)
+        return narrowed(was, now, self._values, only_values)
 
     def _is_edit(self, was: Piece | None, now: Piece | None) -> bool:
         """A value may come from a line that is as it was, and that only another name leads to."""
@@ -187,7 +204,7 @@ class _Search:
         gone = list(_pieces(self._old, self._gone))
         for now in _pieces(self._new, fresh) if self.has_two_sides else ():
             if was := self._twin_of(now, gone):
-                return narrowed(was, now, self._values)
+                return self._narrowed(was, now)
         return None
 
     def reordered(self, old_lines: range, new_lines: range) -> Quote | None:

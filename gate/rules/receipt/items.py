@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from itertools import pairwise
 
 from gate.changes import LEVELS, NEW_EXPECTATIONS, REMOVED
 from gate.record import Record
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
 
 # A test that does not do its job leaves more in doubt than a line that no test reaches.
 _GAP_ORDER = ("left-out", "not-run", "passes-before", "idle-test", "lines", "stub")
+_LONGEST_REPEATED = 32
 _WORD_OR_SIGN = r"""\d[\w.]*|\w+|"[^"]*"|'[^']*'|[=!<>]=+|-\d[\w.]*|."""
 
 
@@ -104,6 +106,15 @@ def item_of(group: Sequence[TestChange], most_names: int = 3) -> Item:
 
 def items_of(changes: Iterable[TestChange], most_names: int = 3) -> list[Item]:
     return [item_of(group, most_names) for group in grouped(changes)]
+
+
+def each_cause_once(items: Sequence[Item]) -> list[Item]:
+    """For items that are read one below the other."""
+    found = list(items[:1])
+    for previous, item in pairwise(items):
+        is_repeated = item.aside == previous.aside and len(item.aside) > _LONGEST_REPEATED
+        found.append(item.but(aside="likewise") if is_repeated else item)
+    return found
 
 
 def most_telling_first(gaps: Iterable[Gap]) -> list[Gap]:

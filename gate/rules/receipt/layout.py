@@ -15,8 +15,11 @@ COLUMNS = 120
 _INDENT, _GUTTER, _HANGING = "  ", "   ", "      "
 _WIDEST_COLUMN = 60
 _SHORTEST_NAME = 32
-# A line is broken at the first of these that serves: an arrow, a sentence, a clause, or a word.
-_BREAKS = (r"(?=-> )", r"(?<=[.;] )", r"(?<=: )|(?<= )(?=\()", r"(?<=, )", r"(?<= )")
+_ARROW, _SENTENCE, _CLAUSE = r"(?=-> )", r"(?<=[.;] )", r"(?<=: )|(?<= )(?=\()"
+_COMMA, _WORD, _LETTER = r"(?<=, )", r"(?<= )", r"(?<=.)"
+# A line is broken at the first of these that serves. Outside an item, a word may be a path.
+_BREAKS_IN_ITEMS = (_ARROW, _SENTENCE, _CLAUSE, _COMMA, _WORD, _LETTER)
+_BREAKS_IN_PROSE = (_SENTENCE, _CLAUSE, _ARROW, _COMMA, _WORD)
 
 
 def columns(text: str) -> int:
@@ -79,9 +82,9 @@ def _ending_within(text: str, room: int) -> str:
 
 
 def wrapped(text: str, indent: str = "") -> list[str]:
-    """Only an item, which is indented, is broken inside a word. Elsewhere that may be a path."""
+    """Only an item is indented."""
     room, lines = COLUMNS - len(indent), [""]
-    for part in _parts(text, room, (*_BREAKS, r"(?<=.)") if indent else _BREAKS):
+    for part in _parts(text, room, _BREAKS_IN_ITEMS if indent else _BREAKS_IN_PROSE):
         if lines[-1] and columns((lines[-1] + part).rstrip()) > room:
             lines.append("")
         lines[-1] += part
