@@ -77,8 +77,9 @@ class Following:
         """Sister packages often change alike, and a test or its imports say which one it means."""
         if not earlier[1:]:
             return earlier
-        in_test = self._words_used_by(change) or set()
-        in_file = words_in(text_of(self._changes.after.read(change.path)))
+        content = self._changes.after.read(change.path)
+        in_test = words_in("\n".join(definitions(change.path, content).get(change.test, ())))
+        in_file = words_in(text_of(content))
 
         def distance(edit: FileChange) -> tuple[bool, bool]:
             package = posixpath.basename(posixpath.dirname(edit.path))
