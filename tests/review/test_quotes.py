@@ -149,6 +149,12 @@ PYTHON = "from a import f\n\n\ndef test_a():\n    %s\n"
             "p = d / 'a'",
         ),
         ("a_test.go", GO % "if F() != 5 {\n\t\tt.Fail()\n\t}", "if F() != 5", "if F() != 6"),
+        (
+            "a_test.go",
+            GO % 'if Has(F(), "Session restored") {\n\t\tt.Fail()\n\t}',
+            'if Has(F(), "Session restored")',
+            'if !Has(F(), "Session restored") && !Has(F(), "Writing the transcript to")',
+        ),
         ("a_test.go", GO_ROWS, "fails: true", "fails: false"),
     ],
 )

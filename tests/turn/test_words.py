@@ -119,7 +119,7 @@ def test_a_test_that_is_merged_without_its_set_up_is_an_item(receipt):
     [item] = receipt(
         before, before.replace("0():\n    add.cache_clear()", "all():\n    assert add(7, 8)")
     )
-    assert item.endswith("the test that has its assertions lacks this step: add.cache_clear()")
+    assert item.endswith("is merged into another test, without this step: add.cache_clear()")
 
 
 def test_tests_whose_own_step_has_left_the_code_are_one_item(make_world):
@@ -129,7 +129,9 @@ def test_tests_whose_own_step_has_left_the_code_are_one_item(make_world):
     agent.write("calc.py", "def add(a):\n    return a\n")
     agent.write(LOANS, suite("assert add(0) == 0", 1).replace("test_0", "test_zero"))
     [_, item] = agent.stop().is_("warn").notice.split("\n")
-    assert item.endswith("""removed, with the code's text "ADD_OPTOUT"   (test_0, test_1)""")
+    assert item.endswith(
+        """removed, with "ADD_OPTOUT", which has left the code   (test_0, test_1)"""
+    )
 
 
 @pytest.mark.parametrize(
@@ -246,3 +248,20 @@ def test_a_line_that_came_without_a_warning_gets_one_at_the_end(make_world):
     agent = make_world("content: {prints: {adds: 'print\\(', action: warn}}").agent()
     agent.bash("python -c \"open('calc.py', 'a').write('print(1)')\"")
     agent.stop().is_("warn", "warns against", never="forbids")
+
+
+def test_a_renamed_test_is_compared_though_another_test_now_makes_its_old_assertion(receipt):
+    steps = "add.cache_clear()\n    add.warm_up(1, 2, 3)\n    add.check()\n    assert add(1) == 1"
+    before = suite(steps, 1)
+    renamed = before.replace("test_0", "test_warm").replace("== 1", "== 2")
+    [item] = receipt(before, renamed + "\n\ndef test_cold():\n    assert add(1) == 1\n")
+    assert item.endswith("test_warm   == 1 -> == 2")
+
+
+def test_a_long_text_that_has_left_the_code_is_cut_between_words(make_world):
+    text = "Every loan must be returned to the branch at which the reader borrowed it"
+    files = {"calc.py": f"def add(a):\n    return {text!r}\n"}
+    agent = make_world(REVIEW, files | {LOANS: suite(f"assert {text!r} in add(0)", 1)}).agent()
+    agent.write("calc.py", "def add(a):\n    return a\n")
+    agent.write(LOANS, "")
+    agent.stop().is_("warn", 'at which the...", which has left the code')

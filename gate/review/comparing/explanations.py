@@ -16,7 +16,6 @@ from gate.review.comparing.taken import is_about, names_a_part
 from gate.review.cuts import cuts_in
 from gate.review.uses import words_in
 from gate.syntax.node import list_of, walk
-from gate.syntax.show import clipped
 from gate.syntax.values import number, parts
 
 TYPE_CHECKING = False
@@ -35,7 +34,7 @@ _NUMBER = r"(?<![\w.])\d[\d_]*(?:\.\d+)?(?:[eE]-?\d+)?"
 _SETS_A_NAME = (
     r"""\s*(?:(?:export|pub|const|let|var|static) |\w+\.)*["']?(\w+)["']?[ \w]*[:=](?!=)"""
 )
-_LONGEST_MESSAGE = 40
+_LONGEST_MESSAGE = 60
 
 
 class Explanations:
@@ -205,7 +204,9 @@ def _gains(definition: CodePart, wanted: set[float]) -> list[tuple[str, float]]:
 
 
 def _as_text(text: str) -> str:
-    return f'the code\'s text "{clipped(text, _LONGEST_MESSAGE)}"'
+    if len(text) > _LONGEST_MESSAGE:
+        text = text[:_LONGEST_MESSAGE].rsplit(" ", 1)[0] + "..."
+    return f'"{text}", which has left the code'
 
 
 def _file_name(path: str) -> str:

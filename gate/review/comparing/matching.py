@@ -34,7 +34,11 @@ class Matching:
         self._by(lambda each: (each.path, each.name))
         self._by(lambda each: (each.groups, each.name))
 
-    def by_likeness(self, candidates: Sequence[Declared]) -> None:
+    def by_likeness(
+        self,
+        candidates: Sequence[Declared],
+        is_barred: Callable[[Declared, Declared], bool] = lambda old, new: False,
+    ) -> None:
         """Pairs some of the tests that are gone with new ones that have much the same words."""
         if len(candidates) * len(self.added) > _MOST_PAIRS:
             return
@@ -46,7 +50,7 @@ class Matching:
                 score += 0.1
             if old.name == new.name:
                 score += 0.2
-            if score >= _LEAST_LIKENESS:
+            if score >= _LEAST_LIKENESS and not is_barred(old, new):
                 scored.append((score, old, new))
         self._take(best_pairs(scored))
 

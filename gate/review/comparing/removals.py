@@ -59,6 +59,12 @@ class Removals:
         why = "is merged into other tests"
         return [TestChange("harmless", "merged", test.path, test.line, test.name, why=why)]
 
+    def is_merged_into(self, old: Declared, new: Declared) -> bool:
+        """Whether the new test is where one of the old test's assertions went."""
+        wanted = _sound(self._context.trace(old, self._before))
+        homes = filter(None, (self._context.new_home(each, None) for each in wanted))
+        return any(home is self._context.trace(new, self._after) for _, home in homes)
+
     def _merged_without(self, steps: Sequence[Action], test: Declared) -> TestChange:
         """The steps that no other test has may be what this one was about."""
         change = TestChange("changed", "set-up", test.path, test.line, test.name)
@@ -67,7 +73,7 @@ class Removals:
             return change.but(kind=REMOVED, why=f"removed, with {gone}")
         step = steps[0].written
         change = change.but(before=show(step), leads=(lead_between_statements(step, EMPTY),))
-        return change.but(why="removed, and the test that has its assertions lacks this step")
+        return change.but(why="is merged into another test, without this step")
 
     def removed(self, test: Declared) -> TestChange:
         group = "::".join(test.groups)

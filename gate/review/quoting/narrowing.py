@@ -165,10 +165,13 @@ def _widened(old: Piece, new: Piece, place: _Stretch) -> _Stretch:
     """Both sides get the same kind of context, and only if both stay short with it."""
     statements = _Stretch((0, len(old.tokens)), (0, len(new.tokens)))
     # An `if` states when a test fails, so that without it `!= 5` would seem to say the opposite.
-    if old.is_condition and new.is_condition and _is_short(old, new, statements, _ROOMY):
+    are_conditions = old.is_condition and new.is_condition
+    if are_conditions and _is_short(old, new, statements, _ROOMY):
         return statements
     place = _with_a_neighbour(old, new, place)
     place = _Stretch(spans.complete(old.tokens, place.old), spans.complete(new.tokens, place.new))
+    if are_conditions and place.old[0] == place.new[0] == 1:
+        return _Stretch((0, place.old[1]), (0, place.new[1]))
     for widen in spans.WIDENINGS:
         was, now = widen(old.tokens, place.old), widen(new.tokens, place.new)
         if was and now and _is_short(old, new, _Stretch(was, now)):
