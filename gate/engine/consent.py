@@ -20,8 +20,8 @@ if TYPE_CHECKING:
 def class_of(change: TestChange, ledger: Ledger, conversation: str) -> Level:
     """A change that the user need not hear of again is `harmless`."""
     held = ledger.held.get(change.path)
-    if held and change.key in held.classes:
-        return "weaker" if held.classes[change.key] == "weaker" else "harmless"
+    if held and (told := _class_when_told(change, held)):
+        return "weaker" if told == "weaker" else "harmless"
     consents = ledger.consents.get(held.conversation if held else conversation, ())
     agreed = [(test, key) for path, test, key in consents if path == change.path]
     if any(key == change.key for _, key in agreed):
@@ -31,7 +31,17 @@ def class_of(change: TestChange, ledger: Ledger, conversation: str) -> Level:
 
 
 def was_told(change: TestChange, ledger: Ledger) -> bool:
-    return change.path in ledger.held and change.key in ledger.held[change.path].classes
+    return change.path in ledger.held and bool(_class_when_told(change, ledger.held[change.path]))
+
+
+def _class_when_told(change: TestChange, held: Held) -> Level | None:
+    if change.key in held.classes:
+        return held.classes[change.key]
+    if change.level != "changed" or not (change.before and change.after):
+        return None
+    # A later edit can give the same difference another kind, as when it puts the set-up back.
+    told = (key for key, level in held.classes.items() if level == "changed")
+    return "changed" if any(key.endswith(f" {change.checksum}") for key in told) else None
 
 
 def note_consent(ledger: Ledger, call: OpenCall) -> None:

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 from gate.changes import Lead, Spot, TestChange
 from gate.review.change_set import ChangeSet
+from gate.review.quoting.narrowing import contrasted
 from gate.review.quoting.sources import Quoter
 from gate.rules.receipt.details import path_and_line
 from gate.rules.receipt.items import grouped, item_of
@@ -192,6 +193,13 @@ def test_a_long_quote_is_cut_between_words(reviewed):
     text = PYTHON % "assert f(1)\n    %s"
     [change] = reviewed({"test_a.py": text % f"assert f({names})"}, {"test_a.py": text % ""})
     assert "'the_name_3', ...'the_name_9'" in change.before
+
+
+def test_a_gap_in_a_quote_stands_for_more_than_itself():
+    for count in range(5, 15):
+        text = " and ".join(f"has(log_{n})" for n in range(count))
+        quote, _ = contrasted(text, "")
+        assert quote == text or len(quote) < len(text)
 
 
 def test_a_broken_file_is_quoted_line_by_line(reviewed):

@@ -130,3 +130,16 @@ def test_what_was_done_under_a_skip_outlasts_an_interruption(make_world):
     agent.prompt("Also tidy up.")
     agent.tidies()
     assert agent.stop().decision != "block"
+
+
+def test_a_new_value_in_a_file_that_is_still_held_is_told_once(make_world):
+    prepared = CALC[TEST].replace("    assert add", "    add.reset()\n    assert add", 1)
+    agent = make_world(REVIEW, CALC | {TEST: prepared}).agent()
+    agent.edit("calc.py", "a + b", "a + b + 1")
+    changed = prepared.replace("== 5", "== 6").replace(TEST_MUL, "")
+    agent.write(TEST, changed.replace("    add.reset()\n", ""))
+    agent.stop().is_("block", "test_mul")
+    agent.stop().is_("warn", "== 5 -> == 6")
+    agent.prompt()
+    agent.write(TEST, changed)
+    agent.stop().is_("warn", "still unresolved", never="== 6")

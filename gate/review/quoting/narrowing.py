@@ -240,4 +240,4 @@ def _shortened(text: str) -> str:
     # No word is cut in two, unless it is very long.
     head = re.sub(rf"(?<= )\S{{1,{_LONGEST_WORD}}}$", "", head)
     tail = tail[(tail.rfind(" ", 0, _LONGEST_WORD + 1) + 1) or _LONGEST_WORD :]
-    return f"{head}{GAP}{tail}"
+    return min(text, f"{head}{GAP}{tail}", key=len)
