@@ -196,8 +196,8 @@ def test_a_long_quote_is_cut_between_words(reviewed):
 
 
 def test_a_gap_in_a_quote_stands_for_more_than_itself():
-    for count in range(5, 15):
-        text = " and ".join(f"has(log_{n})" for n in range(count))
+    for length in range(20, 60):
+        text = f"has(log, '{'x' * length}') and has(log, 'y') and not has_the_{'z' * 36}(log)"
         quote, _ = contrasted(text, "")
         assert quote == text or len(quote) < len(text)
 
