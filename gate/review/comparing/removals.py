@@ -42,12 +42,11 @@ class Removals:
     def merged(self, test: Declared) -> list[TestChange]:
         """What there is to say of the test, if others now make all of its assertions."""
         trace = self._context.trace(test, self._before)
-        wanted = _sound(trace)
-        homes = list(filter(None, (self._context.new_home(each, None) for each in wanted)))
-        if trace is None or not wanted or len(homes) < len(wanted):
+        homes = self._homes_of(trace)
+        if trace is None or not homes:
             return []
         found: list[TestChange] = []
-        for old, (new, home) in zip(wanted, homes, strict=True):
+        for old, (new, home) in zip(_sound(trace), homes, strict=True):
             found += condition_change(old, new, home)
         if found:
             return summary(found, test)
@@ -60,10 +59,14 @@ class Removals:
         return [TestChange("harmless", "merged", test.path, test.line, test.name, why=why)]
 
     def is_merged_into(self, old: Declared, new: Declared) -> bool:
-        """Whether the new test is where one of the old test's assertions went."""
-        wanted = _sound(self._context.trace(old, self._before))
-        homes = filter(None, (self._context.new_home(each, None) for each in wanted))
+        """Whether the new test is one of those that now make all of the old test's assertions."""
+        homes = self._homes_of(self._context.trace(old, self._before))
         return any(home is self._context.trace(new, self._after) for _, home in homes)
+
+    def _homes_of(self, trace: Trace | None) -> list[tuple[Assertion, Trace]]:
+        """Where each of its assertions now is. The list is empty if one of them is nowhere."""
+        homes = [self._context.new_home(each, None) for each in _sound(trace)]
+        return list(filter(None, homes)) if all(homes) else []
 
     def _merged_without(self, steps: Sequence[Action], test: Declared) -> TestChange:
         """The steps that no other test has may be what this one was about."""

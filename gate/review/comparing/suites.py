@@ -53,9 +53,7 @@ class Suites:
         unmerged = [each for each in matching.gone if not merged[id(each)]]
         # A test that seems merged but for a step may live on under a new name instead.
         doubtful = [e for e in matching.gone if all(c.level == "changed" for c in merged[id(e)])]
-        matching.by_likeness(
-            doubtful, lambda old, new: bool(merged[id(old)]) and removals.is_merged_into(old, new)
-        )
+        matching.by_likeness(doubtful, is_barred=removals.is_merged_into)
         matching.by_place(unmerged, self._looks_at_the_same)
         for old, new in matching.pairs:
             yield from self._kept(old, new)
