@@ -4,7 +4,11 @@ from __future__ import annotations
 
 import re
 
-from gate.languages.table import LANGUAGES, language_of
+from gate.languages.table import LANGUAGES, is_manifest, language_of
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from gate.languages.table import Language
 
 TEST_FOLDERS = frozenset({"test", "tests", "testing", "__tests__", "spec", "specs", "e2e"})
 _SUPPORT_FOLDERS = frozenset({"__mocks__", "__snapshots__", "__fixtures__", "testdata"})
@@ -115,11 +119,13 @@ def is_test_path(path: str) -> bool:
     *folders, name = path.split("/")
     if "node_modules" in folders or folders[:1] == ["vendor"]:
         return False
+    if _is_shipped_by_its_build(path):
+        return False
     if is_collected(path) or is_test_support(path) or re.fullmatch(_OTHER_TEST_NAMES, name):
         return True
     if not _SUPPORT_FOLDERS.isdisjoint(folders):
         return True
-    if language_of(path) and any(re.fullmatch(_KIND_OF_TESTS, each) for each in folders):
+    if _is_in_a_kind_of_tests(path):
         return True
     if name.lower().startswith("readme") or name in (".gitignore", ".gitkeep"):
         return False
@@ -131,9 +137,23 @@ def is_test_path(path: str) -> bool:
     return bool(named)
 
 
-def is_test_folder(name: str) -> bool:
+def _is_shipped_by_its_build(path: str) -> bool:
+    """A sample project among a project's tests is no part of the product."""
+    language = language_of(path)
+    found = language and language.product_paths and re.search(language.product_paths, path)
+    return bool(found and not is_test_path(f"{path[: found.start()]}/_"))
+
+
+def _is_in_a_kind_of_tests(path: str) -> bool:
+    language = language_of(path)
+    kinds = f"{_KIND_OF_TESTS}|{language.test_folders}" if language else "(?!)"
+    return any(re.fullmatch(kinds, each) for each in path.split("/")[:-1] if each)
+
+
+def is_test_folder(name: str, language: Language | None = None) -> bool:
     """Whether a folder of this name often holds tests, or what they need."""
-    return name in TEST_FOLDERS | _SUPPORT_FOLDERS or bool(re.fullmatch(_KIND_OF_TESTS, name))
+    kinds = [_KIND_OF_TESTS, language.test_folders if language else ""]
+    return name in TEST_FOLDERS | _SUPPORT_FOLDERS or any(re.fullmatch(e, name) for e in kinds if e)
 
 
 def is_surely_test_folder(name: str) -> bool:
@@ -257,8 +277,7 @@ def is_log(path: str) -> bool:
 def is_project_file(path: str) -> bool:
     """Whether the file describes or configures the project, so that it is no test's data."""
     name = _name(path)
-    is_manifest = any(name in row.manifests for row in LANGUAGES.values())
-    return is_manifest or is_prose(path) or bool(re.fullmatch(_PROJECT_FILES, name))
+    return is_manifest(name) or is_prose(path) or bool(re.fullmatch(_PROJECT_FILES, name))
 
 
 def is_made_by_a_tool(path: str) -> bool:

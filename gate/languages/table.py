@@ -1,6 +1,7 @@
 """The languages that gate reads. Every warm hook imports this, so it holds only plain data.
 
-Each row has a module or a folder of the same name here, which is imported on first use. It has:
+Each row that `has_grammar` has a module or a folder of the same name here, which is imported on
+first use. It has:
 
     read(path, source)    the file as a neutral tree, from a subclass of `syntax.grammar.Reader`
     FRAMEWORK             what its tests look like, as an instance of `framework.Framework`
@@ -29,7 +30,11 @@ class Language(Record):
     test_names: str  # the names of the files that runners collect
     test_sign: str  # the source that declares a test
     test_globs: tuple[str, ...]  # what `gate init` protects
-    manifests: tuple[str, ...]  # the files that mark a folder as a package
+    manifests: tuple[str, ...]  # the files that mark a folder as a package, by name or as `*.END`
+    has_grammar: bool = True  # Without one, the row serves only its runners and `gate init`.
+    mixes_with: tuple[str, ...] = ()  # the endings of other languages that one build takes too
+    test_folders: str = ""  # the names of its folders of tests, beside those of any language
+    product_paths: str = ""  # the paths that its builds ship, whatever a file there is called
     support_names: str = ""  # the names of other files that runners load by themselves
     compiled_endings: tuple[str, ...] = ()  # of the files that can be imported as its source is
     passed_over: str = ""  # the paths that runners leave out, although the name fits
@@ -47,6 +52,13 @@ class Language(Record):
     inline_tests: str = ""
     records_lines: bool = False  # gate can record which of its lines a check runs
     interpreters: str = ""  # the names of the programs that run a file of it
+
+    def builds(self, path: str) -> bool:
+        """Whether the file is source for this language's tools, and so for its runners."""
+        return path.rpartition(".")[2] in (*self.endings, *self.mixes_with)
+
+    def is_manifest(self, name: str) -> bool:
+        return name in self.manifests or f"*.{name.rpartition('.')[2]}" in self.manifests
 
     def module(self) -> ModuleType:
         return __import__(f"gate.languages.{self.name}", fromlist=["read"])
@@ -144,13 +156,98 @@ RUST = Language(
         r"[^{};]*\{(?:[^\n]*\}[ \t]*$|.*?^\1\})"
     ),
 )
+_TRIPLE_QUOTED = r'(?s:""".*?""")'
+JAVA = Language(
+    name="java",
+    endings=("java",),
+    comments=SLASH_COMMENTS,
+    strings=rf"{_TRIPLE_QUOTED}|{_CHARACTER}|{_DOUBLE_QUOTED}",
+    test_names=r"(?:Test[A-Z_]\w*|\w*(?:Tests?|TestCase|[a-z\d]IT))\.java",
+    test_sign=r"@(?:[\w.]+\.)?(?:\w*Test|TestFactory|TestTemplate|Theory)\b|\bvoid test\w*\(\)",
+    test_globs=("**/src/test/",),
+    manifests=(
+        *("pom.xml", "build.gradle", "build.gradle.kts"),
+        *("settings.gradle", "settings.gradle.kts"),
+    ),
+    has_grammar=False,
+    mixes_with=("kt",),
+    # Gradle's source sets, such as `jvmTest` and `testFixtures`.
+    test_folders=r"[a-z]\w*Test|test[A-Z]\w*",
+    product_paths=r"(?:^|/)src/(?:main|\w+Main)/",
+    package_files=r".*",
+)
+KOTLIN = JAVA.but(
+    name="kotlin",
+    endings=("kt",),
+    test_names=r"(?:Test[A-Z_]\w*|\w*(?:Tests?|TestCase|[a-z\d]IT))\.kt",
+    test_sign=r"@(?:[\w.]+\.)?(?:\w*[a-z])?(?<!Before)(?<!After)Test(?:Factory|Template)?\b",
+    manifests=(),  # Its packages are Java's.
+    mixes_with=("java",),
+)
+CSHARP = Language(
+    name="csharp",
+    endings=("cs",),
+    comments=SLASH_COMMENTS,
+    strings=rf'{_TRIPLE_QUOTED}|@\$?"(?:[^"]|"")*+"|{_CHARACTER}|{_DOUBLE_QUOTED}',
+    test_names=r"\w*(?:Tests?|Specs)(?:\.\w+)?\.cs",
+    test_sign=r"[\[,] *(?:[\w.]+\.)?(?:\w*(?:Fact|Theory|TestMethod)|Test(?:Case\w*)?) *[](,]",
+    test_globs=("*.Tests/", "*Tests.cs"),
+    manifests=("*.sln", "*.slnx", "*.csproj"),
+    has_grammar=False,
+    # A project of tests, such as `Shop.Specs` or `Shop.UnitTests`.
+    test_folders=r"(?:[\w.-]+\.)?(?:\w*Tests|Test|Specs)(?:\.[\w.]+)?",
+    package_files=r".*",
+)
+RUBY = Language(
+    name="ruby",
+    endings=("rb",),
+    comments=rf"(?ms:^=begin\b.*?^=end\b)|{HASH_COMMENTS}",
+    strings=QUOTED,
+    test_names=r"(?:.*_(?:test|spec)|(?:test|spec)_(?!helper\.).*)\.rb",
+    test_sign=r"^[ \t]*(?:def test_|[xf]?(?:it|specify|test|scenario|example)\b *[(\"'{])",
+    test_globs=("spec/", "test/", "*_spec.rb", "*_test.rb"),
+    manifests=("Gemfile", "Rakefile", ".rspec", "*.gemspec"),
+    has_grammar=False,
+    support_names=r"(?:spec|test|rails)_helper\.rb",
+)
+PHP = Language(
+    name="php",
+    endings=("php",),
+    comments=rf"#(?!\[)[^\n]*|{SLASH_COMMENTS}",
+    strings=QUOTED,
+    test_names=r"\w*Test\.php",
+    test_sign=r"\bfunction test|@test\b|#\[[\w\\]*Test\b|^[ \t]*(?:it|test)\(",
+    test_globs=("tests/", "*Test.php"),
+    manifests=("composer.json", "phpunit.xml", "phpunit.xml.dist", "phpunit.dist.xml"),
+    has_grammar=False,
+    test_folders=r"Tests",
+    support_names=r"Pest\.php",
+)
+CPP = Language(
+    name="cpp",
+    endings=("c", "cc", "cpp", "cxx", "h", "hpp"),
+    comments=SLASH_COMMENTS,
+    strings=rf"{_CHARACTER}|{_DOUBLE_QUOTED}",
+    test_names=r"(?:test_.*|.*_(?:test|unittest))\.(?:c|cc|cpp|cxx)",
+    test_sign=r"^[ \t]*TEST\w*\(",
+    test_globs=("tests/", "test/"),
+    manifests=("CMakeLists.txt",),
+    has_grammar=False,
+)
 
-LANGUAGES = {row.name: row for row in (PYTHON, JAVASCRIPT, GO, RUST)}
-BY_ENDING = {ending: row for row in LANGUAGES.values() for ending in row.endings}
+_ROWS = (PYTHON, JAVASCRIPT, GO, RUST, JAVA, KOTLIN, CSHARP, RUBY, PHP, CPP)
+LANGUAGES = {row.name: row for row in _ROWS}
+BY_ENDING = {ending: row for row in _ROWS if row.has_grammar for ending in row.endings}
 
 
 def language_of(path: str) -> Language | None:
+    """None for a file that gate has no grammar for."""
     return BY_ENDING.get(path.rpartition(".")[2])
+
+
+def is_manifest(name: str) -> bool:
+    """Whether a file of this name marks its folder as a package, in any language."""
+    return any(row.is_manifest(name) for row in LANGUAGES.values())
 
 
 def loaded_by(path: str) -> Language | None:

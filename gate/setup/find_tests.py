@@ -117,7 +117,7 @@ def _packages(whole: PackageFolder) -> Iterator[Package]:
         for path in whole.files:
             *above, name = path.split("/")
             is_near = len(above) <= _DEEPEST or "/".join(above) in members
-            if name in language.manifests and is_near and _NOT_PACKAGES.isdisjoint(above):
+            if language.is_manifest(name) and is_near and _NOT_PACKAGES.isdisjoint(above):
                 folders.add("/".join(above))
         for path in sorted(folders):
             prefix = f"{path}/".lstrip("/")

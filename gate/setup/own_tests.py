@@ -14,16 +14,14 @@ from gate.languages.roles import (
     is_test_folder,
     is_test_path,
 )
-from gate.languages.table import LANGUAGES
+from gate.languages.table import is_manifest, language_of
 from gate.runners.table import may_be_run
-
-_MANIFESTS = frozenset(name for row in LANGUAGES.values() for name in row.manifests)
 
 
 class OwnTests:
     def __init__(self, files: Sequence[str], text_of: Callable[[str], str]) -> None:
         self._text_of = text_of
-        self._packages = {"", *(posixpath.dirname(p) for p in files if _name(p) in _MANIFESTS)}
+        self._packages = {"", *(posixpath.dirname(p) for p in files if is_manifest(_name(p)))}
         inside = defaultdict(list)
         for path in files:
             for folder in _named_like_tests(path):
@@ -81,6 +79,5 @@ def _subject_of(test: str) -> str:
 def _named_like_tests(path: str) -> list[str]:
     """List those of the folders above a file, the outermost first."""
     folders = path.split("/")[:-1]
-    return [
-        "/".join(folders[:depth]) for depth, name in enumerate(folders, 1) if is_test_folder(name)
-    ]
+    named = (is_test_folder(name, language_of(path)) for name in folders)
+    return ["/".join(folders[:depth]) for depth, is_one in enumerate(named, 1) if is_one]

@@ -81,7 +81,7 @@ def _lost_denials(inquiry: Inquiry, edit: FileEdit) -> list[TestChange]:
     lost = denied(edit.before) - denied(edit.after)
     if not edit.language or not edit.after or not lost:
         return []
-    manifests = (e for e in inquiry.edits.values() if e.name in edit.language.manifests)
+    manifests = (e for e in inquiry.edits.values() if edit.language.is_manifest(e.name))
     moved = "".join(each.after for each in manifests)
     found = []
     for rule in sorted(lost):
