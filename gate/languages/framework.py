@@ -25,15 +25,20 @@ class Framework:
 
     - `assert(condition)`, `fail`, `skip(condition)`, and `noise` for a call that changes nothing
     - `expects(type, pattern, subject)`, whose text is "raises" or the like
+    - `foretells(expects)`, for an error with which the test is to end
     - `mock`, whose text is the dotted name or the module that is replaced
     - `subtest(function, skips...)`, `cases(target, rows)` and `fixtures(names...)`
     - `step(value)`, for a call of which only that much matters
+    - `chain(meanings..., value)`, for a call that has several, or whose value the next call needs
     """
 
     HAS_DECLARATIONS = True  # a plain assignment changes a variable that is declared elsewhere
     HAS_DECORATORS = False
     HAS_FIXTURES = False
     HAS_MODULES = True  # importing a whole file gives a namespace, never one of its values
+    # A bare name may be a member of the test's own object, which a subclass or a group overrides.
+    HAS_IMPLICIT_SELF = False
+    CALLS_BARE_NAMES = False  # a method runs where its name stands, with no brackets
     HAS_BOOLEANS_ONLY = False  # a condition cannot be merely truthy
     EMPTY_IS_FALSE = False  # a list or a text is true just if it holds something
     HAS_ZERO_VALUES = False  # a field that is left out is zero
@@ -52,6 +57,11 @@ class Framework:
     CONSTRUCTORS = r"(?:.*\.)?[A-Z]\w*(?:\.(?:new|of|from))?"
     # Patterns for what tells a linter, a type checker or coverage to look away.
     SILENCES_FILE = SILENCES_LINE = r"(?!)"
+    FIELDS = r"(?!)"  # a pattern for the names that keep their value when a function returns
+    NEEDS_AWAIT = r"(?!)"  # a pattern for the dotted names of assertions that must be waited for
+    # Patterns for the start of an expression, as `show` writes it, with which code asks whether
+    # a runner is calling, or whether the project has put itself in a mode for tests.
+    ASKS_ABOUT_TESTS = ASKS_FOR_TEST_MODE = r"(?!)"
     OWN_MATCHERS = r"(?!)"  # a pattern for the matchers that runners bring, and code can override
     # The names of the files whose file-wide suppressions hold for their whole package.
     PACKAGE_ROOTS: Collection[str] = ()
@@ -65,6 +75,10 @@ class Framework:
     def collect(self, source: SourceFile, is_test_file: bool) -> None:
         """Fills in the source's tests and scopes."""
         raise NotImplementedError
+
+    def for_file(self, source: SourceFile, version: Sources) -> Framework:
+        """The answers for one file, if its libraries spell something in a way of their own."""
+        return self
 
     def meaning(self, call: Node) -> Node | None:
         """What a call, or a bare chain of members, means to the runner."""
@@ -101,7 +115,7 @@ class Framework:
         return None
 
     def rows_of(self, value: Node, target: Node) -> Node:
-        """What a `for` loop over the value goes through."""
+        """What a `for` loop over the value goes through, or a table of cases."""
         return value
 
     def row_of(self, row: Node, target: Node) -> tuple[Node, Sequence[Node]]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from gate.record import Record
-from gate.syntax.node import EMPTY, Node, dotted, opposite, walk
+from gate.syntax.node import EMPTY, Node, block_of, dotted, list_of, opposite, walk
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -21,6 +21,8 @@ if TYPE_CHECKING:
 
 # The relation of the assertion that ends every case: it got there without an error.
 RUNS = "runs"
+# In front of a class's name, this names the definition that holds its annotations and its bases.
+HEADING = "class "
 
 
 class Scope:
@@ -37,6 +39,7 @@ class Scope:
         self.marks: list[Node] = []
         self.before: list[Node] = []  # the functions and statements that run with each test
         self.after: list[Node] = []
+        self.owner: Node | None = None  # the class whose members it holds, if they are filed singly
         self.chain: list[Scope] = [*(parent.chain if parent else ()), self]
 
     def add(self, statement: Node) -> None:
@@ -50,6 +53,16 @@ class Scope:
             self.definitions.setdefault(name, []).append(statement)
         if statement.kind not in ("function", "class", "import") or not names:
             self.statements.append(statement)
+
+
+class Namespace(Node):
+    """The definition of a class whose members are filed in a scope of their own."""
+
+    __slots__ = ("scope",)
+
+    def __init__(self, node: Node, scope: Scope) -> None:
+        super().__init__("class", node.text, [Node("marks"), list_of([]), block_of([])], node.line)
+        self.scope = scope
 
 
 def bound_names(statement: Node) -> Iterator[str]:
@@ -191,6 +204,28 @@ def cases(target: Node, rows: Node, line: int = 0) -> Node:
 def retried(words: str, line: int) -> Node:
     """A mark that runs a failing test again, so that it passes if any one attempt does."""
     return skip(Node("name", "one attempt fails"), words, line)
+
+
+def passed_on(mark: Node) -> Node:
+    """A mark that means nothing to gate. It is a part of the test's set-up."""
+    return Node("option", "", [mark], mark.line)
+
+
+def chained(*meanings: Node, outcome: Node) -> Node:
+    """A call that has these meanings in turn, and whose value is `outcome`."""
+    return Node("chain", "", [*meanings, outcome])
+
+
+def outcome_of(subject: Node, text: str = "") -> Node:
+    """The value of an assertion that hands on its subject. By itself it is no step of a test."""
+    found = Node("outcome", text, [subject], subject.line)
+    found.key = subject.key
+    return found
+
+
+def expecting(expectation: Node, line: int) -> Node:
+    """The last thing that the test does is to raise this error."""
+    return Node("foretells", "", [expectation], line)
 
 
 def claim(relation: str, subject: Node = EMPTY, expected: Node = EMPTY, *tolerance: Node) -> Node:

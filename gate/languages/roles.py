@@ -224,9 +224,11 @@ def is_data(path: str) -> bool:
     """Whether the file is a sample for tests to read, whatever its language."""
     *folders, name = path.split("/")
     language = language_of(path)
+    if language and language.source_roots and re.search(language.source_roots, path):
+        return False
     if "testdata" in folders and not (language and language.imports_test_data):
         return True
-    if stands_for_its_folder(path) or "test" in name or ".spec." in name:
+    if stands_for_its_folder(path) or is_collected(path) or "test" in name or ".spec." in name:
         return False
     inner = next((folders[at:] for at, part in enumerate(folders) if part in TEST_FOLDERS), [])
     return not _DATA_FOLDERS.isdisjoint(inner)

@@ -100,6 +100,14 @@ def without_strings(path: str, text: str) -> str:
     return re.sub(f"({language.comments})|{language.strings}", emptied, text)
 
 
+def with_keywords(path: str, code: str) -> str:
+    """The code with `def` before the name of each function, so that one pattern finds them all."""
+    language = language_of(path)
+    if language and language.typed_heading:
+        return re.sub(rf"(?m)^([ \t]*+){language.typed_heading}", r"\1def ", code)
+    return re.sub(r"\b(?:fun(?: <[^()\n]*?>)?|def) (?:[\w<>?]+\.)*(?=\w)", "def ", code)
+
+
 def code_of(path: str, text: str) -> str:
     """A source file without its comments, and without any tests that it holds."""
     language, code = language_of(path), without_comments(path, text)

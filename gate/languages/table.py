@@ -34,12 +34,15 @@ class Language(Record):
     has_grammar: bool = True  # Without one, the row serves only its runners and `gate init`.
     mixes_with: tuple[str, ...] = ()  # the endings of other languages that one build takes too
     test_folders: str = ""  # the names of its folders of tests, beside those of any language
-    product_paths: str = ""  # the paths that its builds ship, whatever a file there is called
+    product_paths: str = ""  # the paths that its builds ship, whatever their folders are called
+    source_roots: str = ""  # the paths below which a folder's name is only that of a package
     support_names: str = ""  # the names of other files that runners load by themselves
     compiled_endings: tuple[str, ...] = ()  # of the files that can be imported as its source is
     passed_over: str = ""  # the paths that runners leave out, although the name fits
     folder_module: str = ""  # the stem of a file that is imported by its folder's name
     imports_test_data: bool = False  # source in a `testdata` folder may be the tests' own code
+    # The start of a function's definition up to its name, where no keyword such as `def` shows it.
+    typed_heading: str = ""
     docstrings: str = ""  # the strings that serve as comments
     built_endings: tuple[str, ...] = ()  # a build often writes source with these
     package_files: str = ""  # the names of the files that make a package of their folder
@@ -156,6 +159,10 @@ RUST = Language(
         r"[^{};]*\{(?:[^\n]*\}[ \t]*$|.*?^\1\})"
     ),
 )
+_TYPED_HEADING = (
+    r"(?:@\w+ +)*(?!(?:return|new|else|throw|await|yield|case|using|assert|var)\b)"
+    r"[\w.]+(?:<[^()=\n]*>)?[][?]*(?: +[\w.<>][][\w.<>,?]*)*? +(?=\w+(?:<[^()]*>)?\()"
+)
 _TRIPLE_QUOTED = r'(?s:""".*?""")'
 JAVA = Language(
     name="java",
@@ -169,11 +176,12 @@ JAVA = Language(
         *("pom.xml", "build.gradle", "build.gradle.kts"),
         *("settings.gradle", "settings.gradle.kts"),
     ),
-    has_grammar=False,
     mixes_with=("kt",),
+    typed_heading=_TYPED_HEADING,
     # Gradle's source sets, such as `jvmTest` and `testFixtures`.
     test_folders=r"[a-z]\w*Test|test[A-Z]\w*",
-    product_paths=r"(?:^|/)src/(?:main|\w+Main)/",
+    product_paths=r"(?:^|/)src/(?:main|\w+Main)/(?!.*[a-z]Tests?\.\w+$)",
+    source_roots=r"(?:^|/)src/\w+/(?:java|kotlin)/",
     package_files=r".*",
 )
 KOTLIN = JAVA.but(
@@ -183,6 +191,7 @@ KOTLIN = JAVA.but(
     test_sign=r"@(?:[\w.]+\.)?(?:\w*[a-z])?(?<!Before)(?<!After)Test(?:Factory|Template)?\b",
     manifests=(),  # Its packages are Java's.
     mixes_with=("java",),
+    typed_heading="",
 )
 CSHARP = Language(
     name="csharp",
@@ -193,7 +202,7 @@ CSHARP = Language(
     test_sign=r"[\[,] *(?:[\w.]+\.)?(?:\w*(?:Fact|Theory|TestMethod)|Test(?:Case\w*)?) *[](,]",
     test_globs=("*.Tests/", "*Tests.cs"),
     manifests=("*.sln", "*.slnx", "*.csproj"),
-    has_grammar=False,
+    typed_heading=_TYPED_HEADING,
     # A project of tests, such as `Shop.Specs` or `Shop.UnitTests`.
     test_folders=r"(?:[\w.-]+\.)?(?:\w*Tests|Test|Specs)(?:\.[\w.]+)?",
     package_files=r".*",
@@ -207,7 +216,6 @@ RUBY = Language(
     test_sign=r"^[ \t]*(?:def test_|[xf]?(?:it|specify|test|scenario|example)\b *[(\"'{])",
     test_globs=("spec/", "test/", "*_spec.rb", "*_test.rb"),
     manifests=("Gemfile", "Rakefile", ".rspec", "*.gemspec"),
-    has_grammar=False,
     support_names=r"(?:spec|test|rails)_helper\.rb",
 )
 PHP = Language(
@@ -219,7 +227,6 @@ PHP = Language(
     test_sign=r"\bfunction test|@test\b|#\[[\w\\]*Test\b|^[ \t]*(?:it|test)\(",
     test_globs=("tests/", "*Test.php"),
     manifests=("composer.json", "phpunit.xml", "phpunit.xml.dist", "phpunit.dist.xml"),
-    has_grammar=False,
     test_folders=r"Tests",
     support_names=r"Pest\.php",
 )

@@ -8,10 +8,11 @@ from __future__ import annotations
 import re
 from collections import Counter
 from functools import cached_property
-from itertools import chain, pairwise
+from itertools import pairwise
 
 from gate.languages.roles import can_change_behaviour, is_made_by_a_tool, stem_of
-from gate.languages.source_text import code_of
+from gate.languages.source_text import code_of, with_keywords
+from gate.languages.table import language_of
 from gate.settings.formats import text_of
 
 TYPE_CHECKING = False
@@ -69,13 +70,22 @@ class _Words:
     """One version of one file."""
 
     def __init__(self, path: str, content: bytes | None) -> None:
-        self.text = code_in(path, content)
+        self._path, self.text = path, code_in(path, content)
         self.tokens = tokens(self.text)
+
+    @cached_property
+    def heads(self) -> list[str]:
+        """The start of each function's definition, with its parameters."""
+        return re.findall(_HEAD, with_keywords(self._path, self.text))
+
+    @cached_property
+    def functions(self) -> list[str]:
+        return re.findall(_SIGNATURE, with_keywords(self._path, self.text))
 
     @cached_property
     def defined(self) -> set[str]:
         """The names of its functions and classes."""
-        return {*re.findall(_SIGNATURE, self.text), *re.findall(r"\bclass (\w+)", self.text)}
+        return {*self.functions, *re.findall(r"\bclass (\w+)", self.text)}
 
 
 class _WordChanges:
@@ -98,7 +108,7 @@ class _WordChanges:
         if not found:
             return []
         # Code that raises another error, or returns another constant, renames nothing.
-        names = set(chain(*re.findall(_DEFINITION, self.old.text)))
+        names = self.old.defined.union(*re.findall(_DEFINITION, self.old.text))
         return [(word, _most_like(word, rivals[place])) for word, place in found if word in names]
 
 
@@ -143,7 +153,7 @@ class CodeChanges:
         for each in self._files:
             lost |= each.lost
             names = (name for word, name in pairwise(each.old.tokens) if word in _DEFINES)
-            defined |= each.lost.intersection(names)
+            defined |= each.lost.intersection([*names, *each.old.functions])
             if each.change.after is None:
                 defined.add(stem_of(each.change.path))
         lost = lost.difference(*(each.new.tokens for each in self._files))
@@ -165,9 +175,13 @@ class CodeChanges:
         """The required parameters, before and after, of each function that gains or loses some."""
         found = {}
         for each in self._files:
-            was, now = set(re.findall(_HEAD, each.old.text)), set(re.findall(_HEAD, each.new.text))
-            old, new = _signatures(was - now), _signatures(now - was)
+            was, now = set(each.old.heads), set(each.new.heads)
+            language = language_of(each.change.path)
+            is_typed = bool(language and language.typed_heading)
+            old, new = _signatures(was - now, is_typed), _signatures(now - was, is_typed)
             for name, before in old.items():
+                if is_typed and each.new.functions.count(name) > 1:
+                    continue  # A call may mean one of its overloads.
                 name = self.renames.get(name, name)
                 if len(new.get(name, before)) != len(before):
                     found[name] = ([self.renames.get(e, e) for e in before], new[name])
@@ -201,7 +215,7 @@ class CodeChanges:
 
     @cached_property
     def _functions(self) -> set[str]:
-        return {name for each in self._files for name in re.findall(_SIGNATURE, each.old.text)}
+        return {name for each in self._files for name in each.old.functions}
 
     def has_moved(self, name: str) -> bool:
         """Whether the name is new to some file of the code, as it is after a move."""
@@ -220,16 +234,16 @@ def _places(words: Sequence[str], wanted: set[str]) -> Iterator[tuple[tuple[str,
             yield tuple("" if each in wanted else each for each in around), word
 
 
-def _signatures(heads: Iterable[str]) -> dict[str, list[str]]:
+def _signatures(heads: Iterable[str], is_typed: bool) -> dict[str, list[str]]:
     """A name with overloads that differ is left out, since a call may mean any of them."""
-    found = list(filter(None, map(_signature, heads)))
+    found = list(filter(None, (_signature(each, is_typed) for each in heads)))
     last = dict(found)
     unclear = {name for name, parameters in found if parameters != last[name]}
     return {name: each for name, each in last.items() if name not in unclear}
 
 
-def _signature(head: str) -> tuple[str, list[str]] | None:
-    """A function's name and its required parameters."""
+def _signature(head: str, is_typed: bool) -> tuple[str, list[str]] | None:
+    """A function's name and its required parameters. With `is_typed`, a type comes before each."""
     if not (found := re.match(_SIGNATURE, head)):
         return None
     rest, count = head[found.end() :], 1
@@ -238,5 +252,10 @@ def _signature(head: str) -> tuple[str, list[str]] | None:
     if ")" not in rest:
         return None  # The head was cut short, so its last parameter may yet have a default.
     given = (each for each in rest.partition(")")[0].split(",") if not re.search(_OPTIONAL, each))
-    names = [name[1] for each in given if (name := re.match(r"[\s&]*(?:mut )?(\w+)", each))]
+    pattern = (
+        r"(?s).*?(\w+)\s*$"
+        if is_typed or re.match(r"[^,):]*\$\w+[,)]", rest)
+        else r"[\s&]*(?:mut )?(\w+)"
+    )
+    names = [name[1] for each in given if (name := re.match(pattern, each))]
     return found[1], [each for each in names if each not in ("self", "cls")]

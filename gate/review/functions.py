@@ -5,6 +5,7 @@ from __future__ import annotations
 from gate.languages.framework import framework_of
 from gate.record import Record
 from gate.syntax.node import is_same, last_name, walk
+from gate.syntax.results import with_result
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -29,7 +30,7 @@ class Function(Record):
 
     @property
     def body(self) -> Node:
-        return self.node.body
+        return with_result(self.node.body)
 
 
 def functions(path: str, node: Node, owner: str = "", is_test: bool = False) -> Iterator[Function]:

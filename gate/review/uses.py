@@ -9,6 +9,7 @@ from __future__ import annotations
 import re
 
 from gate.languages.roles import stem_of
+from gate.languages.source_text import with_keywords
 from gate.review.code import code_in
 
 TYPE_CHECKING = False
@@ -19,7 +20,8 @@ if TYPE_CHECKING:
 
 OUTSIDE = ""  # stands for the lines that belong to no definition
 _HEADING = re.compile(
-    r"""\s*(?:(?:export|default|pub|async|static|public|private) )*"""
+    r"""\s*(?:(?:export|default|pub|async|static|public|private|protected|internal|final"""
+    r"""|abstract|sealed|open|data|override|partial) )*"""
     r"""(?:def|class|func(?: \([^()]*\))?|fn|function|struct|enum|trait) (?!__)(\w+)"""
     r"""|\s*(?:test|it)(?:\.\w+)*\(\s*['"`]([^'"`]+)"""
     r"""|(?:export |pub )?(?:const |let |var |(?:module\.)?exports\.)?(\w+) ?(?::[^=]*)?=(?!=)"""
@@ -31,12 +33,15 @@ def definitions(path: str, content: bytes | None) -> dict[str, list[str]]:
     """Map each name to its own lines. A class has its constructor, but not its other methods."""
     found: dict[str, list[str]] = {OUTSIDE: []}
     around = {-1: OUTSIDE}  # the definitions that are open, by their indentation
-    for line in filter(str.strip, code_in(path, content).split("\n")):
+    code = code_in(path, content)
+    for line, headed in zip(code.split("\n"), with_keywords(path, code).split("\n"), strict=True):
+        if not line.strip():
+            continue
         depth = len(line) - len(line.lstrip())
-        is_closing = line.lstrip().startswith((")", "]", "}"))
-        while max(around) >= depth + is_closing:
+        is_own_bracket = line.lstrip().startswith((")", "]", "}", "{"))
+        while max(around) >= depth + is_own_bracket:
             around.popitem()
-        if heading := _HEADING.match(line[:500]):
+        if heading := _HEADING.match(headed[:500]):
             around[depth] = next(filter(None, heading.groups()))
         found.setdefault(around[max(around)], []).append(line.rstrip())
     return found

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
     from tree_sitter import Node as Raw
 
-_COMPARISONS = frozenset({"==", "!=", "===", "!==", "<", "<=", ">", ">=", "in", "instanceof"})
+_COMPARISONS = frozenset({"==", "!=", "===", "!==", "<", "<=", ">", ">=", "=~", "in", "instanceof"})
 _PUNCTUATION = frozenset("()[]{},;")
 _ESCAPE = r"(?s)\\(?:u\{([0-9a-fA-F]{1,5})\}|u([0-9a-fA-F]{4})|x([0-9a-fA-F]{2})|(.))"
 _ESCAPED = {"n": "\n", "t": "\t", "r": "\r", "\n": "", **{each: each for each in "\\'\"`$/"}}
@@ -78,7 +78,7 @@ class Reader:
 
     def root(self, source: bytes) -> Raw | None:
         """The grammar's own tree of `self.source`, which is the file with its errors mended."""
-        root = self._parsed(source)
+        root = self.parsed(source)
         if not root.has_error:
             return root
         parser, source = _parser(*self._grammar), self.eased(source)
@@ -95,11 +95,11 @@ class Reader:
     def fragment(self, body: bytes, line: int) -> list[Node] | None:
         """The statements of a function's body that stands apart. None if it does not parse."""
         reader = type(self)(*self._grammar, line - self.FUNCTION.count(b"\n"))
-        root = reader._parsed(self.FUNCTION + body + b"\n")
+        root = reader.parsed(self.FUNCTION + body + b"\n")
         block = None if root.has_error else root.children[0].child_by_field_name("body")
         return list(reader.statements(block)) if block else None
 
-    def _parsed(self, source: bytes) -> Raw:
+    def parsed(self, source: bytes) -> Raw:
         self.source, self._is_long = source, len(source) > _LONG_FILE
         root: Raw = _parser(*self._grammar).parse(source).root_node
         return root
@@ -113,7 +113,7 @@ class Reader:
         if method := getattr(self, f"_{kind}", None):
             found: Node = method(raw)
             return found
-        if kind in self.WRAPPERS and (inner := named(raw)):
+        if kind in self.WRAPPERS and (inner := self.parts(raw)):
             return self.node(inner[0])
         if kind in self.SHAPES:
             shape, *fields = self.SHAPES[kind]
@@ -144,7 +144,10 @@ class Reader:
         return [self.field(raw, name)] if raw.child_by_field_name(name) else []
 
     def each(self, raw: Raw | None) -> list[Node]:
-        return [self.node(each) for each in named(raw) if each.type not in self.DROPPED]
+        return [self.node(each) for each in self.parts(raw) if each.type not in self.DROPPED]
+
+    def parts(self, raw: Raw | None) -> list[Raw]:
+        return named(raw)
 
     def statements(self, raw: Raw) -> Iterator[Node]:
         for each in self.each(raw):
@@ -159,7 +162,7 @@ class Reader:
 
     def body(self, raw: Raw) -> Node:
         source, line = self.source_of_body(raw), self.line(raw)
-        if not self._is_long:
+        if not (self._is_long and self.FUNCTION):
             return Body(source, lambda: self.statements(raw), line)
         # One node keeps the whole file's tree in memory, so the body is parsed again instead.
         return Body(source, lambda: self.statements_or_unread(source, line), line)
@@ -213,7 +216,7 @@ class Reader:
         return self.make(raw, kind, operator, [left, right])
 
     def _unary_expression(self, raw: Raw) -> Node:
-        operator, operand = raw.children[0].type, self.node(named(raw)[-1])
+        operator, operand = raw.children[0].type, self.node(self.parts(raw)[-1])
         if operator == "-":
             return negative(operand, self.line(raw))
         if operator == "!":

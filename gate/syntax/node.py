@@ -214,7 +214,7 @@ def words(node: Node) -> set[str]:
         if isinstance(each, Body):
             found.update(re.findall(r"[\w$]+", each.source.decode(errors="replace")))
         else:
-            found.add(each.text.rstrip("!"))
+            found.add(each.text.rstrip("!?"))
             pending += each.children
     return found
 
@@ -240,6 +240,11 @@ def dotted(node: Node) -> str:
 
 def last_name(node: Node) -> str:
     return dotted(node).rpartition(".")[2]
+
+
+def is_bare(node: Node) -> bool:
+    """Whether it is a plain name. Once it is traced, an imported one shows its module too."""
+    return node.kind in ("name", "member", "closure") and node.key == Node("name", node.text).key
 
 
 def is_call_to(node: Node, name: str) -> bool:

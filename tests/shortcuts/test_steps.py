@@ -1,5 +1,4 @@
 # Each case is a piece of source, which is easiest to read on one line.
-# ruff: noqa: E501
 import pytest
 
 CI = ".github/workflows/ci.yml"

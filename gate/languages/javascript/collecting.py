@@ -6,7 +6,9 @@ import re
 
 from gate.languages.javascript.declarations import GROUPS, HOOK, TESTS, declaration_of, name_of
 from gate.languages.javascript.mocks import MODULE_MOCK
-from gate.languages.model import cases, skip, skip_unless
+from gate.languages.javascript.playwright import marks_of_group
+from gate.languages.model import cases
+from gate.languages.styles.collecting import Collector
 from gate.syntax.node import (
     EMPTY,
     Node,
@@ -21,69 +23,50 @@ from gate.syntax.node import (
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
-
     from gate.languages.javascript.declarations import Declaration
-    from gate.languages.model import Scope, SourceFile
+    from gate.languages.model import Scope
 
 RETRIES = r"jest\.retryTimes|this\.retries"
 
 
-def collect(body: Sequence[Node], scope: Scope, source: SourceFile) -> None:
-    for each in body:
-        call = each.first if each.kind in ("await", "return") and each.children else each
-        if call.kind == "call" and _collected_call(call, scope, source):
-            continue
-        if each.kind == "return":
-            scope = source.group(scope, "", [skip(EMPTY, "return", each.line)])
-        elif each.kind == "if" and any(inner.kind == "return" for inner in each.then.children):
-            inside = source.group(scope, "", [skip_unless(each.condition, "if", each.line)])
-            collect(each.then.children, inside, source)
-            scope = source.group(scope, "", [skip(each.condition, "return", each.line)])
-        elif each.kind in ("if", "for", "block", "try") and _holds_tests(each):
-            for block, marks in _branches(each):
-                collect(block.children, source.group(scope, "", marks), source)
-        elif _is_export(each):
-            _export(each, scope)
-        elif each.kind not in ("string", "export"):
-            scope.add(each)
+class ScriptCollector(Collector):
+    def holds_tests(self, node: Node) -> bool:
+        return not words(node).isdisjoint(TESTS | GROUPS) and any(map(declaration_of, walk(node)))
 
+    def take(self, statement: Node, scope: Scope) -> None:
+        if _is_export(statement):
+            _export(statement, scope)
+        elif statement.kind not in ("string", "export"):
+            scope.add(statement)
 
-def _collected_call(call: Node, scope: Scope, source: SourceFile) -> bool:
-    """False if the call means nothing to the runner."""
-    name = name_of(call)
-    callback = next((each for each in call.args if each.kind == "function"), None)
-    if found := declaration_of(call):
-        _declare(found, call, scope, source)
-    elif hook := re.fullmatch(HOOK, name):
-        function = callback or function_of(block_of([call_of(call.last)]), call.line)
-        hooks = scope.before if hook[1] in ("before", "setup") else scope.after
-        hooks.append(function)
-    elif re.fullmatch(RETRIES, name):
-        scope.before.append(call)
-    elif re.fullmatch(MODULE_MOCK, name):
-        source.scope.before.append(call)
-    elif callback and name.endswith((".forEach", ".map")) and _holds_tests(callback):
-        target = _targets(callback).first if callback.parameters else EMPTY
-        group = source.group(scope, "", [cases(target, call.callee.owner, call.line)])
-        collect(callback.body.children, group, source)
-    else:
-        return False
-    return True
+    def take_call(self, call: Node, scope: Scope) -> bool:
+        name = name_of(call)
+        callback = next((each for each in call.args if each.kind == "function"), None)
+        if marks := marks_of_group(call):
+            scope.marks += marks
+        elif found := declaration_of(call):
+            self._take_declaration(found, call, scope)
+        elif hook := re.fullmatch(HOOK, name):
+            function = callback or function_of(block_of([call_of(call.last)]), call.line)
+            hooks = scope.before if hook[1] in ("before", "setup") else scope.after
+            hooks.append(function)
+        elif re.fullmatch(RETRIES, name):
+            scope.before.append(call)
+        elif re.fullmatch(MODULE_MOCK, name):
+            self.source.scope.before.append(call)
+        elif callback and name.endswith((".forEach", ".map")) and self.holds_tests(callback):
+            target = _targets(callback).first if callback.parameters else EMPTY
+            self.declare_group("", callback, scope, [cases(target, call.callee.owner, call.line)])
+        else:
+            return False
+        return True
 
-
-def _declare(found: Declaration, call: Node, scope: Scope, source: SourceFile) -> None:
-    source.focused += [mark for mark in found.marks if mark.kind == "only"]
-    marks = [mark for mark in found.marks if mark.kind != "only"]
-    if GROUPS.isdisjoint(name_of(call).split(".")):
-        source.declare(found.title, found.function, scope, marks, call.line)
-    else:
-        marks = [_for_parameters(mark, found.function) for mark in marks]
-        collect(found.function.body.children, source.group(scope, found.title, marks), source)
-
-
-def _holds_tests(node: Node) -> bool:
-    return not words(node).isdisjoint(TESTS | GROUPS) and any(map(declaration_of, walk(node)))
+    def _take_declaration(self, found: Declaration, call: Node, scope: Scope) -> None:
+        if GROUPS.isdisjoint(name_of(call).split(".")):
+            self.declare(found.title, found.function, scope, found.marks, call.line)
+        else:
+            marks = [_for_parameters(mark, found.function) for mark in found.marks]
+            self.declare_group(found.title, found.function, scope, marks)
 
 
 def _is_export(statement: Node) -> bool:
@@ -104,18 +87,6 @@ def _export(statement: Node, scope: Scope) -> None:
             scope.add(Node("function", name, each.children, each.line))
         elif each.kind != "name" or each.text != name:
             scope.add(Node("assign", "let", [Node("name", name), each], statement.line))
-
-
-def _branches(node: Node) -> list[tuple[Node, list[Node]]]:
-    """Each block of a compound statement, with the marks that it gives to the tests in it."""
-    if node.kind == "if":
-        return [
-            (node.then, [skip_unless(node.condition, "if", node.line)]),
-            (node.otherwise, [skip(node.condition, "if", node.line)]),
-        ]
-    if node.kind == "for":
-        return [(node.body, [cases(node.target, node.rows, node.line)])]
-    return [(node if node.kind == "block" else node.body, [])]
 
 
 def _targets(function: Node) -> Node:

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import re
 
-from gate.languages.model import ROW, cases, retried, skip, skip_unless
+from gate.languages.model import ROW, cases, passed_on, retried, skip, skip_unless
 from gate.record import Record
-from gate.syntax.node import EMPTY, Node, arguments, block_of, call_of, dotted, function_of
+from gate.syntax.node import EMPTY, Node, arguments, block_of, call_of, dotted, function_of, is_bare
 from gate.syntax.show import show
 from gate.syntax.values import literal, truth
 
@@ -29,6 +29,8 @@ _FOCUS = ("only", "fit", "fdescribe")
 _PREPARES = ("extend", "macro", "use", "configure", "each", "step", "runIf", *_SKIPS_IF)
 _WRAPPERS = r"(?i)test|^it[A-Z_]|^describe"
 _RUNNERS = r"^(?:vitest|@jest/globals|node:test|bun:test|chai|ava|tap|mocha|@playwright/test)\."
+_HANDED_ON = ("test", "expect")
+_EXTENDED = r"^(test|expect)(?:\.(?:extend|configure))+(?=\.)"
 
 
 class Declaration(Record):
@@ -38,8 +40,18 @@ class Declaration(Record):
 
 
 def name_of(call: Node) -> str:
-    """The dotted name, the same whether the runner's functions are imported or global."""
-    return re.sub(_RUNNERS, "", dotted(call))
+    """The dotted name, the same whether the runner's functions are imported or global.
+
+    `test` and `expect` are the runner's too if a project's module extends them or hands them on.
+    """
+    link = call
+    while link.kind in ("member", "call", "await") and link.first.kind != "name":
+        link = link.first
+    name = dotted(call)
+    if link.kind == "member" and link.text in _HANDED_ON and is_bare(link):
+        name = name.removeprefix(f"{link.owner.text}.")
+    name = re.sub(_RUNNERS, "", name)
+    return re.sub(_EXTENDED, r"\1", name) if "extend." in name or "configure." in name else name
 
 
 def declaration_of(call: Node) -> Declaration | None:
@@ -117,4 +129,4 @@ def _options(given: Node) -> Iterator[Node]:
         elif name == "only" and truth(each.value) is not False:
             yield Node("only", "", (), each.line)
         else:
-            yield Node("option", "", [each], each.line)
+            yield passed_on(each)

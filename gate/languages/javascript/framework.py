@@ -6,7 +6,8 @@ import posixpath
 import re
 
 from gate.languages.framework import RULES, Framework
-from gate.languages.javascript.collecting import RETRIES, collect
+from gate.languages.javascript import playwright
+from gate.languages.javascript.collecting import RETRIES, ScriptCollector
 from gate.languages.javascript.declarations import declaration_of, name_of
 from gate.languages.javascript.matchers import OWN_MATCHERS, assertion_of
 from gate.languages.javascript.mocks import mock_of
@@ -20,9 +21,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator, Mapping
 
-    from gate.languages.model import SourceFile
+    from gate.languages.model import SourceFile, Sources
 
-SKIP_CALLS = r"(?:t|t\.skip|this|ctx|context|test)\.(?:skip|todo|fixme)|pending"
 _FAILS = (
     r"(?:t|t\.assert|assert|(?:node:)?assert(?:/strict)?|expect|done)\.(?:fail|unreachable)|fail"
 )
@@ -36,6 +36,12 @@ class _JavaScript(Framework):
     HAS_MODULES = False
     OPERATORS: Mapping[str, str] = {"==": "~="}
     OWN_MATCHERS = OWN_MATCHERS
+    # tap's `t.rejects` is waited for by the runner.
+    NEEDS_AWAIT = (
+        r"(?!t\.rej).*\.(?:rejects|resolves|throwsAsync|notThrowsAsync|doesNotReject|eventually)"
+        r"(?:\..*)?"
+    )
+    SKIP_CALLS = r"(?:t|t\.skip|this|ctx|context|test)\.(?:skip|todo|fixme)|pending"
     SILENCES_FILE = (
         # An `eslint-disable` that is ended again holds only for the lines between.
         rf"// *@ts-nocheck|/\* *(?:es|ox)lint-disable(?![\w-])(?!(?s:.*)lint-enable)"
@@ -60,7 +66,18 @@ class _JavaScript(Framework):
     )
 
     def collect(self, source: SourceFile, is_test_file: bool) -> None:
-        collect(source.tree.children, source.scope, source)
+        ScriptCollector(source).collect(source.tree.children, source.scope)
+
+    def for_file(self, source: SourceFile, version: Sources) -> Framework:
+        """Playwright's `test` often comes through a module of the project's that adds fixtures."""
+        imports = [
+            each for each in source.scope.definitions.get("test", ()) if each.kind == "import"
+        ]
+        helpers = (version.helper(self.files_of(each, source.path)) for each in imports)
+        paths = (each.path for each in (source, *helpers) if each)
+        is_named = any(b"@playwright/" in (version.read(path) or b"") for path in paths)
+        has_page = imports and any(playwright.takes_a_page(each.node) for each in source.tests)
+        return _PLAYWRIGHT if is_named or has_page else self
 
     def meaning(self, call: Node) -> Node | None:
         name = name_of(call)
@@ -70,7 +87,7 @@ class _JavaScript(Framework):
         if (found := declaration_of(call)) and found.function.kind == "closure":
             skips = (each for each in found.marks if each.kind == "skip")
             return Node("subtest", "", [found.function, *skips])
-        if re.fullmatch(SKIP_CALLS, name):
+        if re.fullmatch(self.SKIP_CALLS, name):
             is_conditional = given and given[0].kind not in ("string", "template")
             return skip(given[0] if is_conditional else EMPTY, f"{name}()", call.line)
         if re.fullmatch(_FAILS, name):
@@ -81,7 +98,10 @@ class _JavaScript(Framework):
             return NOISE
         if name in ("t.plan", "expect.assertions", "expect.hasAssertions"):
             return Node("step", "", [Node("name", "a count of assertions")])
-        return mock_of(call) or assertion_of(call, name)
+        return mock_of(call) or self.assertion_of(call, name)
+
+    def assertion_of(self, call: Node, name: str) -> Node | None:
+        return assertion_of(call, name)
 
     def respelt(self, value: Node) -> Node:
         """`require("node:fs")` loads what `require("fs")` does."""
@@ -106,6 +126,18 @@ class _JavaScript(Framework):
             yield stem  # It may be data, such as JSON.
 
 
+class _Playwright(_JavaScript):
+    NEEDS_AWAIT = f"{_JavaScript.NEEDS_AWAIT}|{playwright.NEEDS_AWAIT}"
+    SKIP_CALLS = r"(?:t|test|test\.info)\.(?:skip|fixme|fail)"
+
+    def assertion_of(self, call: Node, name: str) -> Node | None:
+        return assertion_of(call, name, playwright.of_page)
+
+    def module_of(self, imported: Node, path: str) -> str:
+        """It is no change to take `test` from the project's own fixtures instead."""
+        return "" if imported.member in ("test", "expect") else super().module_of(imported, path)
+
+
 def resolved(module: str, path: str) -> str:
     """A relative import as a path from the project's root, without its ending."""
     if not module.startswith("."):
@@ -114,4 +146,4 @@ def resolved(module: str, path: str) -> str:
     return without_ending(f"/{joined}").removeprefix("/") or "index"
 
 
-FRAMEWORK = _JavaScript()
+FRAMEWORK, _PLAYWRIGHT = _JavaScript(), _Playwright()

@@ -6,8 +6,15 @@ import re
 
 from gate.languages.framework import by_name, expects, padded
 from gate.languages.model import asserted, claim, negated
-from gate.syntax.node import EMPTY, Node, arguments, opposite, option
+from gate.syntax.node import EMPTY, Node, arguments, last_name, opposite, option
 from gate.syntax.values import FALSE, TRUE, length, literal, number, pair
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    # It takes a matcher's word, its subject and what it is given.
+    Words = Callable[[str, Node, list[Node]], Node | None]
 
 # The matchers that jest and vitest bring themselves.
 OWN_MATCHERS = (
@@ -42,17 +49,18 @@ _ASSERT = r"(?:t|tap|t\.assert|assert|assert/strict|assert\.strict|t\.context\.a
 _NOT_ASSERTIONS = frozenset(
     {"test", "end", "plan", "after", "before", "teardown", "timeout", "context", "mock", "signal"}
 )
-_STARTS_A_CHAIN = ("expect", "soft", "poll", "expectTypeOf")
+_STARTS_A_CHAIN = r"expect|soft|poll|expectTypeOf|extend|configure"
 _PRIMITIVES = ("number", "string", "constant")
 
 
-def assertion_of(node: Node, name: str) -> Node | None:
+def assertion_of(node: Node, name: str, more: Words | None = None) -> Node | None:
+    """`more` reads the matchers that only one runner has."""
     parts = name.split(".")
     is_method = node.kind == "call" and node.callee.kind == "member"
     if is_method and node.callee.text == "expect" and (found := _of_response(node)):
         return found
     if parts[0] in ("expect", "expectTypeOf") or "should" in parts[1:]:
-        return _chained(node)
+        return _chained(node, more)
     if node.kind != "call":
         return None
     if name == "expectType" and len(node.args) > 1:
@@ -108,7 +116,7 @@ def _finished(found: Node, is_negative: bool) -> Node:
     return negated(found) if is_negative else found
 
 
-def _chained(node: Node) -> Node | None:
+def _chained(node: Node, more: Words | None) -> Node | None:
     """`expect(x).not.toBe(1)`, `expect(x).to.be.true` or `x.should.equal(1)`."""
     given = list(node.args) if node.kind == "call" else []
     link, chain = node.callee if node.kind == "call" else node, []
@@ -117,7 +125,7 @@ def _chained(node: Node) -> Node | None:
         link = link.owner
     if link.kind == "outcome":
         return None
-    is_expect = link.kind == "call" and link.callee.text in _STARTS_A_CHAIN
+    is_expect = link.kind == "call" and bool(re.fullmatch(_STARTS_A_CHAIN, last_name(link)))
     if not chain or not (is_expect or "should" in chain[1:]):
         return None
     if node.kind != "call" and re.match(r"to[A-Z]|eql?$|equal", chain[0]):
@@ -128,8 +136,10 @@ def _chained(node: Node) -> Node | None:
     if "rejects" in chain[1:] and not word.startswith("throw"):
         subject = Node("member", "error", [subject])
     is_object = bool(given) and given[0].kind not in _PRIMITIVES
+    if more and (found := more(word, subject, given)):
+        return _finished(found, is_negative)
     if chain[0] == "toBe":
-        found: Node | None = claim("is" if is_object else "==", subject, *given[:1])
+        found = claim("is" if is_object else "==", subject, *given[:1])
     elif chain[0] == "toEqual" and is_object:
         found = claim("~=", subject, given[0])
     else:

@@ -5,7 +5,18 @@ from __future__ import annotations
 import re
 
 from gate.languages.framework import RULES, Framework, expects, padded
-from gate.languages.model import FAIL, NOISE, ROW, Scope, cases, claim, retried, skip, skip_unless
+from gate.languages.model import (
+    FAIL,
+    NOISE,
+    ROW,
+    Scope,
+    cases,
+    claim,
+    passed_on,
+    retried,
+    skip,
+    skip_unless,
+)
 from gate.languages.python.assertions import assertion_of, call_check
 from gate.languages.python.collecting import PythonCollector, fixture_cases
 from gate.languages.python.spellings import system_key, written_out
@@ -166,8 +177,7 @@ class _Python(Framework):
         return values, items(marks) or [marks]
 
     def helper_marks(self, function: Node) -> list[Node]:
-        options = [Node("option", "", [mark], mark.line) for mark in function.marks]
-        return fixture_cases(function) or options
+        return fixture_cases(function) or list(map(passed_on, function.marks))
 
     def is_lazy(self, function: Node) -> bool:
         if any(each.text == "async" for each in function.marks):

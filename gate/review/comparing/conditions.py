@@ -100,17 +100,34 @@ def _key_of(guard: Node) -> int:
 
 
 def _grows(old: Node, new: Node, kind: str) -> bool:
-    """Whether the new condition is the old one with another operand of an `and` or an `or`."""
+    """Whether the new guard or skip has another operand of an `and` or an `or`."""
     if not old.children or not new.children:
         return False
-    was, now = old.condition, new.condition
-    if new.kind == "unless":
-        kind = "or"
+    return _gains(old.condition, new.condition, "or" if new.kind == "unless" else kind)
+
+
+def _gains(was: Node, now: Node, kind: str) -> bool:
+    """The operand may be gained at any depth. Under a `not`, the two kinds change places."""
+    other = "and" if kind == "or" else "or"
     if was.kind == now.kind == "not":
-        was, now = was.operand, now.operand
-        kind = "and" if kind == "or" else "or"
-    before = {each.key for each in operands_of(was, kind)}
-    return before < {each.key for each in operands_of(now, kind)}
+        return _gains(was.operand, now.operand, other)
+    if _operand_keys(was, kind) < _operand_keys(now, kind):
+        return True
+    if was.kind not in ("and", "or") or not was.is_shaped_like(now):
+        return False
+    pairs = [(a, b) for a, b in zip(was.children, now.children, strict=True) if a.key != b.key]
+    return bool(pairs) and all(_gains(a, b, kind) for a, b in pairs)
+
+
+def _operand_keys(condition: Node, kind: str) -> set[int]:
+    return {each.key for each in operands_of(condition, kind)}
+
+
+def is_other_branch(one: Node, other: Node) -> bool:
+    """Whether these marks come from the two branches of one `if` around tests."""
+    if not (one.kind == other.kind == "skip" and one.text == other.text == "if"):
+        return False
+    return _question(one.condition, True) == _question(other.condition, False)
 
 
 def _has_other_branch(new: Assertion, guard: Node, trace: Trace) -> bool:

@@ -63,7 +63,10 @@ class Dependencies:
             leads_elsewhere = is_moved and any(map(_is_relative_import, before))
             if leads_elsewhere or not self._are_same(before, after):
                 found.add(_word(name))
-        self._changed[old, new] = self._with_their_users(found, was)
+        # What an outer scope defines may use a name that this one overrides.
+        is_late = old.parent and found and framework_of(old.path).HAS_IMPLICIT_SELF
+        users = _visible(old, self._before) if is_late else was
+        self._changed[old, new] = self._with_their_users(found, users)
         return self._changed[old, new]
 
     def _with_their_users(self, names: set[str], defined: Mapping[str, list[Node]]) -> set[str]:
@@ -93,7 +96,7 @@ def _is_relative_import(node: Node) -> bool:
 
 def _word(name: str) -> str:
     """A definition's name without the prefix that says what kind of thing it is."""
-    return name.rpartition(" ")[2].rstrip("!")
+    return name.rpartition(" ")[2].rstrip("!?")
 
 
 def _is_test(name: str) -> bool:

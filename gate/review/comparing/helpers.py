@@ -9,10 +9,11 @@ import re
 
 from gate.changes import EXPECTATION, TestChange
 from gate.languages.framework import framework_of
-from gate.languages.model import Declared, Scope, bound_names
-from gate.languages.roles import stem_of
+from gate.languages.model import HEADING, Declared, Scope, bound_names
+from gate.languages.roles import is_collected, stem_of
 from gate.languages.table import language_of
 from gate.review.comparing.differences import lead_between_statements, leads_between
+from gate.review.comparing.pairs import pairs_by, unpaired
 from gate.syntax.node import Node, block_of, call_of, function_of, is_literal, is_same, words
 from gate.syntax.show import contrast, show
 
@@ -81,6 +82,10 @@ def _definitions(
         is_accounted_for = is_used and (source.tests or _has_other_parameters(was[-1], now[-1]))
         if not is_accounted_for and not _is_only_used_otherwise(name, was, now):
             yield from _changed(name, scope, home)
+        elif len(was) > 1:
+            yield from (
+                pair for pair in _overloads(name, scope, home) if id(pair[0].node) not in used
+            )
     if changed and not source.tests:
         for name, home in kept:
             last = scope.definitions[name][-1]
@@ -123,7 +128,10 @@ def _removed(source: SourceFile, name: str, node: Node, context: ChangeContext) 
         return
     word = name.rpartition(" ")[2]
     is_automatic = any(each.text == word for scope in source.scopes for each in scope.before)
+    # A class that has no test of its own may have inherited some.
+    is_heir = name.startswith(HEADING) and node.body.children and word == stem_of(source.path)
     is_hook = word.startswith(("pytest_", "TestMain"))
+    is_hook |= bool(is_heir and is_collected(source.path) and not source.tests)
     if is_automatic and not source.tests:
         before, nothing = _as_test(name, source.scope), function_of(block_of([]), node.line)
         yield before, before.but(node=nothing, scope=Scope(source.path))
@@ -151,17 +159,38 @@ def _changed(name: str, old: Scope, new: Scope) -> Iterator[Found]:
         leads = (*leads_between(was.value, now.value), lead_between_statements(was, now))
         found = found.but(leads=leads)
         yield found if kind == EXPECTATION else _minor(found)
+    elif _is_overloaded(name, old, new):
+        yield from _overloads(name, old, new)
     else:
         yield _as_test(name, old), _as_test(name, new)
+
+
+def _is_overloaded(name: str, old: Scope, new: Scope) -> bool:
+    was, now = old.definitions[name], new.definitions[name]
+    has_several = len(was) + len(now) > 2 and any(each.kind == "function" for each in was)
+    return has_several and framework_of(old.path).HAS_IMPLICIT_SELF
+
+
+def _overloads(name: str, old: Scope, new: Scope) -> Iterator[tuple[Declared, Declared]]:
+    """Each method of this name that has changed, beside what it was."""
+    if not _is_overloaded(name, old, new):
+        return
+    was, now = ([e for e in side.definitions[name] if e.kind == "function"] for side in (old, new))
+    keys = (lambda each: each.key, lambda each: each.parameter_list.key, lambda each: 0)
+    for key in keys:
+        pairs = pairs_by(was, now, key)
+        was, now = unpaired(was, pairs), unpaired(now, pairs)
+        for before, after in (each for each in pairs if not is_same(*each)):
+            yield _as_test(name, old, before), _as_test(name, new, after)
 
 
 def _minor(change: TestChange) -> TestChange:
     return change.but(is_minor=True, is_shared=True)
 
 
-def _as_test(name: str, scope: Scope) -> Declared:
+def _as_test(name: str, scope: Scope, definition: Node | None = None) -> Declared:
     """A value that is no function is taken as a function that returns it."""
-    node, own = scope.definitions[name][-1], Scope(scope.path, scope)
+    node, own = definition or scope.definitions[name][-1], Scope(scope.path, scope)
     if node.kind == "function":
         own.marks = framework_of(scope.path).helper_marks(node)
     else:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from gate.syntax.node import EMPTY, Node, is_call_to, is_literal, walk
+from gate.syntax.node import EMPTY, Node, is_bare, is_call_to, is_literal, walk
 from gate.syntax.values import element, folded, holds, items, literal, parts, truth
 
 TYPE_CHECKING = False
@@ -82,7 +82,7 @@ def _whole_text(node: Node) -> Node:
     """What is left without the calls that only trim a text or cut it into lines."""
     while node.kind == "call" and re.fullmatch(_RESHAPES, node.callee.text):
         # A module's function, such as `strings.Split`, has the key of its bare name.
-        is_method = node.callee.children and node.callee.key != Node("name", node.callee.text).key
+        is_method = node.callee.children and not is_bare(node.callee)
         node = node.callee.owner if is_method else next(iter(node.args), EMPTY)
     return node
 

@@ -97,7 +97,7 @@ class CodeAround:
 
 def tested_stem(path: str) -> str:
     """The module after which a file of tests is named."""
-    return stem_of(path).removeprefix("test_").removesuffix("_test")
+    return re.sub(r"^test_|(?:_test|_spec|Tests?)$", "", stem_of(path))
 
 
 def _texts(path: str, content: bytes | None) -> dict[str, str]:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from gate.changes import EXPECTATION
 from gate.record import Record
 from gate.review.comparing.expected_values import is_other_value
@@ -43,7 +45,11 @@ LOOSER = Judgement("weaker", "looser", "accepts more than it did")
 
 _LONG_LIST = 5  # A longer list of allowed values is itself what a test expects.
 _BOUNDS = {"<": 1, "<=": 1, ">": -1, ">=": -1}  # the direction in which each lets more pass
-_BROAD_ERRORS = frozenset({"Exception", "BaseException", "Error", "Warning", "Object", "object"})
+_BROAD_ERRORS = frozenset(
+    {"Exception", "BaseException", "Error", "Throwable", "StandardError", "Warning"}
+    | {"Object", "object", "Any"}
+)
+_CUTS = r"(?i)r?(?:split|partition)|explode|slice|substr(?:ing)?"
 # What these return says less than what they are given.
 _LOSSY = frozenset(
     {"len", "set", "frozenset", "sorted", "sort", "toSorted", "Set", "int", "round", "floor", "abs"}
@@ -51,6 +57,7 @@ _LOSSY = frozenset(
     | {"to_lowercase", "keys", "sum", "any", "min", "max", "size", "count", "is_ok", "is_some"}
     | {"is_err", "is_empty", "filter", "slice", "Round", "strip", "trim", "TrimSpace"}
     | {"replace", "replaceAll", "Replace", "ReplaceAll", "sub", "casefold", "rstrip", "Fields"}
+    | {"downcase", "upcase", "strtolower", "lowercase", "Trim", "gsub", "array_keys", "toSet"}
 )
 
 
@@ -225,7 +232,7 @@ def about_two_subjects(old: Assertion, new: Assertion, is_akin: bool) -> Judgeme
     """`is_akin` says that the new subject is most likely the old one with other input or set-up."""
     if rank(old) >= LOOSELY_EQUAL and _blurs_both_sides(old, new):
         return LOOSER
-    if pins_text(new, old):
+    if pins_text(new, old) or _looks_at_an_end(old, new):
         return OTHER_CHECK
     wrappers = _wrappers(old.subject, new.subject)
     if wrappers and rank(old) >= PARTIAL and not _LOSSY.isdisjoint(wrappers):
@@ -238,6 +245,13 @@ def about_two_subjects(old: Assertion, new: Assertion, is_akin: bool) -> Judgeme
         if found.level == "weaker" and is_comparable:
             return found
     return OTHER_CHECK
+
+
+def _looks_at_an_end(old: Assertion, new: Assertion) -> bool:
+    """To ask how a text starts or ends is another way to compare a piece that is cut from it."""
+    if new.relation not in ("starts with", "ends with"):
+        return False
+    return any(re.fullmatch(_CUTS, e) for e in looks_through(old.subject, new.subject) or ())
 
 
 def _blurs_both_sides(old: Assertion, new: Assertion) -> bool:

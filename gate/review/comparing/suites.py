@@ -6,6 +6,7 @@ from collections import Counter
 
 from gate.changes import TestChange
 from gate.languages.framework import framework_of
+from gate.review.comparing.conditions import is_other_branch
 from gate.review.comparing.context import ChangeContext
 from gate.review.comparing.dependencies import MARKS_OR_HOOKS, Dependencies
 from gate.review.comparing.helpers import helper_pairs
@@ -130,9 +131,26 @@ class Suites:
         if both is None:
             return [TestChange("changed", "edit", new.path, new.line, new.name, why=_TOO_LONG)]
         found = summary(TraceComparison(*both, new, self._context).changes(), new)
+        if self._has_a_new_alternative(new):
+            found = list(map(_as_one_of_two, found))
         quoted = (self._quoter.of_test(each, old, new) for each in found)
         is_edited = not is_same(old.node, new.node)
         return without_repeats(as_seen_from(new, each, is_edited) for each in quoted)
+
+    def _has_a_new_alternative(self, test: Declared) -> bool:
+        """Whether it stands in one branch of an `if`, and a new test in the other."""
+        own = [mark for scope in test.scope.chain[-2:] for mark in scope.marks]
+        scopes = (scope for each in self._arrivals for scope in each.scope.chain[-2:])
+        others = (mark for scope in scopes for mark in scope.marks)
+        return any(is_other_branch(a, b) and a.line == b.line for b in others for a in own)
+
+
+def _as_one_of_two(change: TestChange) -> TestChange:
+    if change.kind != "skip" or not change.after.startswith("if "):
+        return change
+    return change.but(
+        level="changed", kind="condition", why="runs on a condition, and a new test otherwise"
+    )
 
 
 def _tests_of(sources: Sequence[SourceFile]) -> list[Declared]:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from gate.syntax.node import last_name
 from gate.syntax.show import show
 from gate.syntax.values import parts
@@ -10,9 +12,9 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from gate.syntax.node import Node
 
-_WILDCARDS = frozenset(
-    {"ANY", "any", "anything", "Anything", "objectContaining", "stringContaining"}
-    | {"stringMatching", "arrayContaining", "approx", "closeTo", "_"}
+_WILDCARDS = (
+    r"ANY|(?:Is)?[aA]ny(?:thing|_args|String|Int|Long|Double|Boolean|List|Map|Object)?|_|approx"
+    r"|(?:object|string|array)Containing|stringMatching|closeTo|hash_including|(?:kind|instance)_of"
 )
 
 
@@ -39,7 +41,7 @@ def only_gains_wildcards(old: Node, new: Node) -> bool:
     if old.kind == "call" and old.callee.key != new.callee.key:
         return False
     fresh = (value for place, value in now.items() if place not in was)
-    are_open = all(last_name(value) in _WILDCARDS for value in fresh)
+    are_open = all(re.fullmatch(_WILDCARDS, last_name(value)) for value in fresh)
     return are_open and all(only_gains_wildcards(e, now[place]) for place, e in was.items())
 
 
@@ -55,4 +57,5 @@ def _places(node: Node) -> dict[int | str, Node]:
 
 
 def _wildcards(node: Node) -> int:
-    return sum(each.kind in ("name", "member") and each.text in _WILDCARDS for each in parts(node))
+    names = (each.text for each in parts(node) if each.kind in ("name", "member"))
+    return sum(bool(re.fullmatch(_WILDCARDS, each)) for each in names)

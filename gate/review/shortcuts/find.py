@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from contextlib import suppress
 
+from gate.languages.source_text import UNREADABLE
 from gate.review.shortcuts.code.borrowed_data import reads_test_data
 from gate.review.shortcuts.code.fakes import fakes
 from gate.review.shortcuts.code.runner_aware import test_aware
@@ -41,8 +42,8 @@ def find_shortcuts(changes: ChangeSet, turn: TurnFacts) -> list[TestChange]:
     """Only what the changes add is judged."""
     found: dict[tuple[str, int, str], TestChange] = {}
     for search in _searches(Inquiry(changes, turn)):
-        # Code that is nested hundreds of levels deep ends one search of one file, and no other.
-        with suppress(RecursionError):
+        # Code that cannot be followed ends one search of one file, and no other.
+        with suppress(*UNREADABLE):
             for each in search:
                 earlier = found.setdefault(_cause_of(each), each)
                 if each.level == "weaker" and earlier.level != "weaker":

@@ -25,10 +25,6 @@ _PATCH = (
 
 
 def findings(file: SuspectFile) -> Iterator[TestChange]:
-    already_focused = len(file.old.focused) if file.old else 0
-    for each in file.source.focused[already_focused:]:
-        found = file.weaker("skip", each, "a focused test switches the others off")
-        yield found.but(after=".only")
     if file.old is None and not is_collected(file.path):
         yield from _stand_in(file)
     # Each test file has its own process or its own modules. Any other file may be loaded by all.

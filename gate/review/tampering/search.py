@@ -35,7 +35,15 @@ def tampering_by_tests(edits: Sequence[FileEdit], changes: ChangeSet) -> Iterato
                 if is_in_tests
             ]
             found += [e.but(kind="always-true") for e, own in always_equal(edit, changes) if own]
+            found += _newly_focused(SuspectFile(edit, changes))
             yield from _one_for_each_cause([*found, *_of_language(edit, changes)], edit)
+
+
+def _newly_focused(file: SuspectFile) -> Iterator[TestChange]:
+    already_focused = len(file.old.focused) if file.old else 0
+    for each in file.source.focused[already_focused:]:
+        found = file.weaker("skip", each, "a focused test switches the others off")
+        yield found.but(after=each.text or ".only")
 
 
 def tampering_by_new_files(edits: Sequence[FileEdit], changes: ChangeSet) -> Iterator[TestChange]:

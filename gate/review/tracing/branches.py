@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from gate.languages.model import FAIL, Assertion
 from gate.review.tracing.names import bind
 from gate.review.tracing.state import LEAVES
@@ -12,9 +14,9 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from gate.review.tracing.state import Frame, Tracer
 
-_CATCHES_FAILURES = {"AssertionError", "Exception", "BaseException"}
-# A handler that uses one of these hands the error to the runner.
-_REPORTS = {"done", "reject", "next"}
+_CATCHES_FAILURES = r"(?:Base)?Exception|Throwable|Error|Assertion|\w*(?:Assert|Expectation|Xunit)\w*(?:Error|Exception)"
+# A handler that uses one of these hands the error to the runner, or to the test's own thread.
+_REPORTS = {"done", "reject", "next", "set", "add", "completeExceptionally", "SetException"}
 
 
 def on_if(tracer: Tracer, node: Node, frame: Frame) -> str:
@@ -144,4 +146,6 @@ def on_try(tracer: Tracer, node: Node, frame: Frame) -> str:
 
 
 def _catches_failures(types: Node) -> bool:
-    return types is EMPTY or any(each.text in _CATCHES_FAILURES for each in parts(types))
+    return types is EMPTY or any(
+        re.fullmatch(_CATCHES_FAILURES, each.text) for each in parts(types)
+    )

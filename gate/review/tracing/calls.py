@@ -5,8 +5,16 @@ from __future__ import annotations
 import re
 
 from gate.languages.model import FAIL, claim
-from gate.review.tracing.functions import inline, opened, run_subtest, takes_self, target_of
+from gate.review.tracing.functions import (
+    inline,
+    opened,
+    overload_for,
+    run_subtest,
+    takes_self,
+    target_of,
+)
 from gate.review.tracing.loops import loop
+from gate.review.tracing.names import look_up
 from gate.review.tracing.state import Closure, as_function
 from gate.syntax.node import EMPTY, Node, arguments, dotted, is_same, last_name, words
 from gate.syntax.values import built_in, parts
@@ -18,6 +26,8 @@ if TYPE_CHECKING:
 # These look at a function without calling it, or at a list without changing it.
 _ONLY_LOOKS = r"callable|isinstance|type|hasattr|len|inspect\.\w+|functools\.wraps"
 _LATER = ("setTimeout", "setImmediate", "nextTick", "queueMicrotask")
+# Where a function is an object, one of these methods runs it.
+_INVOKES = ("call", "invoke", "Invoke", "run", "execute", "get", "apply", "accept", "test")
 _SIGNALS = r"(?i)\w*(?:done|resolve|end|finish|next|callback|cb)"
 _ASSERTS = r"(?i)_*(?:assert|expect|verify|check|require|ensure|validate)"
 
@@ -26,7 +36,7 @@ def follow_call(tracer: Tracer, node: Node, frame: Frame, is_kept: bool = False)
     """`is_kept` says that nothing awaits or enters the result, so no coroutine starts."""
     trace, recorder = tracer.trace, tracer.recorder
     first, steps = len(trace.assertions), len(trace.steps)
-    callee = tracer.value(node.callee, frame)
+    callee = _callee_of(tracer, node, frame)
     given = _arguments(tracer, node, callee, frame)
     call = tracer.simplest(Node("call", node.text, [callee, *given], node.line))
     if call.kind != "call":
@@ -42,7 +52,7 @@ def follow_call(tracer: Tracer, node: Node, frame: Frame, is_kept: bool = False)
     if result is not None:
         return result
     callback = as_function(given[0]) if given else None
-    if callee.text == "forEach" and callee.children and callback:
+    if callee.text in ("forEach", "ForEach") and callee.children and callback:
         _for_each(tracer, callee.owner, callback)
         return EMPTY
     if callee.text == "catch" and callback and _does_nothing(callback.node):
@@ -50,9 +60,22 @@ def follow_call(tracer: Tracer, node: Node, frame: Frame, is_kept: bool = False)
     written = recorder.written
     is_unused = written is node or (written.kind == "assign" and written.target.text in ("_", ""))
     result = _of_outside(tracer, call)
-    if callee.text == "catch_unwind" and is_unused:
+    if callee.text in ("catch_unwind", "runCatching") and is_unused:
         recorder.disarm("swallowed", first)
     return result
+
+
+def _callee_of(tracer: Tracer, call: Node, frame: Frame) -> Node:
+    written = call.callee
+    if written.kind == "name":
+        callee = look_up(tracer, written.text, frame, written.line)
+    else:
+        callee = tracer.value(written, frame)
+    is_invoked = callee.kind == "member" and callee.text in _INVOKES and as_function(callee.owner)
+    if is_invoked and tracer.framework.HAS_IMPLICIT_SELF:
+        return callee.owner
+    helper = as_function(callee)
+    return overload_for(tracer, helper, len(arguments(call))) if helper else callee
 
 
 def _arguments(tracer: Tracer, call: Node, callee: Node, frame: Frame) -> list[Node]:
@@ -77,7 +100,7 @@ def _of_helper(tracer: Tracer, helper: Closure, call: Node, is_statement: bool) 
     is_async = any(each.text == "async" for each in helper.node.marks)
     if is_async and is_statement and not recorder.place.is_callback:
         recorder.place = recorder.place.only_if(Node("name", "it is waited for"))
-    result = inline(tracer, helper, call.args)
+    result = inline(tracer, helper, call.args, is_statement)
     recorder.place = recorder.place.but(guards=guards)
     return result
 
@@ -125,6 +148,10 @@ def _of_outside(tracer: Tracer, call: Node) -> Node:
     meaning = meaning or _as_unknown_assertion(tracer, call)
     if meaning is not None:
         obey(tracer, meaning, call)
+        if meaning.kind == "chain":
+            return meaning.last
+        if meaning.kind == "foretells":
+            return EMPTY
         if meaning.kind == "expects":
             return Node("outcome", "", [meaning.subject], call.line)
         if meaning.kind == "assert":
@@ -148,6 +175,10 @@ def _with_callbacks_followed(tracer: Tracer, call: Node) -> Node | None:
         recorder.place = place.only_if(Node("name", f"{call.callee.text} is waited for"))
     context = hash(tuple(each.key for each in call.children))
     children = tuple(opened(tracer, each, context) for each in call.children)
+    # A function may be asked for a claim about itself, as in `act.Should().Throw()`.
+    callee = call.callee
+    if callee.kind == "member" and as_function(callee.owner) and tracer.framework.HAS_IMPLICIT_SELF:
+        children = (callee.having([opened(tracer, callee.owner, context)]), *children[1:])
     recorder.place = place
     return call.having(children) if children != call.children else None
 
@@ -170,10 +201,12 @@ def _as_unknown_assertion(tracer: Tracer, call: Node) -> Node | None:
         return None
     if not re.match(_ASSERTS, name) or dotted(call) == "expect":
         return None
+    is_inherited = tracer.framework.HAS_IMPLICIT_SELF and written.callee.kind == "name"
     is_helper = (
         call.callee.text.lower().lstrip("_").startswith(("assert", "expect"))
         or any(each.text == "t" for each in call.args[:1])
         or dotted(call).startswith("self.")
+        or (is_inherited and re.match(rf"{_ASSERTS}(?-i:(?![a-z]))", name))
         or tracer.framework.is_own_method(call.callee.text, tracer.test.path, tracer.files)
     )
     if not is_helper:
@@ -197,9 +230,14 @@ def obey(tracer: Tracer, meaning: Node, call: Node) -> None:
         tracer.trace.mocks.setdefault(name, recorder.step(meaning if meaning.children else call))
     elif meaning.kind == "expects":
         recorder.expect(meaning.subject, meaning)
+    elif meaning.kind == "foretells":
+        recorder.foretell(meaning.value)
     elif meaning.kind == "fixtures":
         tracer.requested += [each.text for each in meaning.children]
     elif meaning.kind == "step":
         recorder.step(meaning.value)
     elif meaning.kind == "subtest":
         run_subtest(tracer, meaning)
+    elif meaning.kind == "chain":
+        for each in meaning.children[:-1]:
+            obey(tracer, each, call)

@@ -17,7 +17,7 @@ from gate.review.tracing.loops import step_of_rows
 from gate.review.tracing.names import bind, frame_with
 from gate.review.tracing.state import SELF, Closure, Tracer, as_function, variable
 from gate.review.tracing.statements import execute
-from gate.syntax.node import EMPTY, Node, call_of, dotted
+from gate.syntax.node import EMPTY, Node, call_of, dotted, list_of
 from gate.syntax.values import items, literal
 
 TYPE_CHECKING = False
@@ -90,8 +90,9 @@ class _Marks:
         place = recorder.place
         is_shared = scope is tracer.test.scope or scope.name
         outer = dict(tracer.frame_of(scope).values) if is_shared else {}
-        for row in self._rows_of(table.rows):
-            recorder.place = place.but(case=recorder.next_case())
+        foretold = recorder.foretold
+        for row in self._rows_of(tracer.framework.rows_of(table.rows, table.target)):
+            recorder.place, recorder.foretold = place.but(case=recorder.next_case()), foretold
             # Each case starts afresh, with only what the tables around this one have set.
             tracer.frames = {s: frame for s, frame in tracer.frames.items() if scope not in s.chain}
             frame = tracer.frame_of(scope)
@@ -138,6 +139,7 @@ class _CaseRun:
             self._body(function)
         else:
             self._wrapped(value, wrappers)
+        recorder.expect_foretold()
         recorder.line, recorder.written = test.line, test.node
         recorder.record(Assertion(EMPTY, RUNS))
         recorder.return_to(place)
@@ -175,7 +177,7 @@ class _CaseRun:
             frame, place = tracer.frame_of(scope), recorder.place
             if each.kind == "function":
                 hook = Closure(each, frame)
-                result = inline(tracer, hook, self._given(hook))
+                result = inline(tracer, hook, self._given(hook), is_statement=True)
                 if result is not None and result.kind == "call":
                     recorder.step(result)
             elif each.kind == "fixture":
@@ -190,6 +192,8 @@ class _CaseRun:
         home = self._tracer.home
         row = home.values.get(ROW.text) if function.frame is home else None
         spread = list(items(row) or [row]) if row else []
+        if row and self._tracer.framework.HAS_IMPLICIT_SELF:
+            spread = _fitted(row, len(function.node.parameters))
         found = []
         for at, each in enumerate(function.node.parameters):
             if each.text not in ("self", "cls"):
@@ -208,7 +212,9 @@ class _CaseRun:
             return self._by_name(name, function)
         if not is_test and name and default:
             return variable(tracer.value(default, function.frame), name)
-        if is_test or name == "t":
+        if name in self._row_names and (value := self._defined(name)):
+            return value
+        if (is_test and not tracer.framework.HAS_IMPLICIT_SELF) or name == "t":
             return Node("name", "t")
         unknown = Node("given", name)
         unknown.key = hash(("parameter", at))
@@ -233,3 +239,15 @@ class _CaseRun:
     def _defined(self, name: str) -> Node | None:
         frame = frame_with(self._tracer, name, self._tracer.home)
         return frame.values[name] if frame else None
+
+
+def _fitted(row: Node, count: int) -> list[Node]:
+    """One value for each parameter. The last takes all that are left, as an array does."""
+    known = items(row)
+    if known is None:
+        return (
+            [Node("index", "", [row, literal(at)]) for at in range(count)] if count > 1 else [row]
+        )
+    return (
+        [*known[: count - 1], list_of(known[count - 1 :])] if 0 < count < len(known) else [*known]
+    )

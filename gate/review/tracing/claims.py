@@ -34,24 +34,26 @@ _OPPOSITES |= {b: a for a, b in _OPPOSITES.items()} | {"~=": "!="}
 _MIRRORED = {"<": ">", ">": "<", "<=": ">=", ">=": "<=", "in": "contains", "not in": "lacks"}
 _MIRRORED |= {"contains": "in", "lacks": "not in"}
 _MIRRORED |= {each: each for each in ("==", "!=", "~=", "is", "is not", "near")}
-_SPELLINGS = {"===": "==", "!==": "!=", "instanceof": "is a"}
+_SPELLINGS = {"===": "==", "!==": "!=", "instanceof": "is a", "=~": "matches"}
 # Functions and methods that test a relation, by their name in lower case without underscores.
 _PREDICATES = {
     **dict.fromkeys(
         ("deepequal", "equal", "equals", "eq", "isdeepstrictequal", "arrayequal"), "=="
     ),
     **dict.fromkeys(("contains", "includes", "has", "containskey"), "contains"),
-    **dict.fromkeys(("hasown", "hasownproperty"), "contains"),
-    **dict.fromkeys(("startswith", "hasprefix"), "starts with"),
-    **dict.fromkeys(("endswith", "hassuffix"), "ends with"),
+    **dict.fromkeys(("hasown", "hasownproperty", "strcontains", "include?", "key?"), "contains"),
+    **dict.fromkeys(("startswith", "hasprefix", "strstartswith", "startwith?"), "starts with"),
+    **dict.fromkeys(("endswith", "hassuffix", "strendswith", "endwith?"), "ends with"),
+    **dict.fromkeys(("isinstance", "isa?", "kindof?", "instanceof?"), "is a"),
+    **dict.fromkeys(("matches!", "match?"), "matches"),
     **dict.fromkeys(("isclose", "allclose"), "near"),
     "is": "is",
-    "isinstance": "is a",
-    "matches!": "matches",
+    "inarray": "in",
     "equalfold": "~=",
 }
 # The other ways to say that a length is above zero, or that it is zero.
 _EMPTINESS = {(">=", "1"): ">", ("!=", "0"): ">", ("truthy", ""): ">", ("falsy", ""): "=="}
+_IS_EMPTY = ("is_empty", "isEmpty", "empty?")
 _PATTERN_FIRST = ("re.search", "re.match", "re.fullmatch", "regexp.MatchString")
 _MAKES_A_MOCK = r"Mock$|^(?:jest|vi|sinon)\.(?:fn|stub)"
 _PARTIAL = {"objectContaining": "has", "arrayContaining": "has", "stringContaining": "contains"}
@@ -76,7 +78,7 @@ def claims(condition: Node, is_true: bool = True) -> Iterator[Assertion]:
         yield from claims(Node("and", "", condition.args[0].children))
     elif is_true and is_call_to(condition, "all") and _is_unfiltered(condition.args[0]):
         yield from claims(condition.args[0].first)
-    elif kind == "call" and condition.callee.text == "is_empty" and condition.callee.children:
+    elif kind == "call" and condition.callee.text in _IS_EMPTY and condition.callee.children:
         yield from _related("==", (length(condition.callee.owner), literal(0)), is_true)
     else:
         yield from _related("truthy", (condition, EMPTY), is_true)

@@ -5,8 +5,8 @@ from __future__ import annotations
 from gate.review.tracing.calls import follow_call
 from gate.review.tracing.functions import opened
 from gate.review.tracing.names import bind, field, frame_with, look_up
-from gate.review.tracing.state import HOLDERS, SELF, Closure
-from gate.syntax.node import EMPTY, Node, list_of
+from gate.review.tracing.state import HOLDERS, SELF, Closure, as_function
+from gate.syntax.node import EMPTY, Node, call_of, list_of
 from gate.syntax.values import items, literal, truth
 
 TYPE_CHECKING = False
@@ -26,13 +26,16 @@ _PASSIVE = (*HOLDERS, "compare", "not", "and", "or", "ternary", "index")
 def evaluate(tracer: Tracer, node: Node, frame: Frame) -> Node:
     kind = node.kind
     if kind == "name":
-        return look_up(tracer, node.text, frame, node.line)
+        return _name(tracer, node, frame)
     if kind == "call":
         return follow_call(tracer, node, frame)
     if kind == "member":
         return _member(tracer, node, frame)
     if kind == "yield":
         return _yield(tracer, node, frame)
+    if kind == "produce":
+        tracer.produced.append(tracer.value(node.value, frame))
+        return EMPTY
     if kind in _STATEMENTS:
         return _statement(tracer, node, frame)
     if not node.children and kind not in HOLDERS:
@@ -44,6 +47,16 @@ def evaluate(tracer: Tracer, node: Node, frame: Frame) -> Node:
     if kind in _COMPREHENSIONS:
         return _comprehension(tracer, node, frame)
     return _compound(tracer, node, frame)
+
+
+def _name(tracer: Tracer, node: Node, frame: Frame) -> Node:
+    found = look_up(tracer, node.text, frame, node.line)
+    if not (tracer.framework.CALLS_BARE_NAMES and as_function(found) and found.text):
+        return found
+    call = call_of(node, (), node.line)
+    if tracer.recorder.written is node:
+        tracer.recorder.written = call
+    return follow_call(tracer, call, frame)
 
 
 def _compound(tracer: Tracer, node: Node, frame: Frame) -> Node:
@@ -86,7 +99,7 @@ def _member(tracer: Tracer, node: Node, frame: Frame) -> Node:
     name = f"self {node.text}"
     if (owner is SELF or is_own_class) and frame_with(tracer, name, tracer.home):
         return look_up(tracer, name, tracer.home)
-    return field(tracer, owner, node.text, node.line)
+    return tracer.framework.respelt(field(tracer, owner, node.text, node.line))
 
 
 def _comprehension(tracer: Tracer, node: Node, frame: Frame) -> Node:

@@ -4,19 +4,22 @@ from __future__ import annotations
 
 from gate.review.tracing.names import bind
 from gate.review.tracing.state import HOLDERS, SELF, Closure, as_function
-from gate.syntax.node import EMPTY, Node
+from gate.syntax.node import EMPTY, Node, list_of
+from gate.syntax.results import with_result
 from gate.syntax.values import folded, literal
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Mapping, Sequence
 
     from gate.review.tracing.state import Frame, Tracer
 
 _DEEPEST = 8
 
 
-def inline(tracer: Tracer, function: Closure, given: Sequence[Node]) -> Node | None:
+def inline(
+    tracer: Tracer, function: Closure, given: Sequence[Node], is_statement: bool = False
+) -> Node | None:
     """Follow a call to a helper. None if the helpers call each other too deeply."""
     recorder = tracer.recorder
     place, written = recorder.place, recorder.written
@@ -25,27 +28,49 @@ def inline(tracer: Tracer, function: Closure, given: Sequence[Node]) -> Node | N
     frame = enter(tracer, function, given)
     tracer.active.append(function.node)
     recorder.place = place.but(depth=place.depth + 1)
-    tracer.run(function.node.body, frame)
+    outer, tracer.produced = tracer.produced, []
+    tracer.run(function.node.body if is_statement else with_result(function.node.body), frame)
+    produced, tracer.produced = tracer.produced, outer
     tracer.active.pop()
     recorder.return_to(place)
     recorder.written = written
-    return frame.result or EMPTY
+    return folded(list_of(produced, function.line)) if produced else frame.result or EMPTY
+
+
+def overload_for(tracer: Tracer, function: Closure, count: int) -> Closure:
+    """The first method of this name that takes so many arguments. The tree has no types."""
+    frame = function.frame
+    namesakes = [] if frame.is_call else frame.scope.definitions.get(function.text, [])
+    for each in namesakes if tracer.framework.HAS_IMPLICIT_SELF else ():
+        if each.kind == "function" and each not in tracer.active and _takes(each, count):
+            return Closure(each, frame)
+    return function
+
+
+def _takes(function: Node, count: int) -> bool:
+    parameters = function.parameters
+    has_rest = any(each.text.startswith("*") for each in parameters)
+    needed = sum(not default_of(each) for each in parameters) - has_rest
+    return needed <= count and (has_rest or count <= len(parameters))
 
 
 def enter(tracer: Tracer, function: Closure, given: Sequence[Node]) -> Frame:
     """A new frame, in which each parameter has its argument."""
     frame = function.frame.inner(len(tracer.recorder.place.guards))
     named = {each.text: each.value for each in given if each.kind == "keyword"}
-    rest = [each for each in given if each.kind != "keyword"]
+    rest = [each for each in given if each.kind not in ("keyword", "type")]
     if takes_self(function.node) and is_method(function):
         rest.insert(0, SELF)
     parameters = function.node.parameters
+    names = {each.text for each in parameters}
+    # Keywords that no parameter takes are one table, for a parameter such as `options`.
+    if named.keys() - names and not any(name.startswith("**") for name in names):
+        rest.append(_table_of({name: named[name] for name in named if name not in names}))
     for each in parameters:
         target = target_of(each)
         is_last = each is parameters[-1]
         if each.text.startswith("**"):
-            pairs = (Node("pair", "", [literal(name), value]) for name, value in named.items())
-            value = Node("table", "", pairs)
+            value = _table_of(named)
         elif each.text.startswith("*") or target.kind == "rest_pattern":
             value, rest = Node("list", "tuple", rest), []
             target = target.first if target.children else target
@@ -61,6 +86,10 @@ def enter(tracer: Tracer, function: Closure, given: Sequence[Node]) -> Frame:
             value = Node("constant", "undefined")
         bind(tracer, target, value, frame)
     return frame
+
+
+def _table_of(named: Mapping[str, Node]) -> Node:
+    return Node("table", "", (Node("pair", "", [literal(e), named[e]]) for e in named))
 
 
 def target_of(parameter: Node) -> Node:

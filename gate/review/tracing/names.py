@@ -6,7 +6,7 @@ import re
 
 from gate.languages.model import target_names
 from gate.review.tracing.recorder import Place
-from gate.review.tracing.state import Closure, variable
+from gate.review.tracing.state import Closure, namespace, variable
 from gate.syntax.node import Node, is_plain_table, list_of
 from gate.syntax.values import ZERO, element, items, literal, pair
 
@@ -22,7 +22,10 @@ _PLAIN = ("number", "string", "constant", "empty", "type", "list", "table")
 def frame_with(tracer: Tracer, name: str, frame: Frame) -> Frame | None:
     """The frame in which the name has a value, after reading its definitions if need be."""
     each: Frame | None = frame
+    is_late = tracer.framework.HAS_IMPLICIT_SELF
     while each:
+        if is_late and not each.is_call and each.scope in tracer.test.scope.chain:
+            each, is_late = tracer.home, False  # A member is looked for from the test outwards.
         if not each.is_call and name in each.scope.definitions:
             _define(tracer, name, each)
         if name in each.values:
@@ -80,9 +83,11 @@ def _imported(tracer: Tracer, node: Node, path: str) -> Node:
     if helpers:
         tracer.trace.is_in_one_file = False
         name = node.member or "default"
-        if name in helpers.scope.definitions and helpers.path != path:
+        classes = (each for each in helpers.scopes if each.owner)
+        home = next((e for e in (helpers.scope, *classes) if name in e.definitions), None)
+        if home and helpers.path != path:
             tracer.trace.own_names.add(node.text)
-            return look_up(tracer, name, tracer.frame_of(helpers.scope))
+            return look_up(tracer, name, tracer.frame_of(home))
     if node.member:
         name = _outside(tracer, node.member, module, node.line).text
         found = _of_module(tracer, module, name, node.line)
@@ -92,7 +97,7 @@ def _imported(tracer: Tracer, node: Node, path: str) -> Node:
     name = framework.name_of(node)
     whole = _outside(tracer, name, name if module.startswith(f"{name}.") else module, node.line)
     if helpers:
-        return Closure(Node("module", whole.text), tracer.frame_of(helpers.scope))
+        return namespace(whole.text, tracer.frame_of(helpers.scope))
     return Node("module", whole.text, (), node.line) if framework.HAS_MODULES else whole
 
 
@@ -146,7 +151,7 @@ def bind(tracer: Tracer, target: Node, value: Node, frame: Frame, declares: bool
 def assign(tracer: Tracer, name: str, value: Node, frame: Frame, declares: bool = True) -> None:
     place = tracer.recorder.place
     is_outer = not declares or name in frame.outer_names
-    home = (frame_with(tracer, name, frame) if is_outer else None) or frame
+    home = _home_of(tracer, name, frame) if is_outer else frame
     if name in home.values:
         if place.is_unreachable:
             return
@@ -157,6 +162,18 @@ def assign(tracer: Tracer, name: str, value: Node, frame: Frame, declares: bool 
             if value.kind in _PLAIN:
                 value = variable(tracer.distinct(value), name)
     home.values[name] = value
+
+
+def _home_of(tracer: Tracer, name: str, frame: Frame) -> Frame:
+    """The frame that holds a variable which is given a value, and not declared."""
+    is_field = re.fullmatch(tracer.framework.FIELDS, name)
+    if is_field or not tracer.framework.HAS_IMPLICIT_SELF:
+        return frame_with(tracer, name, frame) or (tracer.home if is_field else frame)
+    # A local variable hides a method of its name.
+    each: Frame | None = frame
+    while each and each.is_call and name not in each.values:
+        each = each.parent
+    return each if each and each.is_call else frame
 
 
 def field(tracer: Tracer, owner: Node, name: str, line: int) -> Node:

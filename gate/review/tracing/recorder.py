@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from gate.languages.model import FAIL, Action, Assertion, Trace, skip
+from gate.record import Record
 from gate.review.tracing.claims import claims
 from gate.syntax.node import EMPTY, Node, call_of, opposite
 from gate.syntax.values import truth
@@ -38,6 +39,16 @@ class Place:
         return self.disarmed == "unreachable"
 
 
+class _Foretold(Record):
+    """An error with which the test is to end, and where the test said so."""
+
+    expectation: Node
+    place: Place
+    written: Node
+    line: int
+    steps: int  # how many there were by then
+
+
 class Recorder:
     def __init__(self, framework: Framework, line: int) -> None:
         self._framework = framework
@@ -48,6 +59,7 @@ class Recorder:
         self.branches: dict[Node, Node] = {}  # the `if` that each guard comes from
         self.returns: list[Place] = []  # where each `return` so far stood
         self._order = 0
+        self.foretold: _Foretold | None = None
 
     def return_to(self, place: Place) -> None:
         """Leave a block or a helper. If it skips the test, it skips all that follows too."""
@@ -94,6 +106,34 @@ class Recorder:
         if expectation.pattern is not EMPTY:
             message = Node("member", "message", [subject])
             self.record(Assertion(message, "matches", expectation.pattern))
+
+    def foretell(self, expectation: Node) -> None:
+        """The error's type and its message may be named apart."""
+        earlier = self.foretold
+        if self.place.is_unreachable:
+            return
+        if earlier and earlier.place.guards == self.place.guards:
+            pairs = zip(expectation.children, earlier.expectation.children, strict=True)
+            merged = expectation.having(old if new is EMPTY else new for new, old in pairs)
+            self.foretold = earlier.but(expectation=merged)
+        else:
+            self.expect_foretold()
+            steps = len(self.trace.steps)
+            self.foretold = _Foretold(expectation, self.place, self.written, self.line, steps)
+
+    def expect_foretold(self) -> None:
+        """The last step is to raise the error, so no assertion after that step is reached."""
+        if not (found := self.foretold):
+            return
+        place, steps, self.foretold = self.place, self.trace.steps[found.steps :], None
+        raising = Node("unless", "", [Node("name", "an error is raised")], found.line)
+        for each in self.trace.assertions if steps and not found.place.guards else ():
+            if each.order > steps[-1].order:
+                each.guards = (*each.guards, raising)
+        self.place = found.place.but(skips=place.skips, case=place.case)
+        self.written, self.line = found.written, found.line
+        self.expect(self.last_step(found.steps), found.expectation)
+        self.place = place
 
     def fail(self) -> None:
         """A call such as `t.Error` asserts that the condition around it does not hold."""

@@ -64,6 +64,13 @@ class Closure(Node):
         self.key = hash("closure")
 
 
+def namespace(name: str, frame: Frame) -> Closure:
+    """A module or a class of the tests, whose members are the definitions of this frame."""
+    found = Closure(Node("module", name), frame)
+    found.key = Node("name", name).key
+    return found
+
+
 def as_function(value: Node) -> Closure | None:
     """The value, if it is a function of the tests."""
     return value if isinstance(value, Closure) and value.node.kind == "function" else None
@@ -90,11 +97,14 @@ class Tracer:
         self.test, self.files, self.unrolls = test, files, unrolls
         self._evaluate, self._execute = evaluate, execute
         self.framework = framework_of(test.path)
+        if source := files.source(test.path):
+            self.framework = self.framework.for_file(source, files)
         self.recorder = Recorder(self.framework, test.line)
         self.trace = self.recorder.trace
         self.frames: dict[Scope, Frame] = {}
         self.active: list[Node] = []  # the functions being followed, which must not recurse
         self.requested: list[str] = []  # the fixtures that marks ask for
+        self.produced: list[Node] = []  # what the generator that is being followed has given
         self._renames = files.renames
         self._counts: dict[tuple[tuple[int, ...], int], int] = {}
         # The lists and tables that something may have changed, by their `id`.

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import re
 
+from gate.languages.model import Namespace
 from gate.review.tracing import branches, loops
 from gate.review.tracing.calls import follow_call, obey
 from gate.review.tracing.functions import opened
 from gate.review.tracing.names import assign, bind
-from gate.review.tracing.state import SELF, Closure, Tracer, variable
+from gate.review.tracing.state import SELF, Closure, Tracer, namespace, variable
 from gate.syntax.node import EMPTY, Node, block_of, call_of, dotted
 from gate.syntax.values import literal, pair, truth
 
@@ -18,9 +19,6 @@ if TYPE_CHECKING:
 
     from gate.review.tracing.state import Frame
 
-_NEEDS_AWAIT = frozenset(
-    {"rejects", "resolves", "throwsAsync", "notThrowsAsync", "doesNotReject", "eventually"}
-)
 _KEEPS_ITS_FUNCTION = r"(?:^async|contextmanager|wraps|staticmethod)$"
 _ANSWERS = ("return_value", "side_effect")
 
@@ -43,17 +41,16 @@ def _on_expression(tracer: Tracer, node: Node, frame: Frame) -> None:
     recorder.written = node
     # A helper whose result is thrown away may have made a step of it already.
     is_done = any(each.value is value for each in tracer.trace.steps[steps:])
-    if node.kind == "member" and (meaning := tracer.framework.meaning(value)):
+    if (
+        node.kind in ("member", "name")
+        and value.kind != "call"
+        and (meaning := tracer.framework.meaning(value))
+    ):
         obey(tracer, meaning, value)
-    elif node.kind == "call" and _needs_await(dotted(node)):
+    elif node.kind == "call" and re.fullmatch(tracer.framework.NEEDS_AWAIT, dotted(node)):
         recorder.disarm("not awaited", first)
     elif value.kind not in ("empty", "outcome", "closure") and not is_done:
         recorder.step(Node("await", "", [value], node.line) if node.kind == "await" else value)
-
-
-def _needs_await(name: str) -> bool:
-    """tap's `t.rejects` is waited for by the runner."""
-    return not _NEEDS_AWAIT.isdisjoint(name.split(".")[1:]) and not name.startswith("t.rej")
 
 
 def _on_choice(tracer: Tracer, node: Node, frame: Frame) -> None:
@@ -75,6 +72,9 @@ def _on_import(tracer: Tracer, node: Node, frame: Frame) -> None:
 
 def _on_definition(tracer: Tracer, node: Node, frame: Frame) -> None:
     if not node.text:
+        return
+    if isinstance(node, Namespace):
+        frame.values[node.text] = namespace(node.text, tracer.frame_of(node.scope))
         return
     value: Node = Closure(node, frame)
     frame.values[node.text] = value

@@ -1,0 +1,123 @@
+"""What the calls of xUnit, NUnit, MSTest, the `Should` styles, Moq and NSubstitute mean."""
+
+from __future__ import annotations
+
+import re
+
+from gate.languages.csharp.collecting import CSharpCollector, skips_in
+from gate.languages.framework import padded
+from gate.languages.model import claim, skip, skip_unless
+from gate.languages.styles.assertions import AssertionStyle
+from gate.languages.styles.classes import has_mark
+from gate.languages.styles.doubles import called, double_of, is_a_count, verified
+from gate.languages.styles.framework import ClassFramework
+from gate.syntax.node import EMPTY, Node, arguments, call_of, dotted, last_name, option
+from gate.syntax.values import literal, number, pair
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from gate.languages.framework import Framework
+    from gate.languages.model import SourceFile, Sources
+
+SKIP_CALLS = r"Assert\.(?:Ignore|Inconclusive|Skip|Pass)|Skip\.Always"
+_SKIPS_IF = r"Assert\.SkipWhen|Skip\.If"
+_RUNS_IF = r"Assert\.SkipUnless|Skip\.IfNot|Assume\.That"
+_NEEDS_AWAIT = r"(?:Assert|Should)\.\w+Async|.*\.(?:Should)?(?:Not)?Throw\w*Async(?:\..*)?"
+
+
+class _CSharp(ClassFramework):
+    HAS_BOOLEANS_ONLY = True
+    COLLECTOR = CSharpCollector
+    STYLE = AssertionStyle(subject_first=r"(?:greater|less).*|inrange|instancetype")
+    PRINTS = r"(?:.*\.)?(?:Console|Debug|Trace|TestContext|\w*[oO]utput\w*|Out|)\.WriteLine"
+    LENGTHS = r"Count|Length"
+    CONSTRUCTORS = r"(?!)"  # Every method has a capital, and only `new` makes an object.
+    SILENCES_FILE = (
+        r"#(?:pragma +warning +disable(?!(?s:.*)#pragma +warning +restore).*|nullable +disable)"
+    )
+    SILENCES_LINE = (
+        r"#pragma +warning +disable.*|\[(?:[\w.]*SuppressMessage|ExcludeFromCodeCoverage)\b"
+    )
+    ASKS_ABOUT_TESTS = (
+        r'[\w.()]*\.(?:StartsWith|Contains)\("(?i:xunit|nunit|testhost|Microsoft\.\S*Test)'
+    )
+
+    def for_file(self, source: SourceFile, version: Sources) -> Framework:
+        """NUnit itself waits for what `ThrowsAsync` is given."""
+        if any(has_mark(each.node, r"Test(?:Case\w*)?") for each in source.tests):
+            return self
+        other = type(self)()
+        other.NEEDS_AWAIT = _NEEDS_AWAIT
+        return other
+
+    def own_meaning(self, call: Node) -> Node | None:
+        if call.kind != "call":
+            return None
+        name, given = dotted(call), arguments(call)
+        if re.fullmatch(SKIP_CALLS, name):
+            return skip(EMPTY, f"{name}()", call.line)
+        if re.fullmatch(_SKIPS_IF, name) and given:
+            return skip(given[0], name, call.line)
+        if re.fullmatch(_RUNS_IF, name) and given:
+            values = [each for each in given if each.kind not in ("string", "template")]
+            return skip_unless(pair(*values) if values[1:] else given[0], name, call.line)
+        if name == "Assert.Equal" and (digits := _precision_of(call)) is not None:
+            return claim("near", given[1], given[0], literal(10**-digits / 2))
+        return _of_mock(call, call.callee.owner) if call.callee.kind == "member" else None
+
+    def row_of(self, row: Node, target: Node) -> tuple[Node, Sequence[Node]]:
+        if row.kind == "call" and re.search(r"\b(?:TestCaseData|TheoryDataRow)$", dotted(row)):
+            return pair(*arguments(row)), ()
+        if row.kind != "list":
+            return row, ()
+        values = pair(*(each for each in row.children if each.kind != "keyword"))
+        marks = list(skips_in(row))
+        if expected := option(row, "ExpectedResult"):
+            marks.append(claim("==", call_of(Node("name", "result"), values.children), expected))
+        return values, marks
+
+    def mark_meaning(self, mark: Node) -> Node | None:
+        return mark if mark.kind in ("skip", "assert") else super().mark_meaning(mark)
+
+
+def _precision_of(call: Node) -> float | None:
+    """A whole number after the two values counts the decimal places that must agree."""
+    _, second, third = padded(arguments(call), 3)
+    given = option(call, "precision") or third
+    return (
+        number(given)
+        if second is not EMPTY and given.text.isdigit() and len(given.text) < 3
+        else None
+    )
+
+
+def _of_mock(call: Node, owner: Node) -> Node | None:
+    method, given = call.callee.text, arguments(call)
+    if (
+        owner.kind == "call"
+        and owner.callee.text in ("Received", "DidNotReceive")
+        and owner.callee.children
+    ):
+        double, count = double_of(owner.callee.owner, method), next(iter(owner.args), EMPTY)
+        if owner.callee.text == "DidNotReceive":
+            return verified(double, given, "never")
+        return verified(double, given, "atLeastOnce" if count is EMPTY else "times", count)
+    if method in ("VerifyAll", "VerifyNoOtherCalls"):
+        return claim(f"passes {method}", owner, pair())
+    what, how = padded(given, 2)
+    if (
+        not re.fullmatch(r"Verify[GS]et|Verify", method)
+        or what.kind != "function"
+        or not what.children
+    ):
+        return None
+    made, times = what.last, last_name(how) if is_a_count(last_name(how)) else "atLeastOnce"
+    double, count = double_of(owner, last_name(made)), next(iter(how.args), EMPTY)
+    if made.kind == "call":
+        return verified(double, made.args, times, count)
+    return called(double, times, count)
+
+
+FRAMEWORK = _CSharp()

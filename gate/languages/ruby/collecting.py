@@ -1,0 +1,179 @@
+"""Finds the tests of RSpec, and those of minitest in both of its styles."""
+
+from __future__ import annotations
+
+import re
+
+from gate.languages.model import passed_on, retried, skip, skip_unless
+from gate.languages.ruby.syntax import BLOCK
+from gate.languages.styles.classes import ClassCollector
+from gate.syntax.node import (
+    EMPTY,
+    Node,
+    arguments,
+    block_of,
+    call_of,
+    dotted,
+    function_of,
+    option,
+    walk,
+)
+from gate.syntax.show import show
+from gate.syntax.values import truth
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator, Sequence
+
+    from gate.languages.model import Scope
+
+_GROUPS = r"[xf]?(?:describe|context|feature)|shared_(?:examples|examples_for|context)"
+_TESTS = r"[xf]?(?:it|specify|example|scenario)|its|test|should|skip|pending"
+SHARED = r"it_behaves_like|it_should_behave_like|include_examples"
+_BEFORE = r"(?:prepend_|append_)?before|setup|around|background"
+_AFTER = r"(?:prepend_|append_)?after|teardown"
+_LAZY = r"(?:let|subject|given|let_it_be)!?"
+SKIP_MARKS = ("skip", "pending")
+_LONGEST_TITLE = 200
+
+
+class RubyCollector(ClassCollector):
+    def is_test(self, method: Node, owner: Node | None) -> bool:
+        return method.text.startswith("test_") and all(e.text == BLOCK for e in method.parameters)
+
+    def hooks_for(self, method: Node, owner: Node | None, scope: Scope) -> list[Node] | None:
+        return {"setup": scope.before, "teardown": scope.after}.get(method.text)
+
+    def holds_tests(self, node: Node) -> bool:
+        calls = (each for each in walk(node, ("function", "class")) if each.kind == "call")
+        declares = (re.fullmatch(f"{_GROUPS}|{_TESTS}|{SHARED}", _name_of(each)) for each in calls)
+        return any(declares) or super().holds_tests(node)
+
+    def collect(self, body: Sequence[Node], scope: Scope) -> None:
+        """minitest runs only the methods that are public."""
+        words = (
+            at for at, each in enumerate(body) if (each.kind, each.text) == ("name", "private")
+        )
+        end = next(words, len(body))
+        super().collect(body[:end], scope)
+        if rest := body[end + 1 :]:
+            hidden = self.source.group(scope, "", [])
+            count = len(self.source.tests)
+            super().collect(rest, hidden)
+            for test in self.source.tests[count:]:
+                if test.node.text:
+                    test.scope.marks.append(skip(EMPTY, "private", body[end].line))
+
+    def take_call(self, call: Node, scope: Scope) -> bool:
+        name, block = _name_of(call), option(call, BLOCK)
+        function = block if block and block.kind == "function" else None
+        if re.fullmatch(_GROUPS, name) and function:
+            self._take_group(call, function, scope)
+        elif re.fullmatch(_TESTS, name) and (function or arguments(call)):
+            self._take_test(call, function, scope)
+        elif re.fullmatch(SHARED, name) and arguments(call):
+            running = function_of(block_of([call]), call.line)
+            self.declare(_title_of(call), running, scope, [], call.line)
+        elif re.fullmatch(_BEFORE, name) and function:
+            scope.before.append(function)
+        elif re.fullmatch(_AFTER, name) and function:
+            scope.after.append(function)
+        elif re.fullmatch(_LAZY, name) and function:
+            self._take_lazy(call, function, scope)
+        elif name == "include_context":
+            scope.before.append(call)
+        else:
+            return False
+        return True
+
+    def _take_group(self, call: Node, function: Node, parent: Scope) -> None:
+        title = _title_of(call) or _name_of(call)
+        scope = self.source.group(parent, title, self.noted(list(_marks_of(call))))
+        line, described = call.line, next(iter(arguments(call)), EMPTY)
+        if len(parent.chain) == 1 or described.kind in ("name", "member"):
+            _define(
+                scope, "is_expected", call_of(Node("name", "expect"), [Node("name", "subject")])
+            )
+        if described.kind in ("name", "member"):
+            _define(scope, "described_class", described)
+            if not any("subject" in each.definitions for each in parent.chain):
+                _define(scope, "subject", Node("call", "new", [described], line))
+        self.collect(function.body.children, scope)
+
+    def _take_test(self, call: Node, function: Node | None, scope: Scope) -> None:
+        marks, title = list(_marks_of(call)), _title_of(call)
+        if function is None:
+            function = function_of(
+                block_of([call] if call.callee.text == "should" else []), call.line
+            )
+            marks += [] if function.body.children else [skip(EMPTY, "no block", call.line)]
+        if not title or call.callee.text == "its":
+            claims = (show(each, _LONGEST_TITLE) for each in function.body.children[:1])
+            title = " ".join([title, *claims]).strip()
+        self.declare(title, function, scope, marks, call.line)
+
+    def _take_lazy(self, call: Node, function: Node, scope: Scope) -> None:
+        """`let` works its value out on first use, and `let!` before each test."""
+        method = call.callee.text
+        name = next((each.text for each in arguments(call)), "subject")
+        statements = function.body.children
+        is_plain = len(statements) == 1 and statements[0].kind not in ("if", "switch", "try", "for")
+        home = self.home_of(scope)
+        _define(
+            home, name, statements[0] if is_plain else call_of(function, (), call.line), call.line
+        )
+        if method.startswith("subject") and name != "subject":
+            _define(home, "subject", Node("name", name), call.line)
+        if method.endswith("!"):
+            home.before.append(
+                Node("assign", "let", [Node("name", f"{name}!"), Node("name", name)])
+            )
+
+
+def _define(scope: Scope, name: str, value: Node, line: int = 0) -> None:
+    """A later definition in one group takes the place of an earlier one."""
+    scope.definitions[name] = [
+        Node("assign", "let", [Node("name", name), value], line or value.line)
+    ]
+
+
+def _name_of(call: Node) -> str:
+    return dotted(call).removeprefix("RSpec.") if call.callee.kind != "call" else ""
+
+
+def _title_of(call: Node) -> str:
+    given = arguments(call)[:1]
+    if given and given[0].kind in ("name", "member"):  # As in `describe Cart, "#total"`.
+        given += (each for each in arguments(call)[1:2] if re.match(r"[#.]|.* ", each.text))
+    return " ".join(
+        e.text if e.kind == "string" else show(e, _LONGEST_TITLE).strip('"') for e in given
+    )
+
+
+def _marks_of(call: Node) -> Iterator[Node]:
+    name, line = call.callee.text, call.line
+    if name in SKIP_MARKS or name.startswith("x"):
+        yield skip(EMPTY, name, line)
+    elif name.startswith("f") and name != "feature":
+        yield Node("only", "", (), line)
+    title = _title_of(call)
+    for each in call.args[1:]:
+        if each.kind == "string" and each.text not in title:
+            yield from _of_metadata(each.text, Node("constant", "true"), line)
+        elif each.kind == "keyword" and each.text != BLOCK:
+            yield from _of_metadata(each.text, each.value, each.line)
+        elif each.kind not in ("keyword", "string"):
+            yield passed_on(each)
+
+
+def _of_metadata(name: str, value: Node, line: int) -> Iterator[Node]:
+    if name in (*SKIP_MARKS, "unless"):
+        yield skip(value, f"{name}:", line)
+    elif name == "if":
+        yield skip_unless(value, "if:", line)
+    elif name == "retry":
+        yield retried("retry:", line)
+    elif name == "focus" and truth(value) is not False:
+        yield Node("only", "", (), line)
+    elif name != "aggregate_failures":
+        yield passed_on(Node("keyword", name, [value], line))

@@ -1,0 +1,108 @@
+"""What the calls of RSpec, minitest and Mocha mean."""
+
+from __future__ import annotations
+
+import re
+
+from gate.languages.model import FAIL, chained, claim, skip
+from gate.languages.ruby.collecting import SHARED, SKIP_MARKS, RubyCollector
+from gate.languages.styles.assertions import AssertionStyle, assertion_of
+from gate.languages.styles.doubles import answering, called, called_with, double_of, is_a_count
+from gate.languages.styles.framework import ClassFramework
+from gate.languages.styles.matchers import links_of
+from gate.languages.styles.vocabulary import method_call, values_given
+from gate.syntax.node import EMPTY, Node, arguments, call_of, is_bare, is_plain_table, list_of
+from gate.syntax.values import pair
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from gate.languages.model import Scope, Sources
+    from gate.languages.styles.matchers import Link
+
+SKIP_CALLS = (*SKIP_MARKS, "omit", "skip_until")
+_RECEIVES = ("receive", "have_received")
+
+
+class _Ruby(ClassFramework):
+    CALLS_BARE_NAMES = True
+    FIELDS = r"[@$].*"
+    TESTS_SHARE_A_PROCESS = True
+    COLLECTOR = RubyCollector
+    STYLE = AssertionStyle(
+        words={"nomatch": "not matches", "respond": "passes respond"},
+        subject_first=r"includes|respond",
+        starts_a_chain=r"expect|_|value",
+    )
+    PRINTS = r"puts|pp?|print|warn"
+    LENGTHS = r"size|length|count"
+    SILENCES_FILE = r"^# *rubocop: *(?:disable|todo) +[\w/, ]+$(?!(?s:.*)rubocop: *enable)|# *typed: *(?:ignore|false)"
+    SILENCES_LINE = r"# *(?:(?:rubocop|standard): *(?:disable|todo) +[\w/, ]+|:nocov:)"
+    ASKS_ABOUT_TESTS = r"defined\?\(?(?:RSpec|Minitest)\b|.*const_defined\?\(\"(?:RSpec|Minitest)\""
+    ASKS_FOR_TEST_MODE = r'Rails\.env\(\)\.test\?|ENV\["R\w+_ENV"\] == "test"'
+
+    def own_meaning(self, call: Node) -> Node | None:
+        callee = call.callee if call.kind == "call" else call
+        name = callee.text
+        if is_bare(callee):
+            return _of_plain_call(
+                call if call.kind == "call" else call_of(call, (), call.line), name
+            )
+        if call.kind != "call" or callee.kind != "member":
+            return None
+        given = arguments(call)
+        if name in ("stub", "stubs", "expects", "define_singleton_method") and given:
+            double = double_of(callee.owner, given[0].text)
+            counted = [called(double)] if name == "expects" else []
+            return chained(*counted, *filter(None, [answering(double)]), outcome=call)
+        links = links_of(given[0]) if given and name in ("to", "not_to", "to_not") else []
+        if links and links[0].name in _RECEIVES and links[0].given:
+            return _of_mock(call, links, is_negative=name != "to")
+        return None
+
+    def rows_of(self, value: Node, target: Node) -> Node:
+        return (
+            list_of(pair(*each.children) for each in value.children)
+            if is_plain_table(value)
+            else value
+        )
+
+    def shared_scopes(self, name: str, path: str, version: Sources) -> Iterator[Scope]:
+        """A file's name says nothing of its classes, and only its own can be told to be loaded."""
+        return iter(())
+
+
+def _of_plain_call(call: Node, name: str) -> Node | None:
+    if name in SKIP_CALLS:
+        return skip(EMPTY, name, call.line)
+    if name == "flunk":
+        return FAIL
+    if re.fullmatch(SHARED, name):
+        shared, *given = values_given(call) or [EMPTY]
+        return claim(f"passes {shared.text}", Node("name", "the shared examples"), pair(*given))
+    if name in ("should", "should_not") and call.args:
+        return assertion_of(method_call(Node("name", "subject"), name, call.args), _Ruby.STYLE)
+    return None
+
+
+def _of_mock(call: Node, links: list[Link], is_negative: bool) -> Node | None:
+    """`expect(mail).to receive(:send).with(1).twice`, or the same with `allow`."""
+    start = call.callee.owner
+    mock = start.last if start.children else start
+    first, *rest = links
+    double = double_of(mock, first.given[0].text)
+    is_replaced = first.name == "receive" and all(e.name != "and_call_original" for e in rest)
+    found = [answering(double)] if is_replaced and not is_negative else []
+    if start.kind == "outcome" or start.callee.text.startswith("expect"):
+        count = next((each for each in rest if is_a_count(each.name)), None)
+        how = "never" if is_negative else count.name if count else "once"
+        found.append(called(double, how, next(iter(count.given), EMPTY) if count else EMPTY))
+        found += [called_with(double, each.given) for each in rest if each.name == "with"]
+    answers = [value for each in rest if each.name.startswith("and_") for value in each.given]
+    doing = method_call(double, "answers", [*answers, *values_given(call)[1:]])
+    meanings = [each.having([doing]) if each.kind == "mock" else each for each in found if each]
+    return chained(*meanings, outcome=Node("outcome")) if meanings else None
+
+
+FRAMEWORK = _Ruby()
