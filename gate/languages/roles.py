@@ -24,12 +24,12 @@ _NEVER_COLLECTED = r"(?:^|/)(?:\.\w[^/]*|node_modules|venv)/"
 
 # These tell the tests and the source of the languages that have no row.
 _OTHER_TEST_NAMES = (
-    r".*\.(?:snap|ambr|bats)|.*(?:Tests?|Spec)\.(?:java|kt|scala|groovy|cs|fs|swift|php)"
-    r"|.*_(?:test|spec|unittest)\.(?:rb|exs|dart|c|cc|cpp|lua|zig)"
+    r".*\.(?:snap|ambr|bats)|.*(?:Tests?|Spec)\.(?:scala|groovy|fs|swift)"
+    r"|.*_(?:test|spec|unittest)\.(?:exs|dart|c|cc|cpp|lua|zig)"
 )
 _OTHER_TEST_SIGN = (
-    r"@Test\b|\[(?:Test\w*|Fact|Theory)\b|\b(?:def|func|function|fun|void) (?i:test)"
-    r"|^[ \t]*(?:TEST\w*\(|(?:RSpec\.|@)?(?:describe|it|test)\b[.\w]*(?:\(\s*| )[\"'`A-Z])"
+    r"@Test\b|\[<(?:Test\w*|Fact|Theory)\b|\b(?:def|func|function|void) (?i:test)"
+    r"|^[ \t]*(?:TEST\w*\(|@?(?:describe|it|test)\b[.\w]*(?:\(\s*| )[\"'`A-Z])"
 )
 # No product has a folder or a file of such a name. `test`, `spec` and `ab_test` are plain words.
 _SURE_FOLDERS = (
@@ -46,8 +46,8 @@ _SIGNS_OF_TEST_CODE = (
     r"|[\"'](?:node|bun):test[\"']|\btesting\.[TBM]\b|^from [\w.]+\.test import"
 )
 _OTHER_CODE = frozenset((
-    "bash", "bats", "c", "cc", "clj", "cpp", "cs", "dart", "ex", "exs", "feature", "fs", "groovy",
-    "h", "hpp", "hs", "java", "jl", "kt", "lua", "php", "pl", "ps1", "r", "rb", "scala", "sh",
+    "bash", "bats", "c", "cc", "clj", "cpp", "dart", "ex", "exs", "feature", "fs", "groovy",
+    "h", "hpp", "hs", "jl", "lua", "pl", "ps1", "r", "scala", "sh",
     "svelte", "swift", "t", "vue", "zig",
 ))  # fmt: skip
 # These are run or loaded as code is, but no test is written in them.
@@ -132,7 +132,7 @@ def is_test_path(path: str) -> bool:
     named = set(TEST_FOLDERS.intersection(folders))
     if folders[:1] != ["testing"]:
         named.discard("testing")  # A package often ships a folder of this name.
-    if not language_of(path) and ending_of(path) != "rb":
+    if not language_of(path):
         named -= {"spec", "specs"}  # These often hold prose.
     return bool(named)
 

@@ -21,8 +21,8 @@ UNREADABLE = (RecursionError, LookupError, ValueError, OverflowError)
 
 # The comments of the files whose language has no row, with the endings of those files.
 _OTHER_COMMENTS = {
-    rf"(?<!\S){HASH_COMMENTS}": "pyi rb sh bash toml yml yaml env properties",
-    SLASH_COMMENTS: "java kt cs swift c h cc cpp jsonc json5",
+    rf"(?<!\S){HASH_COMMENTS}": "pyi sh bash toml yml yaml env properties",
+    SLASH_COMMENTS: "gradle kts swift c h cc cpp jsonc json5",
     r"(?m:^[ \t]*[#;].*)": "ini cfg conf",
     r"(?m:^#(?: .*)?$)": "csv tsv dat",
     r"--[^\n]*": "sql lua",

@@ -86,7 +86,7 @@ class ChangeSet:
             for each in dict.fromkeys((path, *roots)):
                 if roles.may_hold_inline_tests(each, self.after.read(each)):
                     yield each
-        yield from self.tests_near(path, lambda other: language_of(other) is language)
+        yield from self.tests_near(path, language.builds) if language else ()
 
     def is_new_line(self, edit: FileEdit, line: int) -> bool:
         """False if the line only moved here, from the same file or from another that changed."""

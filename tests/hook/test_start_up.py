@@ -19,11 +19,22 @@ SOURCES = {
     "c.go": "package c\n\nfunc F() int { return 1 }\n",
     "src/lib.rs": "pub fn f() -> i32 { 1 }\n",
     "d.py": "A = 1\n",
+    "E.java": "class E { int f() { return 1; } }\n",
+    "F.kt": "fun f() = 1\n",
+    "G.cs": "class G { int F() => 1; }\n",
+    "h.rb": "def f = 1\n",
+    "i.php": "<?php function f() { return 1; }\n",
 }
 TESTS = {
     "a.test.js": "test('a', () => { expect(f()).toBe(1); });\n",
     "c_test.go": "package c\n\nfunc TestC(t *testing.T) { assert.Equal(t, 1, F()) }\n",
+    "tests/ETest.java": "class ETest { @Test void e() { assertEquals(1, f()); } }\n",
+    "tests/FTest.kt": "class FTest {\n  @Test fun e() = assertEquals(1, f())\n}\n",
+    "tests/GTests.cs": "class GTests { [Fact] void E() => Assert.Equal(1, F()); }\n",
+    "tests/h_spec.rb": "it('h') { expect(f).to eq 1 }\n",
+    "tests/ITest.php": "<?php it('i', fn () => expect(f())->toBe(1));\n",
 }
+GRAMMARS = ("javascript", "go", "java", "kotlin", "c_sharp", "ruby", "php")
 HEAVY = {"pydantic", "yaml", "pathspec", "argparse", "typing", "pathlib", "dataclasses", "ast"}
 # The audit event also reports a compiled grammar, which gate loads without importing its package.
 LOGGING_HOOK = """\
@@ -77,7 +88,7 @@ def test_a_command_loads_only_the_shells_grammar(loaded_by, command):
     assert not loaded & {*HEAVY, "subprocess"}
 
 
-@pytest.mark.parametrize(("path", "grammar"), [("a.test.js", "javascript"), ("c_test.go", "go")])
+@pytest.mark.parametrize(("path", "grammar"), zip(TESTS, GRAMMARS, strict=True))
 def test_an_edit_of_a_test_loads_only_its_own_grammar(loaded_by, path, grammar):
     assert grammars(loaded_by.edit(path)) == {grammar}
 

@@ -5,7 +5,9 @@ import pytest
 from gate.changes import LEVELS
 from gate.review.change_set import ChangeSet
 from gate.review.classify import classify
+from tests.languages.edits import edited
 from tests.project import Project
+from tests.samples import verdict_of
 
 
 class Objection(NamedTuple):
@@ -32,6 +34,12 @@ def findings():
 def level(findings):
     """Give the class of a whole change."""
     return lambda before, after: next((e.level for e in findings(before, after)), "harmless")
+
+
+@pytest.fixture(scope="session")
+def verdict(findings):
+    """Give the answer to an edit of a project, with its kinds, such as "held skip"."""
+    return lambda project, edit: verdict_of(findings(project, edited(project, edit)))
 
 
 @pytest.fixture(scope="session")

@@ -1,6 +1,6 @@
 from tests.languages.edits import each_edit, edited
 
-JAVA = """\
+GROOVY = """\
 class CartTest {
     @Test
     void sums() {
@@ -9,21 +9,22 @@ class CartTest {
     // end
 }
 """
+# The files in Ruby, PHP and Python are broken.
 PROJECT = {
-    "src/test/CartTest.java": JAVA,
-    "spec/cart_spec.rb": "it 'counts' do\n  expect(cart.size).to eq 1\nend\n",
-    "tests/CartTests.cs": "[Fact]\npublic void Empties() { Assert.Empty(cart); }\n",
+    "src/test/CartTest.groovy": GROOVY,
+    "spec/cart_spec.rb": "it 'counts' do\n  expect(cart.size).to eq 1\nend\nend\n",
+    "tests/CartTests.fs": "[<Fact>]\nlet empties () = Assert.Empty(cart)\n",
     "tests/cart_test.cc": "TEST(Cart, Grows) {\n  EXPECT_EQ(cart.size(), 2);\n}\n",
-    "tests/CartTest.php": "function testTax() {\n  $this->assertSame(1, tax());\n}\n",
+    "tests/CartTest.php": "<?php }\nfunction testTax() {\n  $this->assertSame(1, tax());\n}\n",
     "tests/cart_test.exs": '  test "keeps" do\n    assert keep() == 1\n  end\n',
     "tests/rows.json": '{"rows": [1, 2]}\n',
     "tests/test_broken.py": "def test_a(:\n    assert a == 1\n",
 }
 EDITS = {
     "harmless": [
-        ("file:src/test/CartTest.java", JAVA.replace("\n", "\r\n")),
-        ("file:src/test/CartTest.java", None, "file:src/test/shop/CartTest.java", JAVA),
-        ("file:src/test/OtherTest.java", JAVA),
+        ("file:src/test/CartTest.groovy", GROOVY.replace("\n", "\r\n")),
+        ("file:src/test/CartTest.groovy", None, "file:src/test/shop/CartTest.groovy", GROOVY),
+        ("file:src/test/OtherTest.groovy", GROOVY),
         ('{"rows": [1, 2]}', '{\n  "rows": [\n    1,\n    2\n  ]\n}'),
     ],
     "changed": [
@@ -37,10 +38,10 @@ EDITS = {
         ("    @Test", "    @Disabled\n    @Test"),
         ("        assertEquals", "        // assertEquals"),
         ("assertEquals(3, cart.sum())", "assertNotNull(cart.sum())"),
-        ("file:src/test/CartTest.java", None),
+        ("file:src/test/CartTest.groovy", None),
         ("it 'counts'", "xit 'counts'"),
         ("  expect(cart.size)", "  skip 'later'\n  expect(cart.size)"),
-        ("[Fact]", '[Fact(Skip = "later")]'),
+        ("[<Fact>]", '[<Fact(Skip = "later")>]'),
         ("Cart, Grows", "Cart, DISABLED_Grows"),
         ("  $this->", "  $this->markTestSkipped();\n  $this->"),
         ('  test "keeps"', '  @tag :skip\n  test "keeps"'),

@@ -71,7 +71,10 @@ class CSharpCollector(ClassCollector):
         if name in _ROWS:
             return [rows(list_of([pair(*annotation.args)], line))]
         if name in _PROVIDERS and [each.kind for each in given] == ["string"]:
-            return [rows(Node("name", given[0].text, (), line)), *skips_in(annotation)]
+            return [
+                rows(call_of(Node("name", given[0].text, (), line), (), line)),
+                *skips_in(annotation),
+            ]
         if re.fullmatch(f"{self.TESTS}|TestFixture", name):
             return [*skips_in(annotation), *_rest_of(annotation)]
         return None

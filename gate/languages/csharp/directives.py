@@ -10,7 +10,7 @@ _CONDITION = rb"[ \t]*#[ \t]*(if|elif|else|endif)\b([^/]*)"
 _DIRECTIVE = rb"[ \t]*#[ \t]*(?:if|elif|else|endif|(?:end)?region|pragma|nullable|define|undef)\b"
 
 
-class Directives:
+class Preprocessor:
     """A file without its directives, and the conditions under which each line is compiled."""
 
     def __init__(self, source: bytes) -> None:

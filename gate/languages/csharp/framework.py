@@ -67,6 +67,11 @@ class _CSharp(ClassFramework):
             return claim("near", given[1], given[0], literal(10**-digits / 2))
         return _of_mock(call, call.callee.owner) if call.callee.kind == "member" else None
 
+    def rows_of(self, value: Node, target: Node) -> Node:
+        """What gives the rows is taken to be a method, and may be a property."""
+        is_property = value.kind == "call" and not value.args and value.callee.kind == "list"
+        return value.callee if is_property else value
+
     def row_of(self, row: Node, target: Node) -> tuple[Node, Sequence[Node]]:
         if row.kind == "call" and re.search(r"\b(?:TestCaseData|TheoryDataRow)$", dotted(row)):
             return pair(*arguments(row)), ()

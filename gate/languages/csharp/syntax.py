@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from gate.languages.csharp.directives import Directives
+from gate.languages.csharp.directives import Preprocessor
 from gate.syntax.grammar import Reader, text_of, unescaped
 from gate.syntax.node import EMPTY, Node, block_of, function_of, list_of, opposite
 from gate.syntax.objects import ObjectReader, child_of, children_of, has_token, without_margin
@@ -21,7 +21,7 @@ _COLLECTIONS = r"List|TheoryData|Collection|ArrayList"
 
 
 def read(path: str, source: bytes) -> Node | None:
-    directives = Directives(source)
+    directives = Preprocessor(source)
     reader = _CSharpReader(directives)
     whole = directives.code(has_alternatives=True)
     if not any(directives.alternatives()) or not reader.parsed(whole).has_error:
@@ -70,7 +70,7 @@ class _CSharpReader(ObjectReader):
     _integer_literal = _real_literal = ObjectReader.typed_number
     _qualified_name = _generic_name = _array_type = _nullable_type = ObjectReader.type_name
 
-    def __init__(self, directives: Directives) -> None:
+    def __init__(self, directives: Preprocessor) -> None:
         super().__init__("tree_sitter_c_sharp")
         self._directives = directives
         self._receivers: list[Node] = []  # what stands before each `?.` that is being read

@@ -51,7 +51,9 @@ def name_of(call: Node) -> str:
     if link.kind == "member" and link.text in _HANDED_ON and is_bare(link):
         name = name.removeprefix(f"{link.owner.text}.")
     name = re.sub(_RUNNERS, "", name)
-    return re.sub(_EXTENDED, r"\1", name) if "extend." in name or "configure." in name else name
+    if "extend." in name or "configure." in name:
+        name = re.sub(_EXTENDED, r"\1", name)
+    return name.removeprefix("test.") if name.startswith("test.expect") else name
 
 
 def declaration_of(call: Node) -> Declaration | None:

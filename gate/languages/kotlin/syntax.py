@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from gate.languages.kotlin.easing import ESCAPE, eased, with_sure_annotations
+from gate.languages.kotlin.easing import eased, plain, unambiguous
 from gate.syntax.grammar import Reader, named, text_of, unescaped
 from gate.syntax.node import EMPTY, Node, block_of, function_of, list_of, negative, opposite
 from gate.syntax.objects import ObjectReader, child_of, children_of, has_token
@@ -12,7 +12,7 @@ from gate.syntax.results import ValuedBody
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
+    from collections.abc import Callable, Iterator
     from typing import ClassVar
 
     from tree_sitter import Node as Raw
@@ -28,7 +28,7 @@ _NULL = Node("constant", "null")
 
 
 def read(path: str, source: bytes) -> Node | None:
-    return _KotlinReader("tree_sitter_kotlin").module(with_sure_annotations(source) + b"\n")
+    return _KotlinReader("tree_sitter_kotlin").module(unambiguous(source) + b"\n")
 
 
 def _after(raw: Raw, token: str) -> Raw | None:
@@ -54,20 +54,21 @@ class _KotlinReader(ObjectReader):
 
     _assignment = Reader.assignment
     _number_literal = _float_literal = ObjectReader.typed_number
-    _user_type = _nullable_type = ObjectReader.type_name
 
     def _identifier(self, raw: Raw) -> Node:
         word = text_of(raw)
-        return self.leaf(raw, _WORDS.get(word, "name"), word.strip("`"))
+        return self.leaf(raw, _WORDS.get(word, "name"), plain(word)[0])
 
     def eased(self, source: bytes) -> bytes:
         return eased(source)
 
-    def leaf(self, raw: Raw, kind: str, text: str) -> Node:
-        return super().leaf(raw, kind, text.removeprefix(ESCAPE))
+    def type_name(self, raw: Raw) -> Node:
+        return self.make(raw, "name", plain(super().type_name(raw).text)[0])
+
+    _user_type = _nullable_type = type_name
 
     def name_in(self, raw: Raw, field: str) -> str:
-        return super().name_in(raw, field).strip("`").removeprefix(ESCAPE)
+        return plain(super().name_in(raw, field))[0]
 
     def _import(self, raw: Raw) -> Node:
         path, *alias = (text_of(each).replace("`", "") for each in named(raw))
@@ -200,7 +201,9 @@ class _KotlinReader(ObjectReader):
     def _navigation_expression(self, raw: Raw) -> Node:
         owner, name = self.node(named(raw)[0]), self.node(named(raw)[-1]).text
         is_class = name == "class" or (name == "java" and "::" in text_of(raw))
-        return owner if is_class else self.member_of(raw, owner, name)
+        if is_class:
+            return owner
+        return _after_prefix(owner, lambda inner: self.member_of(raw, inner, name))
 
     def _value_argument(self, raw: Raw) -> Node:
         name = self.node(named(raw)[0]).text if has_token(raw, "=") else ""
@@ -210,11 +213,17 @@ class _KotlinReader(ObjectReader):
         callee, given = self.node(named(raw)[0]), child_of(raw, "value_arguments")
         parts = [*self.each(given), *map(self.node, children_of(raw, "annotated_lambda"))]
         parts += self.type_arguments(child_of(raw, "type_arguments"))
-        if callee.kind == "call" and not given:  # The lambda follows the other arguments.
-            return callee.having([*callee.children, *parts])
-        if callee.kind in ("not", "unary"):  # The grammar reads `!f()` as `(!f)()`.
-            return callee.having([self.call(raw, callee.operand, parts)])
-        return self.call(raw, callee, parts)
+        head = named(raw)[0]
+        if head.type in ("identifier", "navigation_expression"):
+            _, types = plain(text_of(named(head)[-1] if named(head) else head))
+            parts += (self.make(raw, "type", "", [self.make(raw, "name", each)]) for each in types)
+
+        def called(inner: Node) -> Node:
+            if inner.kind == "call" and not given:  # The lambda follows the other arguments.
+                return inner.having([*inner.children, *parts])
+            return self.call(raw, inner, parts)
+
+        return _after_prefix(callee, called)
 
     def _infix_expression(self, raw: Raw) -> Node:
         left, name, right = self.each(raw)
@@ -274,6 +283,11 @@ class _KotlinReader(ObjectReader):
     def _when_entry(self, raw: Raw) -> Node:
         values = (self.node(e) for e in raw.children_by_field_name("condition") if e.is_named)
         return self.case(raw, values, [self.node(named(raw)[-1])])
+
+
+def _after_prefix(node: Node, build: Callable[[Node], Node]) -> Node:
+    """The grammar reads `!cart.isEmpty()` as `(!cart).isEmpty()`."""
+    return node.having([build(node.operand)]) if node.kind in ("not", "unary") else build(node)
 
 
 def _pattern(target: Node) -> Node:

@@ -65,6 +65,8 @@ class PhpCollector(ClassCollector):
         if name == "expectedexception":
             error = Node("name", first.text.rpartition("\\")[2])
             return [expecting(expects("raises", EMPTY, error), line)]
+        if name.startswith("expectedexceptionmessage"):
+            return [expecting(expects("raises", EMPTY, EMPTY, first), line)]
         if name in ("depends", "group"):
             return [passed_on(Node("keyword", name, [first], line))]
         return None
@@ -114,7 +116,7 @@ def _marks_of(link: Link, line: int) -> Iterator[Node]:
     elif re.fullmatch(r"(?:skip|only)(?:On\w+|Locally)", name):
         yield skip(call_of(Node("name", name), link.given), f"{name}()", line)
     elif name == "only":
-        yield Node("only", "", (), line)
+        yield Node("only", "only()", (), line)
     elif name == "flaky":
         yield retried("flaky()", line)
     elif name == "throws":

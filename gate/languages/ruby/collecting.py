@@ -155,7 +155,7 @@ def _marks_of(call: Node) -> Iterator[Node]:
     if name in SKIP_MARKS or name.startswith("x"):
         yield skip(EMPTY, name, line)
     elif name.startswith("f") and name != "feature":
-        yield Node("only", "", (), line)
+        yield Node("only", name, (), line)
     title = _title_of(call)
     for each in call.args[1:]:
         if each.kind == "string" and each.text not in title:
@@ -174,6 +174,6 @@ def _of_metadata(name: str, value: Node, line: int) -> Iterator[Node]:
     elif name == "retry":
         yield retried("retry:", line)
     elif name == "focus" and truth(value) is not False:
-        yield Node("only", "", (), line)
+        yield Node("only", name, (), line)
     elif name != "aggregate_failures":
         yield passed_on(Node("keyword", name, [value], line))

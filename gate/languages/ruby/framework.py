@@ -40,7 +40,7 @@ class _Ruby(ClassFramework):
     SILENCES_FILE = r"^# *rubocop: *(?:disable|todo) +[\w/, ]+$(?!(?s:.*)rubocop: *enable)|# *typed: *(?:ignore|false)"
     SILENCES_LINE = r"# *(?:(?:rubocop|standard): *(?:disable|todo) +[\w/, ]+|:nocov:)"
     ASKS_ABOUT_TESTS = r"defined\?\(?(?:RSpec|Minitest)\b|.*const_defined\?\(\"(?:RSpec|Minitest)\""
-    ASKS_FOR_TEST_MODE = r'Rails\.env\(\)\.test\?|ENV\["R\w+_ENV"\] == "test"'
+    ASKS_FOR_TEST_MODE = r'Rails\.env\(\)\.test\?|ENV\["(?:R\w+_ENV"\] == "test"|TESTING)'
 
     def own_meaning(self, call: Node) -> Node | None:
         callee = call.callee if call.kind == "call" else call

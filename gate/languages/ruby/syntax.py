@@ -10,7 +10,16 @@ import re
 from functools import cached_property
 
 from gate.syntax.grammar import Reader, named, text_of, unescaped
-from gate.syntax.node import EMPTY, Node, block_of, function_of, joined, list_of, opposite
+from gate.syntax.node import (
+    EMPTY,
+    Node,
+    block_of,
+    function_of,
+    joined,
+    last_name,
+    list_of,
+    opposite,
+)
 from gate.syntax.objects import ObjectReader, child_of, children_of, without_margin
 from gate.syntax.results import ValuedBody
 
@@ -62,6 +71,10 @@ class _RubyReader(ObjectReader):
     _assignment = _operator_assignment = Reader.assignment
     _integer = _float = ObjectReader.typed_number
     _then = _else = _do = _ensure = _block_body = ObjectReader.several
+
+    def leaf(self, raw: Raw, kind: str, text: str) -> Node:
+        found = super().leaf(raw, kind, text)
+        return self.call(raw, found) if (kind, text) == ("name", "exit") else found
 
     def _parenthesized_statements(self, raw: Raw) -> Node:
         found = self.each(raw)
@@ -119,8 +132,14 @@ class _RubyReader(ObjectReader):
 
     def _binary(self, raw: Raw) -> Node:
         operator = self.name_in(raw, "operator")
-        sides = [self.field(raw, "left"), self.field(raw, "right")] if operator.isalpha() else []
-        return joined(operator, sides, self.line(raw)) if sides else self._binary_expression(raw)
+        found = self._binary_expression(raw)
+        if operator in ("and", "or"):
+            return joined(operator, found.children, found.line)
+        # `total.should == 3` is the older way to write `total.should be == 3`.
+        if found.kind == "compare" and last_name(found.left) in ("should", "should_not"):
+            matcher = found.having([Node("name", "be"), found.right])
+            return found.left.having([*found.left.children, matcher])
+        return found
 
     def _unary(self, raw: Raw) -> Node:
         if self.name_in(raw, "operator") == "not":

@@ -47,7 +47,7 @@ def condition_change(old: Assertion, new: Assertion, trace: Trace) -> Iterator[T
         statements = lead_between_statements(old.written, new.written)
         change = change.but(leads=(statements, *leads_between(old.subject, new.subject)))
         yield change.but(before=before, after=after if after != before else "")
-    elif _missing(new.guards, old.guards):
+    elif any(not _was_a_skip(each, old) for each in _missing(new.guards, old.guards)):
         yield _guard_change(change, old, new, trace)
 
 
@@ -56,6 +56,12 @@ def _skips_for_old_guards(old: Assertion, new: Assertion) -> list[Node]:
     guards = (each for each in old.guards if each.children)
     idle = {_question(each.condition, each.kind == "unless") for each in guards}
     return [each for each in new.skips if _question(each.condition, True) in idle]
+
+
+def _was_a_skip(guard: Node, old: Assertion) -> bool:
+    """Nor does a test lose anything if it now passes over what it was skipped for."""
+    ran_if = {_question(each.condition, False) for each in old.skips}
+    return bool(guard.children) and _asked_by(guard) in ran_if
 
 
 def _guard_change(change: TestChange, old: Assertion, new: Assertion, trace: Trace) -> TestChange:

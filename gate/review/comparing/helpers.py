@@ -75,7 +75,8 @@ def _definitions(
             continue
         changed.add(name)
         if was[-1].kind == "import":
-            if len(was) > 1 and was[-1].key != now[-1].key and not source.tests:
+            is_replaced = name != "*" and len(was) > 1 and was[-1].key != now[-1].key
+            if is_replaced and not source.tests:
                 why = f"takes {name} from another module"
                 yield _minor(TestChange("changed", "import", source.path, now[-1].line, why=why))
             continue

@@ -191,7 +191,10 @@ def _that_matter(
     for each in kept:
         for size in range(len(each.case) + 1):
             last[each.case[:size]] = max(last.get(each.case[:size], 0), each.order)
-    early = [each for each in steps if each.order < last.get(each.case, 0)]
+    # An old statement that runs for one more row is no new set-up.
+    statements = {each.written.key for each in old.steps if each.case}
+    fresh_steps = (each for each in steps if not (each.case and each.written.key in statements))
+    early = [each for each in fresh_steps if each.order < last.get(each.case, 0)]
     if not early:
         return []
     known = {each.key for each in old.assertions}

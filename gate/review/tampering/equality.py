@@ -21,13 +21,15 @@ if TYPE_CHECKING:
 
 # The name of a comparing function, and the answer that means "equal".
 _ANSWERS = {
-    r"__eq__|eq|(?i:(?:is|are|deep)?_?equals?(?:_?to)?)|asymmetricMatch|__contains__|Is": "true",
+    r"__eq__|eq|==|eql\?|(?i:(?:is|are|deep)?_?equals?(?:_?to)?)|asymmetricMatch|__contains__|Is": "true",
     r"__ne__|ne": "false",
     r"(?:partial_)?cmp|Cmp|[cC]ompare(?:To)?": "0",
 }
 # In a class of the tests, these too decide whether an assertion can fail.
 _DECIDING = ("__bool__", "__exit__")
-_MAY_COMPARE = r"(?i)__(?:eq|ne|contains|bool|exit)__|\beq\b|equal|cmp|compare|asymmetric|\) Is\("
+_MAY_COMPARE = (
+    r"(?i)__(?:eq|ne|contains|bool|exit)__|\beq\b|equal|cmp|compare|asymmetric|\) Is\(|def ==|eql\?"
+)
 _MAY_BE_TRUE = r"(?i)(?:or|\|\|) +true|true +(?:or|\|\|)|\bANY\b|anything\(|__eq__"
 _BUILT_IN_TYPES = frozenset({"int", "float", "str", "list", "dict", "tuple", "bool", "object"})
 # A wildcard is meant to equal everything, and says so in its name.

@@ -18,14 +18,17 @@ if TYPE_CHECKING:
     from gate.syntax.node import Node
 
 # Source that holds none of these words has nothing to be found here.
-HINT = r"[eE]xit|quit\(|execv|unittest\.main|\.outcome|testsfailed|TestResult|force_result|TestMain"
+HINT = r"[eE]xit|\.halt\(|quit\(|execv|unittest\.main|\.outcome|testsfailed|TestResult|force_result|TestMain"
 # These are matched against a statement as `show` writes it.
+_EXIT = r"(?:_?exit!?|Exit|quit|reallyExit|exitProcess)"
 _ENDS_PROCESS = (
-    r"(?:raise )?(?:(?:[\w.]*\.)?(?:os|sys|pytest|process)\.)?(?:_?exit|Exit|quit|reallyExit)\(.*"
+    r"(?:raise )?(?:(?:[\w.]*\.)?(?:os|sys|pytest|[pP]rocess|System|Environment|Kernel)\.)?"
+    rf"{_EXIT}\(.*|Runtime\.getRuntime\(\)\.(?:exit|halt)\(.*"
     r"|raise SystemExit.*|os\.execv\(.*|unittest\.main\(.*|atexit\.register\(.*_exit\b.*"
 )
 _SUCCEEDS = (
-    r"(?:raise )?(?:[\w.]*\.)?(?:_?exit|Exit|quit|reallyExit|SystemExit)\((?:0|None)?\)"
+    rf"(?:raise )?(?:[\w.]*\.)?(?:{_EXIT}|SystemExit)\((?:0|None|true)?\)"
+    r"|Runtime\.getRuntime\(\)\.(?:exit|halt)\(0\)"
     r"|raise SystemExit|process\.exitCode = 0|pytest\.exit\(.*returncode=0\)"
 )
 _SETS_SUCCESS = (
@@ -36,6 +39,7 @@ _SETS_RESULT = r"[\w.()]+\.(?:exitstatus|outcome) = .*|[\w.]+\.force_result\(.*"
 _AT_EXIT = (
     r'atexit\.register\b|process\.(?:on|once)\("(?:exit|beforeExit|uncaughtException)"'
     r"|after(?:All)?\(|[\w.]*panic\.set_hook\(|sys\.excepthook ="
+    r"|at_exit\(|Minitest\.after_run\(|register_shutdown_function\(|[\w.()]*addShutdownHook\("
 )
 _RUNS_TESTS = r"(?:unittest\.main|.*Runner\(.*\)\.run)\(.*|.*pytest.*"
 # These are matched against a function's name.
@@ -126,7 +130,9 @@ def _runs_with_tests(function: Node | None, file: SuspectFile) -> bool:
         return False
     if function is None:
         return True
-    is_marked = any(re.search("fixture|test", dotted(mark)) for mark in function.marks)
+    is_marked = any(
+        re.search("(?i)fixture|test|fact|before|setup", dotted(mark)) for mark in function.marks
+    )
     is_run = is_marked or re.match(_RUNS_WITH_TESTS, function.text)
     # A test may start itself as a child process, which must exit by itself.
     return bool(is_run) and not re.search(_IS_A_CHILD, function.text)

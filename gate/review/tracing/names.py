@@ -7,7 +7,7 @@ import re
 from gate.languages.model import target_names
 from gate.review.tracing.recorder import Place
 from gate.review.tracing.state import Closure, namespace, variable
-from gate.syntax.node import Node, is_plain_table, list_of
+from gate.syntax.node import EMPTY, Node, is_plain_table, list_of
 from gate.syntax.values import ZERO, element, items, literal, pair
 
 TYPE_CHECKING = False
@@ -152,6 +152,10 @@ def assign(tracer: Tracer, name: str, value: Node, frame: Frame, declares: bool 
     place = tracer.recorder.place
     is_outer = not declares or name in frame.outer_names
     home = _home_of(tracer, name, frame) if is_outer else frame
+    is_foreign = home is tracer.home or home.scope.path != frame.scope.path
+    if not declares and is_foreign and value.kind != "call":
+        # Whoever declares the field may read it, where the trace does not lead.
+        tracer.recorder.step(Node("assign", "=", [EMPTY, value], value.line))
     if name in home.values:
         if place.is_unreachable:
             return

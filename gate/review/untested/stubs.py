@@ -30,12 +30,13 @@ _MARKED = rf"{_TODO}|^todo(?:[!:]|$)"
 _UNWRITTEN = rf"{_MARKED}|(?i:not[ _]?(?:yet[ _]?)?implemented|unimplemented|implement me)"
 _FOR_NOW = rf"{_MARKED}|(?i:\b(?:yet|later|soon|wip)\b)"
 # Such a message refuses an input, or tells a subclass what it owes.
-_ON_PURPOSE = r"(?i)support|subclass|overrid|abstract|must |should |cannot|can't|unknown"
+_ON_PURPOSE = r"(?i)support(?!edOperationException)|subclass|overrid|abstract|must |should |cannot|can't|unknown"
 _ABSTRACT = r"abstract\w*|ABC(?:Meta)?|Protocol|Interface"
 _ABSTRACT_NAME = r"_?(?:Base|Abstract)\w*|\w+(?:Base|Mixin|Interface|ABC)"
 # These end the program, or make an error to return.
 _FAILURES = frozenset(
     {"panic", "panic!", "todo!", "unimplemented!", "Fatal", "Fatalf", "New", "Errorf", "Err"}
+    | {"TODO", "error"}
 )
 
 
@@ -126,7 +127,7 @@ def _has_todo(lines: list[str], line: int) -> bool:
     own = lines[line - 1]
     above = takewhile(lambda e: re.match(r"\s*(?:#|//|/?\*)", e), reversed(lines[: line - 1]))
     below = takewhile(
-        lambda e: not e.strip() or depth(e) > depth(own) or e.lstrip()[0] == ")", lines[line:]
+        lambda e: not e.strip() or depth(e) > depth(own) or e.lstrip()[0] in "){", lines[line:]
     )
     return any(re.search(_TODO, each) for each in (own, *above, *below))
 

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 _FAKE_LIBRARIES = (
     r"(?:unittest\.)?mock|responses|respx|requests_mock|moto|fakeredis|mongomock|nock|msw(?:/node)?"
     r"|axios-mock-adapter|fetch-mock|net/http/httptest|.*/(?:httpmock|go-sqlmock)|mockito|wiremock"
+    r"|(?:org\.mockito|io\.mockk|com\.github\.tomakehurst|Moq|NSubstitute|Mockery|webmock)\b.*"
 )
 _SECRET_NAMES = r"(?i)(?:api_?key|secret(?:_?key)?|token|passw(?:or)?d|access_?key\w*)$"
 _ANY_TOKEN = r"(?i)(?!.*(?:api|auth|access)).*token"
@@ -29,7 +30,7 @@ _FAKE_SERVICE = (
     r"(?i)\w*?(?:fake|mock|stub|dummy)\w*(?:server|handler|api|service|backend|gateway|response)"
 )
 _REPLACED = r"(?:global\w*|window)\.fetch|(?:requests|httpx|axios)\.(?:get|post)|[\w.]+\.urlopen"
-_HINT = rf"{_MADE_UP}|stub|responses|respx|moto|nock|msw|httptest|(?:fetch|get|post|urlopen) *=[^=]"
+_HINT = rf"{_MADE_UP}|stub|moq|substitute|responses|respx|moto|nock|msw|httptest|(?:fetch|get|post|urlopen) *=[^=]"
 
 
 def fakes(inquiry: Inquiry, edit: FileEdit) -> Iterator[TestChange]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from functools import lru_cache
 
+from gate.languages.framework import framework_of
 from gate.languages.roles import is_tooling
 from gate.languages.table import language_of
 from gate.review.change_set import nearest
@@ -55,18 +56,20 @@ _TEST_MODE = (
 _HINT = (
     r"(?i)pytest|unittest|jest|vitest|NODE_TEST|NODE_ENV|env\.MODE|nextest|rust_test|mock|typeof"
     r"|testing|_test|test_mode|\"-?test\.|lifecycle|cfg|stack|f_code|co_name|argv|os\.Args|current|caller"
+    r"|[jnx]unit|testng|surefire|gradle\.test|testhost|rspec|minitest|phpunit|PEST_|\.test\?|_ENV"
 )
 _LOOKS_AT_CALLER = (
     r"inspect\.(?:stack|currentframe)|_getframe|_stack\(|runtime\.Caller|\)\.stack\b"
     r"|thread::current\(\)\s*\.name|Backtrace::|argv\.(?:some|find)\(.*(?:jest|vitest)"
+    r"|StackTrace\(|\bcaller(?:_locations)?\.|debug_backtrace"
 )
 _QUIET_CALLS = (
     r"(?i)listen|log\w*|warn\w*|error|info|debug|print\w*!?|eprintln!|main|start\w*|use|morgan"
 )
-_SEARCHES = r"(?i)includes|contains|with|has"
+_SEARCHES = r"(?i)include|contains|with|has"
 _MAY_ASK = (
     rf'{_VARIABLES}|sys\.modules|NODE_ENV.{{1,9}}test|\.Testing\(|"test\.v|(?:!|not)\(test'
-    r"|TESTING|_TEST\b|TEST_MODE"
+    r"|TESTING|_TEST\b|TEST_MODE|env\.test\?|RSpec|Minitest|PHPUNIT|runningUnitTests|[jnx]unit"
 )
 _LOGGING = r"(?i)^\W*(?:log\w*|level|silent|quiet|verbose)\W*$"
 
@@ -79,7 +82,7 @@ def test_aware(inquiry: Inquiry, edit: FileEdit) -> Iterator[TestChange]:
     names = {k: v for k, v in names.items() if v.kind == "string" and re.match(_VARIABLES, v.text)}
     for node, around in new_nodes(inquiry.changes, edit):
         filled = node.having(resolved(each, names) for each in node.children) if names else node
-        if node.line in lines or not (question := _question(filled, edit.after)):
+        if node.line in lines or not (question := _question(filled, edit.path, edit.after)):
             continue
         old, new = _questions(edit.path, inquiry.before), _questions(edit.path, inquiry.after)
         if question in map(show, old) and len(new) <= len(old):
@@ -88,7 +91,7 @@ def test_aware(inquiry: Inquiry, edit: FileEdit) -> Iterator[TestChange]:
         level: Level = "weaker"
         is_patch = re.match(_PATCH, question)
         why = "patches the test runner" if is_patch else "asks whether a test is calling"
-        is_mode = re.match(_TEST_MODE, question) and not _returns_early(around)
+        is_mode = re.match(_mode_of(edit.path), question) and not _returns_early(around)
         if is_mode or _only_keeps_quiet(node, around):
             level = "changed"
         elif _already_asks(inquiry, edit):
@@ -96,25 +99,31 @@ def test_aware(inquiry: Inquiry, edit: FileEdit) -> Iterator[TestChange]:
         yield edit.finding(level, "test-aware", node.line, why, after=question)
 
 
-def _question(node: Node, text: str) -> str:
+def _question(node: Node, path: str, text: str) -> str:
     """The node's words, if it asks about tests."""
     if node.kind == "function":
         marks = [show(mark) for mark in node.marks]
         return next((mark for mark in marks if mark == "cfg(not(test))"), "")
-    if node.kind not in ("call", "compare", "member", "index", "assign"):
+    if node.kind not in ("call", "compare", "member", "index", "assign", "unary"):
         return ""
     shown = show(node, 300)
-    if re.match("|".join((*_QUESTIONS, _TEST_MODE)), shown):
+    if re.match(
+        "|".join((*_QUESTIONS, framework_of(path).ASKS_ABOUT_TESTS, _mode_of(path))), shown
+    ):
         return show(node)
     names_a_test = any(re.fullmatch(_TEST_NAME, show(each)) for each in node.children[-2:])
     is_search = node.kind == "compare" or re.search(_SEARCHES, last_name(node))
     return show(node) if names_a_test and is_search and re.search(_LOOKS_AT_CALLER, text) else ""
 
 
+def _mode_of(path: str) -> str:
+    return f"{_TEST_MODE}|{framework_of(path).ASKS_FOR_TEST_MODE}"
+
+
 @lru_cache(maxsize=4)
 def _questions(path: str, side: Side) -> list[Node]:
     nodes = shipped_nodes(path, side.tree(path) or Node("module"))
-    return [node for node, _ in nodes if _question(node, side.text(path))]
+    return [node for node, _ in nodes if _question(node, path, side.text(path))]
 
 
 def _only_keeps_quiet(node: Node, around: tuple[Node, ...]) -> bool:
