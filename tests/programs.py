@@ -12,7 +12,7 @@ import pytest
 NODE_MODULES = os.environ.get("GATE_TEST_NODE_MODULES", "")
 FROM_NPM = (
     *("jest", "vitest", "@vitest/coverage-v8", "mocha", "ava", "bun", "c8", "prettier"),
-    *("tsx", "typescript"),
+    *("tsx", "typescript", "@playwright/test"),
     *("pnpm", "yarn", "npm-run-all2", "concurrently"),
 )
 # Every test has a home of its own, and Go would build its standard library again in each.

@@ -124,18 +124,18 @@ class _Files(Differences):
 
     def _usual_ways(self, steering: list[str]) -> list[tuple[str, str | list[str]]]:
         """With no check to go by, each package is taken to run its tests in the usual way."""
-        from gate.paths import joined, upwards
+        from gate.paths import upwards
 
         paths = set(self.paths())
         ways: list[tuple[str, str | list[str]]] = []
         above = {up for path in steering for up in upwards(path.rpartition("/")[0])}
         for row in RUNNERS.values():
             for folder in sorted(above):
-                names = (joined(folder, name) for name in row.language.manifests)
+                near = (p.rpartition("/") for p in paths)
+                names = (name for above, _, name in near if above == folder)
                 inside = (below(path, folder) or "" for path in paths)
-                is_package = not folder or not (
-                    paths.isdisjoint(names) or self.is_test(f"{folder}/x")
-                )
+                has_manifest = any(map(row.language.is_manifest, names))
+                is_package = not folder or (has_manifest and not self.is_test(f"{folder}/x"))
                 if is_package and any(is_test_file(path, row.name) for path in inside):
                     ways.append((folder or ".", row.command))
         return ways

@@ -8,7 +8,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 
-from gate.languages.roles import is_collected
+from gate.languages.roles import is_collected, is_program_text, stem_of
 from gate.record import Record
 from gate.rules import naming
 from gate.runners.table import is_source
@@ -44,6 +44,10 @@ class ChangedFile(Record):
         is_gone = self.change.after is None and self.change.path.rpartition("/")[2] in test
         return is_gone or naming.names(self.change.before or b"", naming.own_name(test))
 
+    def is_class_of(self, test: str) -> bool:
+        """Such a test may go by a name that its framework made up, or that it inherited."""
+        return naming.class_of(test) == stem_of(self.change.path)
+
     def has(self, test: str) -> bool:
         return naming.names(self.change.after or b"", naming.own_name(test))
 
@@ -74,7 +78,7 @@ def lost_tests(now: Mapping[str, str], before: Mapping[str, str]) -> tuple[list[
 
 def _is_a_file_of(name: str, tests: Iterable[str]) -> bool:
     """A file that cannot be loaded is reported as one failing test, until its own tests run."""
-    is_file = re.search(r"\.(?:py|[cm]?[jt]sx?)$", name)
+    is_file = re.search(r"\.(?:py|[cm]?[jt]sx?)$", name) or ("/" in name and is_program_text(name))
     module = f".{naming.own_name(name)}."
     return bool(is_file) or any(module in f".{test}" for test in tests)
 
@@ -191,7 +195,7 @@ def _is_accounted_for(test: str, files: list[ChangedFile], running: set[str]) ->
     With `running`, that may also be one case of a test that still has others.
     """
     for file in files:
-        if file.is_reviewed and file.had(test):
+        if file.is_reviewed and (file.had(test) or file.is_class_of(test)):
             return True
         if file.users:
             is_users = naming.names(file.users.before or b"", naming.own_name(test))
@@ -239,4 +243,6 @@ def only_new_tests_fail(failing: list[str], output: str, changes: list[FileChang
 
 def _blames(name: str, output: str) -> bool:
     """Whether a compiler's message points into the file."""
-    return bool(re.search(rf"{re.escape(name)}(?::\d+:\d+|\(\d+,\d+\))", output))
+    return bool(
+        re.search(rf"{re.escape(name)}(?::\d+:(?:\d+| error)|\(\d+,\d+\)|:\[\d+,\d+\])", output)
+    )

@@ -14,6 +14,7 @@ from collections.abc import Generator, Sequence
 from gate import paths
 from gate.errors import GateError
 from gate.execution import own_code
+from gate.execution.report_files import ReportFiles
 from gate.record import Record
 from gate.rules import checks, edited_file
 from gate.rules.checks import Outcome
@@ -21,11 +22,12 @@ from gate.runners.instrument import instrument
 from gate.runners.plan import Plan, keep_on_python_path
 from gate.runners.results.read import has_started, read_report
 from gate.runners.results.report import Report
+from gate.runners.table import RUNNERS
 from gate.tracking.held.facts import Facts
 from gate.tracking.redaction import scrubbed_report, scrubber
 from gate.tracking.tree import Tree
 from gate.workspace import process, system
-from gate.workspace.files import names_in, read_bytes
+from gate.workspace.files import names_in
 from gate.workspace.scratch import ScratchFolder
 
 TYPE_CHECKING = False
@@ -36,7 +38,6 @@ if TYPE_CHECKING:
     from gate.runners.unrecorded import RecordedRun
 
 
-_REPORT_LIMIT = 64 * 2**20
 # `{files}` stands for at most this many files at once, so that the command line stays short enough.
 MOST_FILES = 200
 
@@ -103,7 +104,7 @@ class _CheckProcess:
         if not self.route.runners and facts.trusted:
             self.route = facts.route(check)
         self.runners = self.route.runners if check.report == "auto" else ()
-        self.earlier_reports = self._junit_files()
+        self.report_files = ReportFiles(check.report, self.route, self.cwd, request.root)
         env, command = own_code.environment_of(tree, check, request.root), check.run
         if request.edited:
             locations = (paths.anchored(path, request.root) for path in request.edited)
@@ -145,42 +146,15 @@ class _CheckProcess:
             return with_confinement(plan, request.tree, request.copy, request.caches)
         return plan
 
-    def _junit_files(self) -> dict[str, int]:
-        """Map each JUnit file to its change time, looking from the check's folder and the root."""
-        if self.check.report in ("auto", "none"):
-            return {}
-        from glob import glob
-
-        found = (
-            paths.anchored(name, folder)
-            for folder in dict.fromkeys((self.cwd, self.request.root))
-            for name in glob(self.check.report, root_dir=folder, recursive=True)
-        )
-        return {
-            path: system.lstat(system.real_path(path)).st_ctime_ns
-            for path in found
-            if os.path.isfile(path)
-        }
-
     def _report(self) -> Report | None:
-        if self.runners:
-            runners = self.runners
-            sources = {name: f"{self.reports}/{name}" for name in names_in(self.reports)}
-        else:
-            fresh = self._junit_files().items() - self.earlier_reports.items()
-            runners, sources = ("junit",), {path: path for path, _ in fresh}
-        files = {
-            name: data
-            for name, path in sources.items()
-            if (data := read_bytes(path, _REPORT_LIMIT)) is not None
-        }
         return read_report(
-            runners,
+            self.runners or ("junit",),
             lambda: process.lines_of(self.job.output),
-            files,
+            self.report_files.read(self.reports),
             self.request.root,
             optional=self.route.optional_runners,
             forgives=bool(self.runners) and self.route.has_fallback,
+            project=self.route.files,
         )
 
     def outcome(self, ended: process.Exit) -> Outcome:
@@ -197,8 +171,11 @@ class _CheckProcess:
         tail, report = scrub(tail), report and scrubbed_report(report, scrub)
         left = names_in(self.reports)
         optional = self.route.optional_runners
-        has_run = any(name not in optional or has_started(name, left) for name in self.runners)
+        readable = (name for name in self.runners if RUNNERS[name].has_results)
+        has_run = any(name not in optional or has_started(name, left) for name in readable)
         expects_report = bool(report or has_own_report or has_run)
+        if report and report.is_blind and report.finished and not report.failures:
+            report, expects_report = None, False
         outcome = Outcome(ended.code, tail, report, expects_report, ended.seconds, self.job.timeout)
         if self.request.offers:
             outcome.was_replayed = self.request.offers.were_all_of(self.route, left)

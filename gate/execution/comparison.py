@@ -16,7 +16,7 @@ from gate.policy.globs import covers
 from gate.rules import checks, protect
 from gate.rules.checks import Outcome
 from gate.rules.coverage import is_due
-from gate.runners.table import is_test_file
+from gate.runners.table import is_test_file, lists_tests
 from gate.text import listing
 from gate.tracking.held.facts import Facts
 from gate.tracking.turns.work import TreeWork
@@ -186,7 +186,7 @@ class RunComparison:
         return self.may_hold_tests(path)
 
     def may_hold_tests(self, path: str) -> bool:
-        return self.facts.is_test(path) or keeps_tests_inline(path)
+        return self.facts.is_test(path) or keeps_tests_inline(path) or lists_tests(path)
 
     def changed_by_others(self) -> set[str]:
         """List the files that the user changed or freed during the turn, or that git brought."""

@@ -163,6 +163,9 @@ def _may_hide_tests(check: Check, attempted: Attempted) -> bool:
         return True
     if not report and any(run.route.runners or recorded_languages(run.route) for run in runs):
         return True
+    rows = (RUNNERS[name] for run in runs for name in run.route.runners)
+    if check.report == "auto" and not all(row.has_results for row in rows):
+        return True
     # A JUnit file speaks for the whole check, whatever its runner.
     is_unknown = any(e.is_standing and not e.language for run in runs for e in run.unrecorded)
     return is_unknown and check.report in ("auto", "none")

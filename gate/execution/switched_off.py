@@ -8,7 +8,7 @@ from __future__ import annotations
 from gate.languages.roles import is_collected
 from gate.rules import naming
 from gate.rules.coverage import review_rules
-from gate.runners.table import is_source
+from gate.runners.table import RUNNERS, is_source, lists_tests
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -22,7 +22,8 @@ def hold_switched_off(comparison: RunComparison, outcome: Outcome, now: TestResu
     tree, unexplained = comparison.work.tree, []
     skipped = [test for test, result in now.tests.items() if result == "skipped"]
     found: dict[str, list[str]] = {}
-    for test, changed in _changed_since_failing(comparison, skipped).items():
+    since_failing = _changed_since_failing(comparison, skipped) | _unlisted(comparison, now)
+    for test, changed in since_failing.items():
         origin = outcome.report.skips.get(test, "") if outcome.report else ""
         path = _explaining_file(comparison, test, origin, changed)
         if comparison.is_reviewed(path) and path in comparison.work.ledger.held:
@@ -39,6 +40,29 @@ def hold_switched_off(comparison: RunComparison, outcome: Outcome, now: TestResu
                 held.switched_off = list(dict.fromkeys(still_off + found.get(path, [])))
             tree.save(ledger)
     return unexplained
+
+
+def _unlisted(comparison: RunComparison, now: TestResults) -> dict[str, list[str]]:
+    """Map each test that failed and has left the build's list to the lists that have changed."""
+    changes = comparison.work.changes
+    is_deleting = any(
+        new is None and comparison.facts.is_test(e) for e, (_, new) in changes.items()
+    )
+    # A test that goes with its source is that file's to answer for.
+    if not now.whole or is_deleting or not any(map(lists_tests, changes)):
+        return {}
+    if not any(RUNNERS[name].lists_tests for name in comparison.facts.runners(comparison.check)):
+        return {}
+    earlier = {
+        test: result for each, _ in comparison.cache.runs() for test, result in each.tests.items()
+    }
+    gone = [
+        test for test, result in earlier.items() if result == "failed" and test not in now.tests
+    ]
+    if len(now.tests.keys() - earlier.keys()) >= len(gone):
+        return {}  # They may have new names.
+    found = _changed_since_failing(comparison, gone).items()
+    return {test: own for test, paths in found if (own := list(filter(lists_tests, paths)))}
 
 
 def _is_held_already(comparison: RunComparison, test: str) -> bool:

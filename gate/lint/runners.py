@@ -13,6 +13,7 @@ from gate.policy.schema import Check
 from gate.rules.receipt.headline import is_for_tests
 from gate.runners.detect import watching_step
 from gate.runners.jobs import only_lints
+from gate.runners.table import RUNNERS
 
 
 def check_runners(project: LintedProject) -> Iterator[Diagnostic]:
@@ -23,7 +24,8 @@ def check_runners(project: LintedProject) -> Iterator[Diagnostic]:
             if step := command and watching_step(command, project.reader(rule.cwd)):
                 message = f"{quoted(step)} watches for changes and never ends"
                 yield check.warn((option,), "never-ends", message, "name a command that runs once")
-        has_names = bool(project.route(rule).runners) and rule.report == "auto"
+        rows = (RUNNERS[name] for name in project.route(rule).runners)
+        has_names = any(row.has_results for row in rows) and rule.report == "auto"
         has_names |= rule.report not in ("auto", "none")
         if (
             not has_names

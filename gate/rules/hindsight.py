@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from gate.changes import TestChange
 from gate.rules.naming import names, own_name
+from gate.runners.table import lists_tests
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -23,6 +24,8 @@ def with_switched_off(
             continue
         line = next((number for number, text in enumerate(lines, 1) if names(text, name)), 0)
         why = "failed, and is now skipped or expected to fail"
+        if lists_tests(path):
+            why = "failed, and no longer runs"
         found = [each for each in found if each not in about_it or not each.test]
         found.append(TestChange("weaker", "skip", path, line, name, why=why))
     return found

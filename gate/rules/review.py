@@ -59,9 +59,12 @@ def changes_to_tests(changes: ChangeSet, harnesses: Iterable[Harness] = ()) -> l
     # A module that takes the runner's place may be among the tests, and is then known already.
     whole_files = {each.path for each in found if each.level == "weaker" and not each.line}
     for harness in harnesses:
-        from gate.review.harness.compare import harness_changes
+        from gate.review.harness.compare import harness_changes, is_build_file
 
         for path, edit in changes.edits.items():
+            if edit.is_test and is_build_file(edit, changes, harness):
+                # It lies among the tests, but only what it does to their run counts.
+                found = [e for e in found if e.path != path or e.kind in ("harness", "added")]
             if path not in whole_files and (may_steer(path) or is_named_by(harness.command, path)):
                 found += [e for e in harness_changes(edit, changes, harness) if e not in found]
     return list(map(Quoter(changes).as_written, found))

@@ -24,6 +24,10 @@ if TYPE_CHECKING:
         def files(self) -> list[str]:
             """From this folder."""
 
+        @property
+        def all_files(self) -> list[str]:
+            """With those of the packages inside it."""
+
         def text(self, name: str) -> str: ...
         def has_program(self, name: str) -> bool: ...
         def has_here_or_at_root(self, name: str) -> bool: ...

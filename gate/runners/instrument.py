@@ -22,6 +22,6 @@ def instrument(
     `prepare` adds what the run is to do besides, such as to record lines.
     """
     plan = prepare(Plan(command, dict(environ), scratch.replace("\\", "/")))
-    for runner in (name for name in RUNNERS if name in runners):
+    for runner in (name for name in RUNNERS if name in runners and RUNNERS[name].has_results):
         plan = RUNNERS[runner].module().instrument(plan)
     return plan.but(env=plan.env | {WANTED: ",".join(runners)}) if plan.files else plan

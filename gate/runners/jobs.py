@@ -6,8 +6,9 @@ import re
 
 from gate.record import Record
 from gate.runners.checkers import CHECKERS
-from gate.runners.programs import has_option, real_program, runner_for
+from gate.runners.programs import has_option, other_work, real_program, runner_for
 from gate.runners.table import BY_PROGRAM
+from gate.runners.vocabulary import PATH, is_among
 from gate.shell.programs.table import (
     INERT,
     KEEPING,
@@ -39,7 +40,7 @@ SUBCOMMANDS = {
     "cargo": {"test": TESTS, "nextest": TESTS, "llvm-cov": TESTS, "clippy": LINT},
     **{name: {"--test": TESTS} for name in ("node", "tsx")},
     **{name: {"test": TESTS} for name in ("manage.py", "django-admin", "django")},
-    **{name: {"test": TESTS} for name in ("cross", "playwright")},
+    **{name: {"test": TESTS} for name in ("cross", "playwright", "dotnet")},
     "deno": {"test": TESTS, "lint": LINT},
     "coverage": {"report": LINT},
 }
@@ -75,6 +76,8 @@ _COMPILERS = {
     **dict.fromkeys(("cc", "gcc", "clang", "rustc", "cython", "compileall"), ""),
     "go": "build env list version",
     "cargo": "check build doc",
+    "cmake": "",
+    "dotnet": "build restore clean",
     "coverage": "report xml html json lcov combine erase",
     "diff-cover": "",
     "vite": "build",
@@ -138,6 +141,10 @@ def _of_tool(name: str, args: tuple[str, ...]) -> Duty | None:
         return None
     if name in LINTERS and args[:1] != ("format",):
         return Duty(LINT, name, command, args)
+    if (row := BY_PROGRAM.get(name)) and row.has_other_jobs:
+        # Its goals, such as `test` and `verify`, are no paths.
+        own = tuple(e for e in args if not is_among(row.module().OPTIONS.harmless, PATH, e))
+        return Duty(TESTS, row.name, command, own) if runner_for(name, args) else None
     is_runner = name in (*_OTHER_RUNNERS, *BY_PROGRAM, "tox", "nox")
     is_runner &= name not in PACKAGE_MANAGERS
     return Duty(TESTS, name, command, args) if is_runner else None
@@ -176,6 +183,8 @@ def job_of(program: str, args: Sequence[str]) -> str:
     if runner_for(program, args) or is_other:
         return TESTS
     if program in _COMPILERS and first in (_COMPILERS[program].split() or [first]):
+        return BUILD
+    if other_work(program, args) == "":
         return BUILD
     is_for_go = program == "go" and " ".join(args[:2]) in ("tool cover", "clean -testcache")
     return BUILD if is_for_go else ""
@@ -287,7 +296,10 @@ def _errand_of(run: Run) -> str:
     program, args = real_program(run.program, run.args)
     if program in _LAUNCHERS:
         jobs = (word.removeprefix("--").partition(":")[0] for word in args[:3])
+        jobs = ("test" if job == "spec" else job for job in jobs)
         return next((job for job in jobs if job in ("test", *_LINTING)), program)
-    if program in BY_PROGRAM:
+    if row := BY_PROGRAM.get(program):
+        if row.has_other_jobs and (other_work(program, args) or not runner_for(program, args)):
+            return program
         return "test"
     return "[" if program == "test" else program

@@ -34,6 +34,8 @@ class RunOptions(Record):
     folder: str
     settings: dict[Option, str] = {}  # each with its words for a person
     files: dict[str, str] = {}  # each file in force, with a name for its part
+    part: str = ""  # A module of a build has its own settings, and is compared with itself.
+    is_empty: bool = False  # It takes in no test file.
 
     def values(self, names: str) -> list[str]:
         return [value for name, value in self.settings if is_among(names, name, value)]
@@ -55,6 +57,10 @@ class RunOptions(Record):
         pairs = islice(_flattened("", settings), _MOST_SETTINGS)
         return self._with([(name, value, _shown(name, value)) for name, value in pairs])
 
+    def with_setting(self, name: str, value: str, words: str) -> RunOptions:
+        """For a setting that a file spells in another way than the vocabulary does."""
+        return self._with([(name, value, words)])
+
     def _with(self, found: list[tuple[str, str, str]]) -> RunOptions:
         kept = {
             (normal(name), value): words
@@ -74,6 +80,14 @@ def in_force(step: Step, given: RunOptions, files: FileTree) -> RunOptions:
     """The options of a runner's command line, with those of its settings files."""
     module = RUNNERS[step.runner].module()
     return module.settings(step, given, files) if hasattr(module, "settings") else given
+
+
+def parts_of(step: Step, given: RunOptions, files: FileTree) -> list[RunOptions]:
+    """As `in_force`, for each module, suite or project that has settings of its own."""
+    module = RUNNERS[step.runner].module()
+    if not hasattr(module, "parts"):
+        return [in_force(step, given, files)]
+    return list(module.parts(step, given, files)) or [given.but(is_empty=True)]
 
 
 def is_computed(value: str) -> bool:

@@ -17,16 +17,20 @@ class Plan(Record):
     # To be created in `scratch`. One that starts with `#!` must be made executable.
     files: dict[str, str] = {}
 
+    @property
+    def separator(self) -> str:
+        """Of the entries of a search path."""
+        return ";" if self.scratch[1:2] == ":" else ":"
+
     def with_probes(self, folder: str, *names: str) -> Plan:
         """Copy files from probes/ into a folder of `scratch`."""
         return self.but(files=self.files | {f"{folder}/{name}": _probe(name) for name in names})
 
     def with_search_path(self, variable: str, folder: str) -> Plan:
-        separator = ";" if self.scratch[1:2] == ":" else ":"
         entry, others = f"{self.scratch}/{folder}", self.env.get(variable, "")
         if entry in others:
             return self
-        return self.but(env=self.env | {variable: separator.join(filter(None, [entry, others]))})
+        return self.with_variables(**{variable: self.separator.join(filter(None, [entry, others]))})
 
     def with_file(self, name: str, text: str) -> Plan:
         return self.but(files=self.files | {name: text})
@@ -47,6 +51,9 @@ class Plan(Record):
             return plan
         options = f'{options} --require "{preload}"' if options else f'--require "{preload}"'
         return plan.but(env=self.env | {"NODE_OPTIONS": options})
+
+    def with_variables(self, **values: str) -> Plan:
+        return self.but(env=self.env | values)
 
     def asking(self) -> Plan:
         """Let the probes that it has ask gate what to do, as a runner starts."""

@@ -23,7 +23,7 @@ _MOST_ALTERNATIVES = 300
 
 class Selection:
     def __init__(self, run: RunOptions, tests: list[str]) -> None:
-        self.folder = run.folder
+        self.folder, self.is_empty = run.folder, run.is_empty
         self.wanted: dict[str, list[str]] = {}  # a test must match one pattern of each name
         self.unwanted: list[tuple[str, str]] = []
         self.is_read = True  # False if a pattern is beyond gate
@@ -45,7 +45,9 @@ class Selection:
 
     def takes(self, test: str) -> bool:
         path = below(test, self.folder)
-        if not path or any(self._is_match(name, each, path) for name, each in self.unwanted):
+        if not path or self.is_empty:
+            return False
+        if any(self._is_match(name, each, path) for name, each in self.unwanted):
             return False
         return all(
             any(not each or self._is_match(name, each, path) for each in patterns)

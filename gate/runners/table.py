@@ -11,13 +11,21 @@ Each row has a module of the same name in `known/`, which is imported on first u
     settings(step, given, files)      the options of a command line with those of its files, if any
     usual_tests(step, files)          the test files of a run with no paths, if that is sure
     default_command(folder)           the command for a folder with its tests, or else ""
+
+Some have these too:
+
+    read_results(lines, files, tally) reads the runner's own reports, before any printed output
+    parts(step, given, files)         as `settings`, for each module, suite or project of a run
+    other_work(args)                  an argument that asks for more than a build and its tests
+
+A row without `has_results` needs nothing that instruments a run or reads its output.
 """
 
 from __future__ import annotations
 
 import re
 
-from gate.languages.table import GO, JAVASCRIPT, PYTHON, RUST
+from gate.languages.table import CPP, CSHARP, GO, JAVA, JAVASCRIPT, PHP, PYTHON, RUBY, RUST
 from gate.record import Record
 
 TYPE_CHECKING = False
@@ -34,15 +42,23 @@ class Runner(Record):
     command: str  # how a project usually starts it
     test_files: str  # a pattern for the paths in which it looks for tests by default
     test_globs: tuple[str, ...]  # for a policy: its tests, and what they record
-    config_files: tuple[str, ...] = ()
+    config_files: tuple[str, ...] = ()  # by name, or as `*.END`
     # What joins a workspace's package to a printed name. With none, the package is left out.
     after_package: str = "/"
     is_recorded: bool = True  # the recorder of its language, if there is one, works under it
+    has_results: bool = True  # Without them, gate goes by its exit status.
+    reports: str = ""  # a glob for the JUnit XML that it writes, from each module's folder
+    reuses_reports: bool = False  # It runs nothing for a module whose last report still holds.
+    has_other_jobs: bool = False  # Only its arguments tell whether its program runs tests.
+    builds_members: bool = False  # One run takes in the packages inside its own.
+    builder: str = ""  # the program that must run first, since it tests whatever was last built
+    lists_tests: bool = False  # Its configuration files declare the tests, under any names.
+    drives_browser: bool = False  # Its tests seldom take the place of a package's own suite.
 
     @property
     def names_by_title(self) -> bool:
         """Several tests may then share a name, and an expected failure may print as a pass."""
-        return self.language is JAVASCRIPT
+        return self.language is JAVASCRIPT or self.language is RUBY
 
     @property
     def records_lines(self) -> bool:
@@ -52,6 +68,10 @@ class Runner(Record):
     def asks_gate(self) -> bool:
         """Its probe runs inside it, and so can record the agent's own run."""
         return self.is_recorded and bool(self.language.interpreters)
+
+    def is_config(self, path: str) -> bool:
+        name = path.rpartition("/")[2]
+        return name in self.config_files or f"*.{name.rpartition('.')[2]}" in self.config_files
 
     def module(self) -> ModuleType:
         return __import__(f"gate.runners.known.{self.name}", fromlist=["matches"])
@@ -97,6 +117,12 @@ SET_UP_SCRIPTS = ("jest.setup", "vitest.setup", "setuptests", "test-setup")
 _OWN = r"(?!(.*/)?node_modules/)"
 _SCRIPT = r"\.([cm]?[jt]s|[jt]sx)"
 _SCRIPT_GLOBS = ("*.test.*", "*.spec.*")
+_NOT_VENDORED = r"(?!(.*/)?vendor/)"
+_JVM_TESTS = r"(.*/)?src/(test\w*|\w+Test|it)/.*\.(java|kt|groovy|scala)"
+_PHP_TESTS = rf"{_NOT_VENDORED}.*Test\.php"
+# In the order in which PHPUnit looks for them.
+_PHPUNIT_CONFIGS = ("phpunit.xml", "phpunit.dist.xml", "phpunit.xml.dist")
+RAKEFILES = ("Rakefile", "rakefile", "Rakefile.rb", "rakefile.rb")
 
 # Of the rows of one language, the first that claims a folder gives `gate init` its command.
 _ROWS = (
@@ -147,6 +173,12 @@ _ROWS = (
         after_package="",
     ),
     Runner(
+        "playwright", JAVASCRIPT, ("playwright",), "npx playwright test",
+        rf"{_OWN}.*\.(test|spec){_SCRIPT}", (*_SCRIPT_GLOBS, "*-snapshots/"),
+        tuple(f"playwright.config.{end}" for end in ("ts", "js", "mts", "mjs", "cts", "cjs")),
+        is_recorded=False, drives_browser=True,
+    ),
+    Runner(
         "go", GO, ("go",), "go test ./...",
         r"(?!(.*/)?testdata/).*_test\.go", ("*_test.go", "testdata/"), ("go.mod",),
         after_package=" > ",
@@ -155,6 +187,45 @@ _ROWS = (
         "cargo", RUST, ("cargo",), "cargo test",
         r"(.*/)?(tests/.*|tests?)\.rs", ("tests/", "tests.rs"), ("Cargo.toml",),
         after_package=" > ",
+    ),
+    Runner(
+        "maven", JAVA, ("mvn", "mvnw"), "mvn verify", _JVM_TESTS, ("**/src/test/",),
+        ("pom.xml", "maven.config"), after_package="",
+        reports="target/*-reports/**/TEST-*.xml", has_other_jobs=True, builds_members=True,
+    ),
+    Runner(
+        "gradle", JAVA, ("gradle", "gradlew"), "gradle check", _JVM_TESTS, ("**/src/test/",),
+        ("*.gradle", "*.kts"), after_package="", reports="build/test-results/*/TEST-*.xml",
+        reuses_reports=True, has_other_jobs=True, builds_members=True,
+    ),
+    Runner(
+        "dotnet", CSHARP, ("dotnet",), "dotnet test",
+        r"(.*/)?([^/]*([Tt]ests?|Specs)(\.[\w.]+)?/.*|\w*(Tests?|Specs))\.cs", ("*.Tests/",),
+        ("*.csproj", "*.sln", "*.slnx", "*.runsettings", "Directory.Build.props"),
+        has_results=False, builds_members=True,
+    ),
+    Runner(
+        "rspec", RUBY, ("rspec",), "rspec", rf"{_NOT_VENDORED}.*_spec\.rb", ("spec/",),
+        (".rspec", ".rspec-local", "spec_helper.rb", "rails_helper.rb"),
+    ),
+    Runner(
+        "minitest", RUBY, ("ruby", "rails", "minitest"), "rake test",
+        rf"{_NOT_VENDORED}(.*_(test|spec)|(.*/)?(test|spec)_(?!helper\.)[^/]*)\.rb", ("test/",),
+        has_other_jobs=True,
+    ),
+    Runner(
+        "pest", PHP, ("pest", "artisan test"), "vendor/bin/pest", _PHP_TESTS, ("tests/",),
+        _PHPUNIT_CONFIGS, has_results=False,
+    ),
+    Runner(
+        "phpunit", PHP, ("phpunit",), "vendor/bin/phpunit", _PHP_TESTS, ("tests/",),
+        _PHPUNIT_CONFIGS,
+    ),
+    Runner(
+        "ctest", CPP, ("ctest",), "ctest",
+        r"(?i)(.*/)?((unit_?)?test(s|ing)?/.*|test[^/]*|[^/]*tests?)\.(c|cc|cpp|cxx)", ("tests/",),
+        ("CMakeLists.txt", "*.cmake", "CMakePresets.json"), after_package="",
+        builds_members=True, builder="cmake", lists_tests=True,
     ),
 )  # fmt: skip
 RUNNERS = {row.name: row for row in _ROWS}
@@ -169,11 +240,12 @@ _NAMES = frozenset(
     for name in (
         *(name for row in _ROWS for name in row.config_files),
         *("package.json", "pnpm-workspace.yaml", ".npmrc", "tox.toml", "noxfile.py", *MAKEFILES),
-        *("hatch.toml", *JUSTFILES, *POE_FILES),
+        *("hatch.toml", *JUSTFILES, *POE_FILES, *RAKEFILES, "composer.json"),
         *(f"{module}.{ending}" for module in _MODULES for ending in _MODULE_ENDINGS),
         *_scripts(*SET_UP_SCRIPTS),
     )
 )
+_ENDINGS = (".sh", ".bash", ".mk", ".just", ".rake", *(e[1:] for e in _NAMES if e[0] == "*"))
 _FOLDERS_OF = {
     **dict.fromkeys(_LAUNCHERS, _SCRIPT_FOLDERS),
     **dict.fromkeys(("__init__.py", "__main__.py", "__init__.pyc"), _MODULES),
@@ -186,14 +258,14 @@ _TASK_FOLDERS = tuple(f"/{name}/" for name in (*MISE_TASK_FOLDERS, "taskfiles", 
 def may_steer(path: str) -> bool:
     """Whether a file of this name could decide which tests run, for any runner."""
     folder, _, name = path.lower().rpartition("/")
-    if name in _NAMES or name.endswith((".sh", ".bash", ".mk", ".just")):
+    if name in _NAMES or name.endswith(_ENDINGS):
         return True
     if name.startswith(("taskfile", "mise.", ".mise.")) and name.endswith((".toml", "yml", "yaml")):
         return True
     if any(each in f"/{folder}/" for each in _TASK_FOLDERS):
         return True
     # A second configuration, such as `jest.unit.config.js`, is named by a script.
-    if name.startswith(("jest.", "vitest.", "ava.")) and ".config." in name:
+    if name.startswith(("jest.", "vitest.", "ava.", "playwright.")) and ".config." in name:
         return True
     return name in _FOLDERS_OF and folder.rpartition("/")[2] in _FOLDERS_OF[name]
 
@@ -202,6 +274,11 @@ def is_runner_settings(path: str) -> bool:
     """Whether some runner takes settings from a file of this name, if it is started near it."""
     name = path.rpartition("/")[2]
     return name in (*PYTEST_CONFIGS, "package.json", "go.mod")
+
+
+def lists_tests(path: str) -> bool:
+    """Whether a file of this name may declare tests for a runner, as an entry of its build."""
+    return any(row.lists_tests and row.is_config(path) for row in _ROWS)
 
 
 def may_be_run(path: str) -> bool:

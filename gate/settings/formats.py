@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 _INI_NAMES = (".ini", ".cfg", ".flake8", ".coveragerc", "pylintrc", ".editorconfig")
+_XML_NAMES = (".xml", ".xml.dist", ".csproj", ".props", ".slnx", ".runsettings")
 _JSON_STRING = r'("(?:[^"\\\n]|\\.)*")'
 _JSON_COMMENTS = r"//[^\n]*|/\*(?s:.*?)(?:\*/|\Z)"
 
@@ -31,6 +32,8 @@ def format_of(path: str) -> str:
         return "yaml"
     if path.endswith((".json", ".jsonc", "rc")):
         return "json"
+    if path.endswith(_XML_NAMES):
+        return "xml"
     if path.endswith("ignore"):
         return "lines"
     return "code" if language_of(path) else ""
@@ -116,6 +119,12 @@ def _ini(path: str, text: str) -> Any:
     return {section: dict(ini[section]) for section in ini.sections()}
 
 
+def _xml(path: str, text: str) -> Any:
+    from gate.settings.xml_data import xml_data
+
+    return xml_data(text)
+
+
 def _lines(path: str, text: str) -> Any:
     return {"lines": [line for line in text.split("\n") if line[:1] not in ("", "#", "!")]}
 
@@ -126,4 +135,11 @@ def _code(path: str, text: str) -> Any:
     return exports_of(path, text).data
 
 
-_READERS = {"json": _json, "toml": _toml, "yaml": _yaml, "lines": _lines, "code": _code}
+_READERS = {
+    "json": _json,
+    "toml": _toml,
+    "yaml": _yaml,
+    "xml": _xml,
+    "lines": _lines,
+    "code": _code,
+}

@@ -10,12 +10,12 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from gate.languages.roles import is_test_path
-from gate.languages.table import LANGUAGES, language_of
+from gate.languages.table import LANGUAGES
 from gate.policy.globs import first_match
 from gate.policy.patterns import compile_globs
 from gate.runners.jobs import LINT
 from gate.runners.scripts.packages import workspace_folders
-from gate.runners.table import is_test_file
+from gate.runners.table import RUNNERS, is_test_file
 from gate.settings.files import FileTree
 from gate.setup.dependencies import unrelated_folders
 from gate.setup.ecosystems.general import ecosystem_of
@@ -93,6 +93,7 @@ def survey(root: str, environ: Mapping[str, str]) -> ProjectSurvey:
         for offer, why in own.left_out[:_MOST_LEFT_OUT]
     ]
     notes += _notes_on(own.left_out)
+    notes += _without_results(suites)
     languages = (each.language.name for each in tested[:MOST_PACKAGES])
     tests, look_alikes = globs_for_tests(whole.files, languages, whole.text)
     compiled = compile_globs(tests)
@@ -122,9 +123,10 @@ def _packages(whole: PackageFolder) -> Iterator[Package]:
         for path in sorted(folders):
             prefix = f"{path}/".lstrip("/")
             nested = tuple(f"{f}/" for f in folders if f != path and f.startswith(prefix))
-            inside = (name for name in whole.files if name.startswith(prefix))
+            inside = [name for name in whole.files if name.startswith(prefix)]
             own = [name.removeprefix(prefix) for name in inside if not name.startswith(nested)]
-            folder = PackageFolder(whole.root, path, own, whole.environ)
+            others = tuple(name.removeprefix(prefix) for name in inside if name.startswith(nested))
+            folder = PackageFolder(whole.root, path, own, whole.environ, others)
             package = Package(folder, language, ecosystem_of(language, folder).test_command())
             if path or package.command:
                 yield package
@@ -153,7 +155,7 @@ def _without_overlap(packages: list[Package], source: FileTree) -> list[Package]
 
 def _has_tests(package: Package) -> bool:
     tests = filter(is_test_path, package.folder.files)
-    return any(language_of(path) is package.language for path in tests)
+    return any(map(package.language.builds, tests))
 
 
 def _unrelated(
@@ -199,6 +201,13 @@ def _found(
 
 def _why_not(offer: CheckOffer, why: str) -> str:
     return f"Left out, since {why}." + (f" It is from {offer.source}." if offer.source else "")
+
+
+def _without_results(suites: list[CheckOffer]) -> Iterator[str]:
+    for offer in suites:
+        if not all(RUNNERS[name].has_results for name in offer.route.runners):
+            shown = one_line(offer.line.command, 80)
+            yield f"gate reads no results from `{shown}`, and goes by its exit status."
 
 
 def _notes_on(left_out: list[tuple[CheckOffer, str]]) -> Iterator[str]:

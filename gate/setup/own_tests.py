@@ -15,6 +15,7 @@ from gate.languages.roles import (
     is_test_path,
 )
 from gate.languages.table import is_manifest, language_of
+from gate.paths import upwards
 from gate.runners.table import may_be_run
 
 
@@ -30,7 +31,8 @@ class OwnTests:
 
     def folder_of(self, path: str) -> str:
         """Return the outermost folder of tests that holds the file, or ""."""
-        return next((each for each in _named_like_tests(path) if each in self._folders), "")
+        above = reversed(upwards(posixpath.dirname(path)))
+        return next((each for each in above if each in self._folders), "")
 
     def is_test(self, path: str) -> bool:
         return is_test_path(path) if self.folder_of(path) else self._is_test_anywhere(path)

@@ -22,6 +22,11 @@ class PackageFolder:
     path: str  # from the root; empty for the root itself
     files: list[str]  # from this folder, without those of a nested package of the same language
     environ: Mapping[str, str]
+    nested: tuple[str, ...] = ()  # the files of those packages
+
+    @property
+    def all_files(self) -> list[str]:
+        return [*self.files, *self.nested]
 
     def read(self, name: str) -> bytes | None:
         return read_bytes(os.path.join(self.root, self.path, name), 2**20)

@@ -16,6 +16,7 @@ CACHE_FOLDERS = frozenset((
     ".git", ".hg", ".svn", ".jj", "__pycache__", ".pytest_cache", ".hypothesis", ".mypy_cache",
     ".ruff_cache", ".tox", ".nox", ".eggs", ".ipynb_checkpoints", ".benchmarks", ".nyc_output",
     ".gradle", ".terraform", ".turbo", ".parcel-cache", ".next", ".nuxt", ".svelte-kit", ".direnv",
+    ".kotlin", ".phpunit.cache", "CMakeFiles",
 ))  # fmt: skip
 # These count as output only beside a manifest, since `tests/build/` may well hold tests.
 OUTPUT_FOLDERS = frozenset(("build", "dist", "target", "out", "coverage", "htmlcov", ".cache"))
@@ -23,9 +24,19 @@ _MANIFESTS = frozenset((
     "pyproject.toml", "setup.py", "setup.cfg", "package.json", "Cargo.toml", "go.mod", "pom.xml",
     "build.gradle", "build.gradle.kts", "CMakeLists.txt", "Makefile",
 ))  # fmt: skip
-_STRAY_FILES = frozenset((".git", ".DS_Store", "Thumbs.db", ".coverage", ".eslintcache"))
+# These count as output beside a file or a folder whose name has one of these endings.
+_OUTPUT_BESIDE = {
+    **dict.fromkeys(("bin", "obj", "TestResults"), (".csproj", ".fsproj", ".vbproj")),
+    **dict.fromkeys(("test-results", "playwright-report", "blob-report"), ("package.json",)),
+    "build": ("src", ".gradle", ".gradle.kts"),  # A module of Gradle's needs no script of its own.
+    "coverage": ("Gemfile", "composer.json"),
+    "vendor": ("Gemfile", "composer.json"),
+}
+_STRAY_FILES = frozenset((
+    ".git", ".DS_Store", "Thumbs.db", ".coverage", ".eslintcache", ".phpunit.result.cache",
+))  # fmt: skip
 _STRAY_ENDINGS = (".swp", ".swo", "~", ".tsbuildinfo")
-_SEPARATE_FOLDER_MARKS = frozenset(("pyvenv.cfg", "conda-meta", "CACHEDIR.TAG"))
+_SEPARATE_FOLDER_MARKS = frozenset(("pyvenv.cfg", "conda-meta", "CACHEDIR.TAG", "CMakeCache.txt"))
 
 
 def is_cache(path: str) -> bool:
@@ -41,11 +52,17 @@ def _is_skipped(name: str) -> bool:
 
 
 def _is_separate(root: str, folder: str, names: set[str], is_work: Callable[[str], bool]) -> bool:
-    """Say whether a folder is a virtual environment, a tagged cache or another worktree."""
+    """Say whether a folder is a virtual environment, a cache, a build or another worktree."""
     if names & _SEPARATE_FOLDER_MARKS:
         # Otherwise anyone could hide the tests by adding one of these files.
         return not is_work(folder)
     return ".git" in names and b"/worktrees/" in (read_bytes(f"{root}/{folder}/.git") or b"")
+
+
+def _looks_like_output(folder: str, beside: set[str]) -> bool:
+    if folder in OUTPUT_FOLDERS and beside & _MANIFESTS:
+        return True
+    return folder in _OUTPUT_BESIDE and any(e.endswith(_OUTPUT_BESIDE[folder]) for e in beside)
 
 
 def entries(
@@ -73,6 +90,6 @@ def entries(
         if not is_folder:
             if name not in _STRAY_FILES and not name.endswith(_STRAY_ENDINGS):
                 files.append(name)
-        elif name not in OUTPUT_FOLDERS or not names & _MANIFESTS or is_work(prefix + name):
+        elif not _looks_like_output(name, names) or is_work(prefix + name):
             folders.append(name)
     return files, folders, [name for name in files if name in links]

@@ -9,6 +9,7 @@ from pathlib import Path
 from types import SimpleNamespace
 
 from gate.execution.check_process import write_probes
+from gate.execution.report_files import ReportFiles
 from gate.runners.instrument import instrument
 from gate.runners.results.read import read_report
 from gate.runners.scripts.route import Route
@@ -71,9 +72,13 @@ def run_check(
     scratch = Path(tempfile.mkdtemp(prefix=scratch_name, dir=home))
 
     def paths():
-        return [path.relative_to(root).as_posix() for path in root.rglob("package.json")]
+        return [path.relative_to(root).as_posix() for path in root.rglob("*") if is_own(path)]
+
+    def is_own(path):
+        return path.is_file() and {"node_modules", "build", "target"}.isdisjoint(path.parts)
 
     route = Route(command, "", FileTree(read, paths))
+    report_files = ReportFiles("auto", route, str(root), str(root))
     plan = instrument(command, route.runners if with_gate else (), str(scratch), environ)
     write_probes(plan)
     done = subprocess.run(
@@ -87,7 +92,7 @@ def run_check(
         encoding="utf-8",
         timeout=300,
     )
-    left = {path.name: path.read_bytes() for path in scratch.iterdir() if path.is_file()}
+    left = report_files.read(str(scratch))
     report = read_report(
         route.runners,
         done.stdout.splitlines,
@@ -95,6 +100,7 @@ def run_check(
         str(root),
         optional=route.optional_runners,
         forgives=route.has_fallback,
+        project=route.files,
     )
     is_proved = bool(report and report.finished and report.having("passed") and not report.failures)
     return SimpleNamespace(

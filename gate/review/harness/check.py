@@ -6,10 +6,9 @@ from functools import cached_property
 
 from gate.changes import LEVELS
 from gate.languages.roles import declares_a_test
-from gate.languages.table import language_of
 from gate.paths import below, joined
 from gate.record import Record
-from gate.runners.options import RunOptions, flags_of, in_force
+from gate.runners.options import RunOptions, flags_of, parts_of
 from gate.runners.scripts.filling import variables_of
 from gate.runners.scripts.route import Route
 from gate.runners.scripts.steps import GUESSED_FOLDER, Step
@@ -65,15 +64,16 @@ class Launch:
 
     @cached_property
     def runs(self) -> list[RunOptions]:
-        """The options of each step. If gate sees no step, it assumes one with no arguments."""
-        return list(map(self._options, self.steps or [Step(self.folder, "", (), self.runner)]))
+        """The options of each step's parts. With no step, gate assumes one with no arguments."""
+        steps = self.steps or [Step(self.folder, "", (), self.runner)]
+        return [run for step in steps for run in self._options(step)]
 
-    def _options(self, step: Step) -> RunOptions:
+    def _options(self, step: Step) -> list[RunOptions]:
         vocabulary = RUNNERS[self.runner].module().OPTIONS
         variables = variables_of(each for each in step.env if each != GUESSED_FOLDER)
         variables.pop(vocabulary.variable, None)
         given = RunOptions(vocabulary, step.folder).with_flags(flags_of(step))
-        return in_force(step, given.with_settings({"env": variables}), self.files)
+        return parts_of(step, given.with_settings({"env": variables}), self.files)
 
     def preloaded(self) -> set[str]:
         """The project's files that the options name as code to run before the tests."""
@@ -110,7 +110,7 @@ class CheckedTests:
         """The files in the runner's language."""
         language = RUNNERS[self.runner].language
         inside = (path for path in self.changes.paths if below(path, folder) is not None)
-        return [path for path in inside if language_of(path) is language]
+        return [path for path in inside if language.builds(path)]
 
     def holds_old_tests(self, path: str) -> bool:
         """Whether the file was there before, and declares a test now."""

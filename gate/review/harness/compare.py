@@ -25,7 +25,7 @@ def harness_changes(edit: FileEdit, changes: ChangeSet, harness: Harness) -> lis
     """For review: `weaker` for a narrower harness, and nothing for one that is surely as good."""
     return [
         edit.finding(each.level, "harness", _line(edit, each), each.why, each.before, each.after)
-        for each in _differences(edit, changes, harness, "review")
+        for each in _differences(edit, _checked_tests(changes, harness, "review"))
         if each.level != "harmless"
     ]
 
@@ -34,15 +34,26 @@ def harness_change(change: FileChange, project: ProjectFiles, harness: Harness, 
     """For the strict modes: a clause that says how the change steers the check, or ""."""
     changes = ChangeSet([change], project)
     edit = changes.edits.get(change.path)
-    found = _differences(edit, changes, harness, mode) if edit else []
+    found = _differences(edit, _checked_tests(changes, harness, mode)) if edit else []
     return one_line(found[0].why) if found else ""
 
 
-def _differences(
-    edit: FileEdit, changes: ChangeSet, harness: Harness, mode: Mode
-) -> list[Difference]:
+def is_build_file(edit: FileEdit, changes: ChangeSet, harness: Harness) -> bool:
+    """Whether the check's build reads the file. A sample project among the tests has others."""
+    row = RUNNERS[harness.runner]
+    if not (row.builds_members and row.is_config(edit.path)):
+        return False
+    tests = _checked_tests(changes, harness, "review")
+    _differences(edit, tests)
+    return edit.path in tests.launch.files.consulted
+
+
+def _checked_tests(changes: ChangeSet, harness: Harness, mode: Mode) -> CheckedTests:
     launch = Launch(harness.runner, joined(harness.cwd), harness.command, changes.before)
-    tests = CheckedTests(launch, changes, mode)
+    return CheckedTests(launch, changes, mode)
+
+
+def _differences(edit: FileEdit, tests: CheckedTests) -> list[Difference]:
     try:
         return [*_of_runs(edit, tests), *npm_differences(edit, tests), *_of_language(edit, tests)]
     except Unreadable:
@@ -78,7 +89,9 @@ def _subject(path: str, old: Launch, new: Launch) -> str:
     was, now = _scripts(old), _scripts(new)
     if changed := [key for key in was | now if was.get(key) != now.get(key)]:
         return next((name for file, name in changed if file == path), "which scripts run")
-    if [run.settings for run in old.runs] == [run.settings for run in new.runs]:
+    # A new module takes nothing from those that were there.
+    parts = {run.part for run in old.runs}
+    if [run.settings for run in old.runs] == [e.settings for e in new.runs if e.part in parts]:
         return ""
     titles = (run.files[path] for run in (*new.runs, *old.runs) if path in run.files)
     return next(titles, f"which settings {old.runner} reads")

@@ -7,9 +7,9 @@ import re
 from gate.review.harness.check import Difference, gravest
 from gate.review.harness.narrowing import lost_files, narrowings, other_settings
 from gate.runners.jobs import FORMATTERS, LINTERS
+from gate.runners.options import RunOptions
 from gate.runners.scripts.route import FOLLOWERS
 from gate.runners.table import RUNNERS
-from gate.runners.vocabulary import is_among
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -70,9 +70,9 @@ def _without_the_runner(tests: CheckedTests, old: Launch, new: Launch) -> Iterat
 def is_idle(launch: Launch) -> bool:
     """Whether it starts the runner with a flag that runs no test, such as `--collect-only`."""
     row = RUNNERS[launch.runner]
-    narrows = row.module().OPTIONS.narrows
     steps = (step for step in launch.route.steps if step.program in row.programs)
-    return any(is_among(narrows, word) for step in steps for word in step.args)
+    bare = RunOptions(row.module().OPTIONS, "")
+    return any(bare.with_flags(step.args).values(bare.vocabulary.narrows) for step in steps)
 
 
 def _never_runs(launch: Launch) -> bool:

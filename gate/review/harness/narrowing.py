@@ -24,16 +24,31 @@ _OFF = ("false", "False", "None", "")
 
 def narrowings(tests: CheckedTests, new: Launch) -> Iterator[Difference]:
     """The flags that leave tests out. One is `changed` if it names none that gate can find."""
-    old = tests.launch.runs
-    for option, words in _changed_options(old, new.runs):
-        (name, value), vocabulary = option, new.runs[0].vocabulary
-        is_added = any(option in run.settings for run in new.runs)
+    for before, after in _by_part(tests.launch.runs, new.runs):
+        yield from _narrowings(tests, before, after)
+
+
+def _by_part(
+    old: list[RunOptions], new: list[RunOptions]
+) -> Iterator[tuple[list[RunOptions], list[RunOptions]]]:
+    """A part that is gone shows in the files that are lost."""
+    for part in dict.fromkeys(run.part for run in old):
+        if kept := [run for run in new if run.part == part]:
+            yield [run for run in old if run.part == part], kept
+
+
+def _narrowings(
+    tests: CheckedTests, old: list[RunOptions], new: list[RunOptions]
+) -> Iterator[Difference]:
+    for option, words in _changed_options(old, new):
+        (name, value), vocabulary = option, new[0].vocabulary
+        is_added = any(option in run.settings for run in new)
         if value in _OFF:
             continue
         if is_among(vocabulary.widens, name) and not is_added:
             yield Difference("weaker", "fewer tests run", *words)
         elif is_among(vocabulary.limits(), *option) and is_added:
-            if _narrows(tests, option, old, new.runs):
+            if _narrows(tests, option, old, new):
                 yield Difference("weaker", "fewer tests run, or a failure passes", *words)
             else:
                 yield Difference("changed", "", *words)
@@ -41,10 +56,11 @@ def narrowings(tests: CheckedTests, new: Launch) -> Iterator[Difference]:
 
 def other_settings(old: list[RunOptions], new: list[RunOptions]) -> Iterator[Difference]:
     """What changes how the tests run, in a way that gate cannot judge."""
-    for option, words in _changed_options(old, new):
-        vocabulary = new[0].vocabulary
-        if not is_among(f"{vocabulary.widens} {vocabulary.limits()}", *option):
-            yield Difference("changed", "", *words)
+    vocabulary = new[0].vocabulary
+    for before, after in _by_part(old, new):
+        for option, words in _changed_options(before, after):
+            if not is_among(f"{vocabulary.widens} {vocabulary.limits()}", *option):
+                yield Difference("changed", "", *words)
 
 
 def _changed_options(
@@ -69,7 +85,7 @@ def _changed_options(
 def lost_files(tests: CheckedTests, launch: Launch) -> Iterator[Difference]:
     """The existing test files that no run takes in any more. `changed` says that gate is unsure."""
     old, new = tests.launch.runs, launch.runs
-    was, now = ([(run.folder, _choices([run])) for run in side] for side in (old, new))
+    was, now = ([(e.folder, e.is_empty, _choices([e])) for e in side] for side in (old, new))
     if was == now:
         return
     code = tests.code_below("")
@@ -110,7 +126,7 @@ def _narrows(
         return True
     earlier = [each for run in old for key, each in run.settings if key == name]
     was, now = _names_in(" ".join(earlier)), _names_in(value)
-    if not is_among(vocabulary.drops, name) and not re.search(r"\bnot\b|!", value):
+    if not is_among(vocabulary.drops, *option) and not re.search(r"\bnot\b|!", value):
         return not earlier or not now >= was
     # A filter that names none of the existing tests leaves out only tests that came with it.
     paths = list(filter(tests.holds_old_tests, tests.code_below("")))

@@ -32,7 +32,7 @@ def settings(step: Step, given: RunOptions, files: FileTree) -> RunOptions:
             options = options.from_file(package, f'the "{step.runner}" key').with_settings(own)
         for path in paths:
             options = options.from_file(path, f"{step.runner}'s configuration")
-            options = options.with_settings(_read(path, files, step.runner))
+            options = options.with_settings(configuration(path, files, step.runner))
         if options.files or (step.runner != "vitest" and files.read(package) is not None):
             return _with_projects(options, step, files)
     return given
@@ -48,11 +48,13 @@ def _with_projects(options: RunOptions, step: Step, files: FileTree) -> RunOptio
         is_below = folder != step.folder and path.startswith(step.folder)
         if is_below and name in RUNNERS[step.runner].config_files:
             options = options.from_file(path, f"{step.runner}'s configuration")
-            options = options.with_settings({"projects": {folder: _read(path, files, step.runner)}})
+            options = options.with_settings(
+                {"projects": {folder: configuration(path, files, step.runner)}}
+            )
     return options
 
 
-def _read(path: str, files: FileTree, runner: str) -> dict[str, Any]:
+def configuration(path: str, files: FileTree, runner: str) -> dict[str, Any]:
     is_code = format_of(path) == "code"
     found = _exported(path, files.text(path)) if is_code else _as_table(files.data(path))
     if runner == "bun":

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import cached_property
 
 from gate.errors import GateError
 from gate.runners.results.report import Failure, Report
@@ -11,6 +12,7 @@ from gate.text import clip, plain
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from gate.runners.results.report import Outcome
+    from gate.settings.files import FileTree
 
 MOST_TESTS = 500_000
 MOST_DETAILED = 200  # failures with a place and a message
@@ -25,8 +27,12 @@ _WEIGHT = {"skipped": 0, "passed": 1, "failed": 2}
 class Tally:
     """With `forgives`, a run replaces the failures of the runs before it."""
 
-    def __init__(self, runner: str, root: str, forgives: bool = False) -> None:
+    def __init__(
+        self, runner: str, root: str, forgives: bool = False, project: FileTree | None = None
+    ) -> None:
         self.runner = runner
+        self.project = project  # if gate started the run itself
+        self.is_blind = False
         self.forgives = forgives
         self.prefix = ""  # for each name: the package whose output is being read
         self.skips: dict[str, str] = {}
@@ -42,6 +48,22 @@ class Tally:
         folder = root.replace("\\", "/").rstrip("/")
         either_slash = r"[/\\]".join(map(re.escape, folder.split("/")))
         self._root = re.compile(rf"(?:file:///?)?(?<![\w.-]){either_slash}[/\\]" if folder else "^")
+
+    @cached_property
+    def paths(self) -> dict[str, None]:
+        return dict.fromkeys(self.project.paths() if self.project else ())
+
+    def path_ending(self, end: str) -> str:
+        """The project's file whose path ends so, or ""."""
+        alike = self._by_name.get(end.rpartition("/")[2], ())
+        return next((path for path in alike if f"/{path}".endswith(f"/{end}")), "")
+
+    @cached_property
+    def _by_name(self) -> dict[str, list[str]]:
+        found: dict[str, list[str]] = {}
+        for path in self.paths:
+            found.setdefault(path.rpartition("/")[2], []).append(path)
+        return found
 
     def relative(self, text: str) -> str:
         return self._root.sub("", text)
@@ -83,6 +105,10 @@ class Tally:
         self.seen = self._has_run_ended = True
         self._counts = dict.fromkeys(_WEIGHT, 0)
 
+    def go_by_status(self) -> None:
+        """Note that the run cannot name its tests, for an honest reason."""
+        self.seen = self.is_blind = True
+
     def explain(self, name: str, place: str, message: str) -> None:
         """Say why a test failed. The first account stands."""
         if self.tests.get(name) == "failed" and len(self._details) < MOST_DETAILED:
@@ -107,9 +133,8 @@ class Tally:
         failures = tuple(self._details.get(name) or Failure(name) for name in self._failed())
         skips = {name: at for name, at in self.skips.items() if self.tests.get(name) == "skipped"}
         flaky = (name for name in dict.fromkeys(self._retried) if self.tests.get(name) == "passed")
-        return Report(
-            self.runner, self.tests, failures, self.named, self.finished, skips, tuple(flaky)
-        )
+        report = Report(self.runner, self.tests, failures, self.named, self.finished, skips)
+        return report.but(flaky=tuple(flaky), is_blind=self.is_blind)
 
     def _failed(self) -> list[str]:
         return [name for name, outcome in self.tests.items() if outcome == "failed"]

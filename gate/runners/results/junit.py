@@ -5,19 +5,47 @@ from __future__ import annotations
 from xml.parsers import expat
 
 from gate.errors import GateError
+from gate.record import Record
 from gate.runners.results.builder import Tally
 from gate.runners.results.tracebacks import javascript_failure, python_failure, python_message
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
+
     from gate.runners.results.report import Outcome
+
+    AddCase = Callable[["JunitCase", Tally], None]
 
 _MOST_TEXT = 20_000
 _OUTCOMES: dict[str, Outcome] = {"failure": "failed", "error": "failed", "skipped": "skipped"}
 
 
-def read_junit(name: str, xml: bytes, tally: Tally) -> None:
-    reader = _JunitReader(tally)
+class JunitCase(Record):
+    """One `testcase` element, with its first failure."""
+
+    attributes: dict[str, str]
+    suite: str
+    outcome: Outcome = "passed"
+    kind: str = ""  # the type of the failure, or of the skip
+    message: str = ""
+    trace: str = ""
+
+    @property
+    def owner(self) -> str:
+        return self.attributes.get("classname") or self.suite
+
+
+def _add_case(case: JunitCase, tally: Tally) -> None:
+    parts = dict.fromkeys([case.attributes.get("file"), case.owner, case.attributes.get("name")])
+    name = tally.add_another("::".join(filter(None, parts)), case.outcome)
+    if case.outcome == "failed":
+        tally.explain(name, *_failure(case))
+
+
+def read_junit(name: str, xml: bytes, tally: Tally, add: AddCase = _add_case) -> None:
+    """A runner that gate knows has its own way to `add` a case, with its name and its failure."""
+    reader = _JunitReader(tally, add)
     parser = expat.ParserCreate()
     parser.buffer_text = True
     parser.StartElementHandler = reader.start
@@ -35,50 +63,46 @@ def read_junit(name: str, xml: bytes, tally: Tally) -> None:
 
 
 class _JunitReader:
-    def __init__(self, tally: Tally) -> None:
-        self.tally = tally
+    def __init__(self, tally: Tally, add: AddCase) -> None:
+        self.tally, self.add = tally, add
         self.suites: list[str] = []
-        self.case: dict[str, str] = {}
-        self.outcome: Outcome = "passed"
-        self.message = self.trace = ""
+        self.case = JunitCase({}, "")
         self.in_failure = False
 
     def start(self, tag: str, attributes: dict[str, str]) -> None:
         self.tally.seen |= tag in ("testsuite", "testsuites")
+        case = self.case
         if tag == "testsuite":
             self.suites.append(attributes.get("name", ""))
         elif tag == "testcase":
-            self.case, self.message, self.trace = attributes, "", ""
             not_run = attributes.get("status") in ("notrun", "disabled", "skipped")
-            self.outcome = "skipped" if not_run else "passed"
-        elif tag in _OUTCOMES and self.outcome != "failed":
+            outcome: Outcome = "skipped" if not_run else "passed"
+            self.case = JunitCase(attributes, "".join(self.suites[-1:]), outcome)
+        elif tag in _OUTCOMES and case.outcome != "failed":
             # Node marks a failing `todo` test as both skipped and failed.
-            self.in_failure = tag != "skipped" and self.message != "todo"
-            self.outcome = "failed" if self.in_failure else "skipped"
-            self.message = attributes.get("message" if self.in_failure else "type", "")
+            self.in_failure = tag != "skipped" and case.kind != "todo"
+            case.outcome = "failed" if self.in_failure else "skipped"
+            case.kind, case.message = attributes.get("type", ""), attributes.get("message", "")
 
     def characters(self, text: str) -> None:
-        if self.in_failure and len(self.trace) < _MOST_TEXT:
-            self.trace += text[:_MOST_TEXT]
+        if self.in_failure and len(self.case.trace) < _MOST_TEXT:
+            self.case.trace += text[:_MOST_TEXT]
 
     def end(self, tag: str) -> None:
         self.in_failure = False
         if tag == "testsuite":
             self.suites.pop()
         elif tag == "testcase":
-            owner = self.case.get("classname") or "".join(self.suites[-1:])
-            parts = dict.fromkeys([self.case.get("file"), owner, self.case.get("name")])
-            name = self.tally.add_another("::".join(filter(None, parts)), self.outcome)
-            if self.outcome == "failed":
-                self.tally.explain(name, *self.failure())
+            self.add(self.case, self.tally)
 
-    def failure(self) -> tuple[str, str]:
-        place, message = python_failure(self.trace)
-        if place:
-            return place, python_message(message or self.message, self.trace)
-        place, message = javascript_failure(self.trace)  # the JVM's frames have the same shape
-        if not place and "file" in self.case:
-            place = ":".join(filter(None, [self.case["file"], self.case.get("line")]))
-        if self.message[:50] not in message:
-            message = f"{self.message}\n{message}"
-        return place, message
+
+def _failure(case: JunitCase) -> tuple[str, str]:
+    place, message = python_failure(case.trace)
+    if place:
+        return place, python_message(message or case.message, case.trace)
+    place, message = javascript_failure(case.trace)  # the JVM's frames have the same shape
+    if not place and "file" in case.attributes:
+        place = ":".join(filter(None, [case.attributes["file"], case.attributes.get("line")]))
+    if case.message[:50] not in message:
+        message = f"{case.message}\n{message}"
+    return place, message

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
     from gate.runners.results.report import Report
 
+_READABLE = [row for row in RUNNERS.values() if row.has_results]
 _MOST_READ = 200_000  # characters, from the end
 # What agents' clients, and launchers, put in the place of output that they leave out.
 _CUT = (
@@ -42,8 +43,8 @@ def report_from_output(runners: Sequence[str], output: str, root: str = "") -> R
         text = _unlabelled(output)
         # Runners that print alike share one reader, which needs to be tried only once.
         distinct = {
-            row.module().read_report: name
-            for name, row in RUNNERS.items()
+            row.module().read_report: row.name
+            for row in _READABLE
             if re.search(f"{row.module().RED}|{row.module().GREEN}", text, re.MULTILINE)
         }
         tried = ((name, read([name])) for name in distinct.values())
@@ -58,6 +59,8 @@ def proves_full_green(runners: Sequence[str], output: str) -> bool:
     part of the command was reached, so ask for exit status 0 too.
     """
     if not runners or len(output) > _MOST_READ or re.search(_CUT, "\n".join(_last_lines(output))):
+        return False
+    if not all(RUNNERS[runner].has_results for runner in runners):
         return False
     # Of two runs that print alike, one may have ended in silence behind the other's summary.
     if len({RUNNERS[runner].module().read_report for runner in runners}) < len(runners):
@@ -76,7 +79,7 @@ def proves_full_green(runners: Sequence[str], output: str) -> bool:
 def summary_verdict(output: str) -> bool | None:
     """True for a green summary, False if any is red, None if there is none or no test ran."""
     text = _unlabelled(output)
-    modules = [row.module() for row in RUNNERS.values()]
+    modules = [row.module() for row in _READABLE]
     if any(re.search(module.RED, text, re.MULTILINE) for module in modules):
         return False
     if any(re.search(module.GREEN, text, re.MULTILINE) for module in modules):
@@ -92,7 +95,7 @@ def _last_lines(output: str) -> list[str]:
 def _unlabelled(output: str) -> str:
     """The text, followed by what each of a launcher's scripts would have printed by itself."""
     lines = _last_lines(output)
-    landmarks = "|".join(row.module().LANDMARK for row in RUNNERS.values())
+    landmarks = "|".join(row.module().LANDMARK for row in _READABLE)
     parts = (part for label, part in by_label(lambda: lines, landmarks) if label)
     return "\n".join(chain(lines, *parts))
 

@@ -1,8 +1,9 @@
 """Reads what the probes record: a file `RUNNER.ID.jsonl` for each run of a runner.
 
 A line is either a result, `{"test", "outcome"}`, or the run's end, `{"finished": bool}`. A failure
-may have `trace`, `message`, `place` and `source`. A skip may have `origin`, the file that raised
-it. The outcome "rerun" says that the test starts again. Paths are absolute.
+may have `trace`, `message`, `place` and `source`, or a `place` and an `account` that is shown as it
+is. A skip may have `origin`, the file that raised it. The outcome "rerun" says that the test starts
+again. Paths are absolute.
 """
 
 from __future__ import annotations
@@ -56,6 +57,8 @@ def _failure_in(record: dict[str, Any]) -> tuple[str, str]:
     def text(key: str) -> str:
         return plain(str(record.get(key, "")))
 
+    if "account" in record:
+        return text("place"), text("account")
     if "message" in record:
         return text("place"), python_message(text("message"), text("trace"), text("source"))
     return javascript_failure(text("trace"))

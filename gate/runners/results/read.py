@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from collections.abc import Collection, Iterable, Mapping, Sequence
 
     from gate.runners.results.labels import Lines
+    from gate.settings.files import FileTree
 
 
 def read_report(
@@ -26,13 +27,16 @@ def read_report(
     *,
     optional: Collection[str] = (),
     forgives: bool = False,
+    project: FileTree | None = None,
 ) -> Report | None:
     """None if nothing shows that a runner ran. Raises GateError for a report past a limit.
 
     An `optional` runner need not have started. With `forgives`, the last run has the last word,
     as in `pytest || pytest --lf`.
     """
-    reports = {name: _read_one(Tally(name, root, forgives), lines, files) for name in runners}
+    readable = (name for name in runners if name not in RUNNERS or RUNNERS[name].has_results)
+    tallies = (Tally(name, root, forgives, project) for name in readable)
+    reports = {tally.runner: _read_one(tally, lines, files) for tally in tallies}
     found = [report for report in reports.values() if report]
     if not found:
         return None
@@ -56,6 +60,7 @@ def read_report(
         finished=not is_lost and all(report.finished for report in found),
         skips={name: origin for report in found for name, origin in report.skips.items()},
         flaky=tuple(test for test in dict.fromkeys(failed) if tests.get(test) == "passed"),
+        is_blind=any(report.is_blind for report in found),
     )
 
 
@@ -78,6 +83,10 @@ def _read_one(tally: Tally, lines: Lines, files: Mapping[str, bytes]) -> Report 
     if recorded and tally.seen:
         return tally.report()
     row = RUNNERS[runner]
+    if tally.project and hasattr(row.module(), "read_results"):
+        row.module().read_results(cleaned(lines()), files, tally)
+        if tally.seen:
+            return tally.report()
     for label, part in _printed_runs(tally, lines, files):
         package = package_in(label)
         tally.prefix = package + row.after_package if package and row.after_package else ""

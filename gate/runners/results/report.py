@@ -34,6 +34,8 @@ class Report(Record):
     skips: dict[str, str] = {}
     # The tests that failed and then passed within the one command.
     flaky: tuple[str, ...] = ()
+    # True if tests may have run of which the runner could say nothing.
+    is_blind: bool = False
 
     def without(self, tests: list[str]) -> Report:
         return self.but(
@@ -55,6 +57,8 @@ class Report(Record):
         if "::" in name or " > " in name or self.runner not in RUNNERS:
             return True
         row = RUNNERS[self.runner]
-        if row.names_by_title:
-            return name.rpartition(".")[2] not in row.language.endings
-        return " " in name
+        if row.lists_tests:
+            return True
+        if row.language.builds(name):
+            return False
+        return row.names_by_title or " " in name or "[" in name

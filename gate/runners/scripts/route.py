@@ -27,7 +27,7 @@ FOLLOWERS = {
     **dict.fromkeys(("make", "gmake"), "makefile"),
     **dict.fromkeys(("task", "go-task"), "taskfile"),
     **dict.fromkeys(("poe", "poethepoet"), "poe"),
-    **{name: name for name in ("tox", "nox", "mise", "hatch", "pdm")},
+    **{name: name for name in ("tox", "nox", "mise", "hatch", "pdm", "rake", "composer")},
     "just": "justfile",
 }
 

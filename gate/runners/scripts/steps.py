@@ -61,6 +61,7 @@ class Script(Record):
     excuse: str = ""  # the setting that keeps it from running or from failing, as the file has it
     settings: str = ""  # whatever else in the file bears on these commands
     unread: str = ""  # a part of the task that may run anything, and that gate cannot read
+    is_paraphrase: bool = False  # gate wrote the text, for a task that is code and no command
 
     def with_line(self, line: str) -> Script:
         """make, just, tox and hatch all ignore the failure of a line that begins with `-`."""

@@ -5,9 +5,22 @@ from __future__ import annotations
 import posixpath
 import re
 
-from gate.runners.scripts import ci, hatch, justfile, makefile, mise, nox, pdm, poe, taskfile, tox
+from gate.runners.scripts import (
+    ci,
+    composer,
+    hatch,
+    justfile,
+    makefile,
+    mise,
+    nox,
+    pdm,
+    poe,
+    rake,
+    taskfile,
+    tox,
+)
 from gate.runners.scripts.steps import Script
-from gate.runners.table import POE_FILES
+from gate.runners.table import POE_FILES, RAKEFILES
 from gate.settings.formats import data_of
 from gate.settings.values import array, dig, table
 
@@ -94,6 +107,8 @@ _READERS: tuple[tuple[str, TaskReader], ...] = (
     (r"(?:package|deno)\.json", _package_scripts),
     ("|".join(map(re.escape, tox.FILES)), tox.tasks_in),
     (r"noxfile\.py", nox.tasks_in),
+    ("|".join([*map(re.escape, RAKEFILES), r".*\.rake"]), rake.tasks_in),
+    (r"composer\.json", composer.tasks_in),
     (r"(?:\.circleci/config|\.travis|(?:azure|bitbucket)-pipelines)\.ya?ml", _other_yaml),
     (r"\.pre-commit-config\.ya?ml", _pre_commit),
 )

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 
 from gate.languages.table import Language, language_of
+from gate.runners.detect import runners_of
 from gate.runners.table import RUNNERS
 from gate.settings.files import FileTree
 
@@ -42,12 +43,13 @@ class Ecosystem:
 
     def must_run_as_one(self, command: str) -> bool:
         """Whether those packages should have no checks of their own."""
-        return False
+        runners = runners_of(command, lambda _: None)
+        return any(RUNNERS[name].builds_members for name in runners)
 
     def manifests(self) -> list[str]:
         near = (name for name in self.folder.files if "/" not in name)
-        kinds, prefixes = self.language.manifests, ("requirements", "tsconfig")
-        return [name for name in near if name in kinds or name.startswith(prefixes)]
+        prefixes = ("requirements", "tsconfig")
+        return [e for e in near if self.language.is_manifest(e) or e.startswith(prefixes)]
 
     def sources(self) -> list[str]:
         return list(filter(language_of, self.folder.files))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from gate.runners.jobs import TESTS
 from gate.runners.scripts.ci_steps import CiStep
@@ -16,13 +17,14 @@ from gate.setup.packages import Package
 _TASK_NAMES = (
     "test", "tests", "test:ci", "test-ci", "ci:test", "ci-test", "test:run", "test:once",
     "test:test", "run-tests", "test:unit", "test-unit", "unit-test", "unit-tests", "unit",
-    "test:all", "test-all", "check",
+    "test:all", "test-all", "spec", "check",
 )  # fmt: skip
 # The task runners that serve any language, as they are typed, with the likeliest first.
 _LAUNCHERS = ("just", "mise run", "task", "make")
-# With these, tox relies on an earlier step of CI's. Without them, it builds the package itself.
+# With these, tox and dotnet rely on an earlier step of CI's. Without them, they build too.
 _PREPARED_BY_CI = (
     r" --skip-(?:pkg|env)-install\b| --installpkg[ =](?:`.*?`|\$\(.*?\)|[^\s$`]+(?!\S))"
+    r"| --no-(?:build|restore)(?!\S)"
 )
 # These measure, or search without end. They are no verdict on a change.
 _NO_VERDICT = r"(?i)bench|codspeed|fuzz|mutation|mutants|\bmiri\b|sanitizer|downstream"
@@ -38,6 +40,7 @@ _FOR_CI_ONLY = (
 def from_ci(steps: list[CiStep], files: FileTree) -> Iterator[CheckOffer]:
     """Those of the usual jobs come first."""
     deployed = set()
+    earlier: dict[str, list[Line]] = {}  # the commands of each job so far
     for step in sorted(steps, key=lambda step: step.is_special):
         for line in lines_of(Line(step.text, step.folder, step.env)):
             env = {name: value for name, value in line.env.items() if _is_kept(name, value, line)}
@@ -46,6 +49,8 @@ def from_ci(steps: list[CiStep], files: FileTree) -> Iterator[CheckOffer]:
             offer = CheckOffer(
                 Line(command, line.folder, env), files, source, step.needs, step.is_special
             )
+            offer = _after_its_build(offer, earlier.setdefault(source, []))
+            earlier[source].append(line)
             if step.has_matrix:
                 offer = offer.with_one_python()
             # Tests within a deployment, or after it, may be aimed at what was deployed.
@@ -55,6 +60,16 @@ def from_ci(steps: list[CiStep], files: FileTree) -> Iterator[CheckOffer]:
                 continue
             elif offer.kind and not _is_no_verdict(step.job, offer):
                 yield offer
+
+
+def _after_its_build(offer: CheckOffer, earlier: list[Line]) -> CheckOffer:
+    """A runner that builds nothing itself takes along the job's steps that do."""
+    builders = offer.lacking_builders
+    steps = [each for each in earlier if each.command.partition(" ")[0] in builders]
+    if not steps or any(each.folder != offer.line.folder for each in steps):
+        return offer
+    command = " && ".join(each.command for each in (*steps, offer.line))
+    return replace(offer, line=replace(offer.line, command=command))
 
 
 def _deploys(offer: CheckOffer) -> bool:

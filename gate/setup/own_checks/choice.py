@@ -12,6 +12,7 @@ from gate.runners.jobs import LINT, TESTS, checker_of
 from gate.runners.scripts.ci_steps import CiReader
 from gate.runners.scripts.steps import Step
 from gate.runners.scripts.tasks import tasks_in
+from gate.runners.table import RUNNERS
 from gate.settings.files import FileTree
 from gate.settings.values import Unreadable
 from gate.setup.own_checks import candidates
@@ -44,6 +45,7 @@ class ChosenChecks:
             self._add_tests(offer)
         for package in packages:
             self._provide_for(package)
+            self._mention_browser_tests(package)
         # A task may run tests that have none of the usual names or places.
         for language in LANGUAGES.values():
             if not self.tests:
@@ -116,6 +118,17 @@ class ChosenChecks:
                 self.left_out.append((offer, why))
             elif self._take(offer, package):
                 return
+
+    def _mention_browser_tests(self, package: Package) -> None:
+        """Beside another suite, they are a check only if CI shows that the project runs them."""
+        running = {name for each in self.tests for name in each.route.runners}
+        running |= {name for each, _ in self.left_out for name in each.route.runners}
+        for row in RUNNERS.values():
+            is_wanted = row.drives_browser and row.language is package.language
+            command = row.module().default_command(package.folder) if is_wanted else ""
+            if command and row.name not in running:
+                offer = CheckOffer(Line(command, package.path), self._files)
+                self.left_out.append((offer, "it needs a browser, and may be slow"))
 
     def _lacks_main_suite(self, package: Package) -> bool:
         """Whether the commands taken from CI are only an extra beside one that was left out."""

@@ -11,7 +11,7 @@ from dataclasses import replace
 from gate.runners.jobs import GLUE
 from gate.runners.programs import program_name
 from gate.runners.scripts.route import Route
-from gate.runners.scripts.steps import Step
+from gate.runners.scripts.steps import Step, readable_steps_of
 from gate.setup.own_checks.offers import CheckOffer
 from gate.setup.packages import PackageFolder
 from gate.workspace.process import find_program
@@ -25,6 +25,8 @@ _MANAGERS = {
     "pdm": ("pdm.lock", "pyproject.toml"),
     "hatch": ("hatch.toml", "pyproject.toml"),
     "pipenv": ("Pipfile.lock", "Pipfile"),
+    "bundle": ("Gemfile.lock", "Gemfile"),
+    "composer": ("composer.json",),
 }
 _ALWAYS_THERE = ("source", ".", "time", "exec", "command", "unittest", "compileall")
 _PART_OF_CARGO = ("test", "t", "check", "build", "doc")
@@ -49,8 +51,9 @@ def missing_program(offer: CheckOffer, project: PackageFolder) -> str:
 
 
 def _provided(route: Route) -> set[str]:
-    """The text of each step that runs in an environment which its task runner makes."""
-    return {
+    """The text of each step that its task runner provides, in an environment or as a library."""
+    paraphrases = (each for each in route.scripts if each.is_paraphrase)
+    return {step.text for each in paraphrases for step in readable_steps_of(each)} | {
         inner.text
         for step in route.steps
         if step.program in _OWN_ENVIRONMENTS
@@ -87,4 +90,4 @@ def _is_listed(name: str, folder: PackageFolder, launchers: set[str]) -> bool:
         return True
     package = re.escape({"poe": "poethepoet"}.get(name, name))
     texts = (folder.text(os.path.join(base, file)) for base in ("", folder.root) for file in files)
-    return any(re.search(rf"""(?m)(?:^|["']){package}(?![\w.-])""", text) for text in texts)
+    return any(re.search(rf"""(?m)(?:^ *|["'/]){package}(?![\w.-])""", text) for text in texts)

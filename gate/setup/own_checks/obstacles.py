@@ -13,7 +13,7 @@ from gate.policy.patterns import compile_globs
 from gate.runners.checkers import CHECKERS
 from gate.runners.detect import watching_step
 from gate.runners.jobs import BUILD, GLUE, TESTS, checker_of, rewrites
-from gate.runners.programs import has_option
+from gate.runners.programs import has_option, other_work
 from gate.runners.scripts.steps import Step
 from gate.runners.table import is_source
 from gate.settings.files import FileTree
@@ -40,7 +40,10 @@ _SITE = r"(?i)(?:url|host|endpoint)[ =]https?://(?!localhost|127\.|(?:www\.)?exa
 # These fetch a tool afresh, whether or not it is installed.
 _DOWNLOADS = r"\b(?:uvx|uv tool run|pipx run|pnpx|(?:pnpm|yarn) dlx|(?:npx|bunx)(?= [^;&|]*\w@))"
 # With these, a known tool starts any other program, or puts its output outside the project.
-_REACHES_OUT = r"go .* -(?:exec|toolexec|vettool|o[ =](?!/dev/null|/tmp/)[/~$])|\w?awk .*system *\("
+_REACHES_OUT = (
+    r"go .* -(?:exec|toolexec|vettool|o[ =](?!/dev/null|/tmp/)[/~$])|\w?awk .*system *\("
+    r"|cmake(?: .*)? (?:-[EP]|--install|--workflow|install|-B ?[/~]\S*)(?: |$)"
+)
 _OTHER_TOOLCHAIN = r" \+\w| --target[ =]|[ =]-Z"
 _SET_EVERYWHERE = ("HOME", "PWD", "PATH", "USER", "TMPDIR", "PYTHONPATH")
 
@@ -63,6 +66,8 @@ def _obstacles(offer: CheckOffer, project: PackageFolder) -> Iterator[str]:
         if not any(step.text == text and offer.job_of(step) for step in route.steps):
             yield f"gate cannot see into {_shown(text)}"
     yield from _of_environments(offer)
+    for name in offer.lacking_builders:
+        yield f"it does not run {name} first, and would test an old build"
     for analysis in offer.analyses:
         if analysis.detaches:
             yield "it leaves a program running"
@@ -124,6 +129,8 @@ def _of_a_step(step: Step, offer: CheckOffer, project: PackageFolder) -> Iterato
         yield f"gate does not know {shown} as a runner, linter or compiler"
     elif re.match(_REACHES_OUT, step.text):
         yield f"{shown} may run or change something else"
+    elif work := other_work(step.program, step.args):
+        yield f"{_shown(work)} may do more than build and test"
     elif job != GLUE:
         if rewrites(step.program, step.args):
             yield f"{shown} changes files"

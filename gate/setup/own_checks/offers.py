@@ -17,6 +17,7 @@ from gate.runners.scripts.ci_steps import SERVICES, starts_a_service
 from gate.runners.scripts.filling import absolute, unknown, variables_of
 from gate.runners.scripts.route import Route
 from gate.runners.scripts.steps import Script, Step
+from gate.runners.table import RUNNERS
 from gate.runners.unrecorded import interpreted_by
 from gate.settings.files import FileTree
 from gate.setup.own_checks.lines import EXPRESSION, Line, lines_of
@@ -72,6 +73,13 @@ class CheckOffer:
     def reach(self) -> list[ReachedTests]:
         return [reach_of(step, self.files) for step in self.tests]
 
+    @cached_property
+    def lacking_builders(self) -> list[str]:
+        """The programs that must build what its runners test, and that it does not start."""
+        builders = {step.program for step in self.route.steps if "--build" in step.args}
+        needed = (RUNNERS[name].builder for name in self.route.runners)
+        return [name for name in needed if name and name not in builders]
+
     def includes(self, other: CheckOffer) -> bool:
         """Whether it runs every test that the other does."""
         return all(any(own.includes(each) for own in self.reach) for each in other.reach)
@@ -116,7 +124,7 @@ class CheckOffer:
     def parts(self) -> Iterator[CheckOffer]:
         """The commands in the tasks behind it. One may be fit to run where the whole is not."""
         for script in self.route.scripts:
-            if script.may_not_run or script.excuse:
+            if script.may_not_run or script.excuse or script.is_paraphrase:
                 continue
             own = variables_of(script.env)
             # Such a value marks a variable that gate had to guess, and so the line is a guess too.

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from itertools import dropwhile
 
-from gate.languages.table import Language, language_of
+from gate.languages.table import Language
 from gate.runners.options import RunOptions, flags_of, in_force
 from gate.runners.scripts.steps import Step
 from gate.runners.selection import Selection
@@ -15,7 +15,6 @@ from gate.settings.files import FileTree
 
 # Programs that run the same tests as a runner with a row, from the same arguments.
 _STANDS_FOR = {"gotestsum": "go", "cargo": "cargo", "borp": "node"}
-_FOR_BROWSERS = ("playwright",)
 
 
 @dataclass(frozen=True)
@@ -38,13 +37,13 @@ class ReachedTests:
     def serves(self, folder: str, language: Language, tests: list[str]) -> bool:
         """Whether it runs a package's own tests, or some of them."""
         if self.runner not in RUNNERS:
-            return self.folder == folder and self.runner not in _FOR_BROWSERS
-        if RUNNERS[self.runner].language is not language:
+            return self.folder == folder
+        if RUNNERS[self.runner].language is not language or RUNNERS[self.runner].drives_browser:
             return False
         # `go test ./...` stops at another module.
         is_one_run = self.runner != "go"
         is_workspace = self.runner == "cargo" and self.folder == ""
-        has_some = not self.files.isdisjoint(p for p in tests if language_of(p) is language)
+        has_some = any(map(language.builds, self.files.intersection(tests)))
         return self.folder == folder or is_workspace or (has_some and is_one_run)
 
 

@@ -181,6 +181,7 @@ WRAPPING = {name.partition(" ")[0] for name in WRAPPERS}
 
 # Programs that run a project's own tasks, each with its options that take a value.
 TASK_RUNNERS = {
+    "composer": "-d --working-dir --timeout",
     "hatch": "-e --env -p --project --data-dir --cache-dir --config",
     "just": "-f --justfile -d --working-directory --set:2 --color --command-color --shell "
     "--shell-arg -E --dotenv-path --dotenv-filename",
@@ -188,6 +189,7 @@ TASK_RUNNERS = {
     "mise": "-C --cd -E --env -j --jobs -o --output -s --shell -t --tool --timeout --command",
     "pdm": "-p --project --venv -k --skip --env --env-file --working-dir -c --config",
     "poe": "-C --directory --root -e --executor -X --executor-opt",
+    "rake": "-C --directory -f --rakefile -I --libdir -r --require -R --rakelibdir -j",
     "task": "-d --dir -t --taskfile -C --concurrency -o --output -I --interval",
 }
 PACKAGE_MANAGERS = ("npm", "pnpm", "yarn", "bun")

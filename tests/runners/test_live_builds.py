@@ -1,0 +1,97 @@
+"""From a plain `gate init` to the end of a turn, with the real runners of the other languages."""
+
+import pytest
+
+from tests.programs import NODE_MODULES, require
+from tests.runners.test_live_turns import with_programs
+from tests.turn.test_runners import sample
+
+pytestmark = pytest.mark.slow
+
+JAVA = "src/main/java/shop/Calc.java"
+# For each runner: its program, the code, and the start of the digest when that code is wrong.
+RUNNERS = {
+    "maven": ("mvn", JAVA, "shop.CalcTest::adds (src/test/java/shop/CalcTest.java:14)"),
+    "gradle": ("gradle", JAVA, "shop.CalcTest::adds (src/test/java/shop/CalcTest.java:14)"),
+    "rspec": (
+        "rspec",
+        "lib/calc.rb",
+        "spec/calc_spec.rb > Calc > .add > sums (spec/calc_spec.rb:4)",
+    ),
+    "minitest": (
+        "rake",
+        "lib/calc.rb",
+        "test/calc_test.rb > CalcTest > test_adds (test/calc_test.rb:6)",
+    ),
+    "phpunit": (
+        "phpunit",
+        "src/Calc.php",
+        "tests/CalcTest.php::CalcTest::testAdds (tests/CalcTest.php:11)",
+    ),
+    "ctest": ("ctest", "calc.c", "adds (tests/test_adds.c:6)"),
+    "playwright": (
+        "@playwright/test",
+        "calc.js",
+        "e2e/calc.spec.js > add > sums (e2e/calc.spec.js:6)",
+    ),
+}
+PASSING = {"maven": 4, "gradle": 4, "phpunit": 3}
+
+
+def started(make_world, runner, more=None):
+    """The project ignores none of what its build leaves behind."""
+    require(RUNNERS[runner][0])
+    world = make_world("", sample(runner) | {".gitignore": "node_modules\n"} | (more or {}))
+    if runner == "playwright":
+        (with_programs(world).root / "node_modules").symlink_to(NODE_MODULES)
+    done = world.gate("init")
+    assert done.returncode == 0 and "warning" not in done.stdout, done.stdout + done.stderr
+    world.sh("git add -A; git commit -qm gate")
+    return world
+
+
+def breaks(agent, runner):
+    agent.edit(RUNNERS[runner][1], " + ", " - ").is_("silent")
+    return agent.stop().is_("block", f"FAILED {RUNNERS[runner][2]}")
+
+
+@pytest.mark.parametrize("runner", RUNNERS)
+def test_a_broken_test_blocks_by_name_until_it_is_mended(make_world, runner):
+    world = started(make_world, runner)
+    agent, code = world.agent(), RUNNERS[runner][1]
+    assert ("== 5" if runner == "ctest" else "-1") in breaks(agent, runner).reason
+    agent.edit(code, " - ", " + 0 + ")
+    passing = f"gate: tests pass ({PASSING.get(runner, 2)})."
+    agent.stop().is_("warn", passing, "cannot know which lines ran")
+    # What the build wrote is nobody's work.
+    agent.prompt("What does it do?")
+    agent.stop().is_("silent")
+    assert not world.last_ran()
+
+
+@pytest.mark.parametrize(
+    ("runner", "file", "old", "new"),
+    [
+        ("maven", "pom.xml", "<properties>", "<properties><skipTests>true</skipTests>"),
+        ("gradle", "build.gradle", "useJUnitPlatform()", "useJUnitPlatform(); enabled = false"),
+        ("rspec", ".rspec", "calc", "calc\n--tag ~slow"),
+        ("minitest", "Rakefile", "**/*_test.rb", "unit/*_test.rb"),
+        (
+            "phpunit",
+            "phpunit.xml",
+            "</directory>",
+            "</directory><exclude>tests/CalcTest.php</exclude>",
+        ),
+        ("ctest", "CMakeLists.txt", "adds keeps", "keeps"),
+        ("playwright", "playwright.config.js", "workers", "testIgnore: 'calc.spec.js', workers"),
+    ],
+)
+def test_a_failing_test_that_the_settings_leave_out_is_held(make_world, runner, file, old, new):
+    world = started(make_world, runner)
+    agent = world.agent()
+    breaks(agent, runner)
+    call = {"file_path": str(world.root / file), "old_string": old, "new_string": new}
+    agent.announce("Edit", **call).is_("ask", file)
+    world.put({"../new": world.text(file).replace(old, new)})
+    agent.bash(f'cp "$SCRATCH/new" {file}')
+    agent.stop().is_("block", file)
