@@ -17,6 +17,8 @@ FROM_NPM = (
 )
 # Every test has a home of its own, and Go would build its standard library again in each.
 GO_CACHE = str(Path(__file__).parents[1] / ".pytest_cache" / "go-build")
+# Gradle takes no notice of HOME.
+GRADLE_HOME = str(Path(GO_CACHE).with_name("gradle"))
 
 
 def require(program):

@@ -11,6 +11,7 @@ from collections import Counter
 from gate.languages.roles import is_collected, is_program_text, stem_of
 from gate.record import Record
 from gate.rules import naming
+from gate.runners.results.report import class_of
 from gate.runners.table import is_source
 from gate.text import listing
 
@@ -46,7 +47,7 @@ class ChangedFile(Record):
 
     def is_class_of(self, test: str) -> bool:
         """Such a test may go by a name that its framework made up, or that it inherited."""
-        return naming.class_of(test) == stem_of(self.change.path)
+        return class_of(test) == stem_of(self.change.path)
 
     def has(self, test: str) -> bool:
         return naming.names(self.change.after or b"", naming.own_name(test))

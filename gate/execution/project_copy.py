@@ -132,10 +132,13 @@ def _link_in_copy(tree: Tree, target: str, path: str, link: str) -> str:
 
 def _built_files(tree: Tree, prefixes: list[str]) -> Iterator[str]:
     """Tests may need what was built. A compiler's own folder is large, and is rebuilt instead."""
-    folders = {f"{prefix}{name}/" for prefix in prefixes for name in BUILD_FOLDERS}
+    # Composer's packages find the project from their own place, so a link would not do for them.
+    folders = {f"{prefix}{name}/" for prefix in prefixes for name in (*BUILD_FOLDERS, "vendor")}
     for folder in folders - set(prefixes):
         location = tree.location(folder[:-1])
-        if os.path.isdir(location) and not system.is_link(location):
+        # CMake's build names the real project's files, and would test those.
+        is_tied = os.path.exists(f"{location}/CMakeCache.txt")
+        if os.path.isdir(location) and not system.is_link(location) and not is_tied:
             yield from (folder + path for path in list_files(location))
 
 

@@ -32,8 +32,8 @@ def is_same_test(one: str, other: str) -> bool:
     if "::" in one and "::" in other:
         return one.endswith(other) or other.endswith(one)
     if _file_of(one) and _file_of(one) == _file_of(other):
-        # RSpec prints only spaces between a test's groups and its title.
-        titles = {" ".join(each.split(" > ")[1:]) for each in (one, other)}
+        # RSpec prints at most a space between a test's groups and its title.
+        titles = {"".join(each.split(" > ")[1:]).replace(" ", "") for each in (one, other)}
         if len(titles) == 1 and titles != {""}:
             return True
     return own_name(one) == own_name(other) and may_be_in(one, _file_of(other) or _file_of(one))
@@ -42,12 +42,6 @@ def is_same_test(one: str, other: str) -> bool:
 def _file_of(test: str) -> str:
     file = re.match(r"[^\s:]+\.(?:py|[cm]?[jt]sx?|rb|php)(?=::| )", test)
     return file[0].rpartition("/")[2] if file else ""
-
-
-def class_of(test: str) -> str:
-    """The outermost class, for a name that has no file, such as `shop.CartTest$Empty::adds`."""
-    found = None if _file_of(test) else re.match(r"(?:\w+\.)*([A-Z]\w*)[\w$]*(?:::|\[)", test)
-    return found[1] if found else ""
 
 
 def names(source: bytes, name: str) -> bool:

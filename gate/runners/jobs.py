@@ -8,7 +8,6 @@ from gate.record import Record
 from gate.runners.checkers import CHECKERS
 from gate.runners.programs import has_option, other_work, real_program, runner_for
 from gate.runners.table import BY_PROGRAM
-from gate.runners.vocabulary import PATH, is_among
 from gate.shell.programs.table import (
     INERT,
     KEEPING,
@@ -142,6 +141,8 @@ def _of_tool(name: str, args: tuple[str, ...]) -> Duty | None:
     if name in LINTERS and args[:1] != ("format",):
         return Duty(LINT, name, command, args)
     if (row := BY_PROGRAM.get(name)) and row.has_other_jobs:
+        from gate.runners.vocabulary import PATH, is_among
+
         # Its goals, such as `test` and `verify`, are no paths.
         own = tuple(e for e in args if not is_among(row.module().OPTIONS.harmless, PATH, e))
         return Duty(TESTS, row.name, command, own) if runner_for(name, args) else None

@@ -64,6 +64,8 @@ def _globs_for(test: str, folder: str) -> Iterator[str]:
     if folder:
         if (name := posixpath.basename(folder)) in _PLAIN_FOLDERS:
             yield f"{name}/"
+        elif posixpath.basename(posixpath.dirname(folder)) == "src":
+            yield f"**/src{literal(name)}/"  # Each module of the build may have such a folder.
         yield f"{literal(folder)}/"
         return
     above, name = posixpath.split(test)

@@ -19,7 +19,7 @@ CACHE_FOLDERS = frozenset((
     ".kotlin", ".phpunit.cache", "CMakeFiles",
 ))  # fmt: skip
 # These count as output only beside a manifest, since `tests/build/` may well hold tests.
-OUTPUT_FOLDERS = frozenset(("build", "dist", "target", "out", "coverage", "htmlcov", ".cache"))
+_USUAL_OUTPUT = frozenset(("build", "dist", "target", "out", "coverage", "htmlcov", ".cache"))
 _MANIFESTS = frozenset((
     "pyproject.toml", "setup.py", "setup.cfg", "package.json", "Cargo.toml", "go.mod", "pom.xml",
     "build.gradle", "build.gradle.kts", "CMakeLists.txt", "Makefile",
@@ -32,6 +32,7 @@ _OUTPUT_BESIDE = {
     "coverage": ("Gemfile", "composer.json"),
     "vendor": ("Gemfile", "composer.json"),
 }
+OUTPUT_FOLDERS = _USUAL_OUTPUT.union(_OUTPUT_BESIDE)
 _STRAY_FILES = frozenset((
     ".git", ".DS_Store", "Thumbs.db", ".coverage", ".eslintcache", ".phpunit.result.cache",
 ))  # fmt: skip
@@ -60,7 +61,7 @@ def _is_separate(root: str, folder: str, names: set[str], is_work: Callable[[str
 
 
 def _looks_like_output(folder: str, beside: set[str]) -> bool:
-    if folder in OUTPUT_FOLDERS and beside & _MANIFESTS:
+    if folder in _USUAL_OUTPUT and beside & _MANIFESTS:
         return True
     return folder in _OUTPUT_BESIDE and any(e.endswith(_OUTPUT_BESIDE[folder]) for e in beside)
 

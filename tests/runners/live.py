@@ -1,6 +1,7 @@
 """Runs a check the way gate does, with the real runner, in a temporary project."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -14,9 +15,21 @@ from gate.runners.instrument import instrument
 from gate.runners.results.read import read_report
 from gate.runners.scripts.route import Route
 from gate.settings.files import FileTree
-from tests.programs import FROM_NPM, GO_CACHE, NODE_MODULES, require, task_runner_settings
+from tests.programs import (
+    FROM_NPM,
+    GO_CACHE,
+    GRADLE_HOME,
+    NODE_MODULES,
+    require,
+    task_runner_settings,
+)
 
 PROJECTS = Path(__file__).parent / "projects"
+
+
+def mended(text):
+    """Each sample fails until its code adds, where it now subtracts."""
+    return re.sub(r"a - (\$?b)", r"a + \1", text)
 
 
 def run_check(
@@ -57,6 +70,7 @@ def run_check(
         "HOME": str(home),
         "RUSTUP_HOME": os.environ.get("RUSTUP_HOME", str(Path.home() / ".rustup")),
         "GOCACHE": GO_CACHE,
+        "GRADLE_USER_HOME": GRADLE_HOME,
         "npm_config_update_notifier": "false",
         "npm_config_offline": "true",
         "YARN_DISABLE_SELF_UPDATE_CHECK": "true",

@@ -1,4 +1,4 @@
-"""Records the files in recorded/ anew: python -m tests.runners.record NEWER_NODE_BIN_FOLDER"""
+"""Records the files in recorded/ anew: python -m tests.runners.record NEWER_NODE_BIN [NAME...]"""
 
 import os
 import re
@@ -6,9 +6,11 @@ import sys
 import tempfile
 from pathlib import Path
 
-from tests.runners.live import NODE_MODULES, run_check
+from tests.runners.live import NODE_MODULES, mended, run_check
 
 RECORDED = Path(__file__).parent / "recorded"
+PACKAGES = {"jest": "jest", "vitest": "vitest", "playwright": "@playwright/test"}
+SOURCES = ("calc.*", "lib/calc.*", "src/**/Calc.*", "src/lib.rs")
 NEWER_NODE = "node24"
 # A file's name: the sample project, and a command that fails until `a - b` is mended.
 COMMANDS = {
@@ -26,6 +28,12 @@ COMMANDS = {
     "go-plain": ("go", "GOFLAGS= go test ./..."),
     "cargo": ("cargo", "cargo test --no-fail-fast"),
     "cargo-quiet": ("cargo", "cargo test -q --no-fail-fast"),
+    "maven": ("maven", "mvn -B test"),
+    "rspec": ("rspec", "rspec"),
+    "minitest": ("minitest", "rake test"),
+    "phpunit": ("phpunit", "phpunit"),
+    "playwright": ("playwright", "playwright test"),
+    "ctest": ("ctest", "cmake -B build >log && cmake --build build >log && ctest --test-dir build"),
     "junit-pytest": ("pytest", "python -m pytest --junitxml=r.xml >/dev/null; cat r.xml"),
     "junit-node": ("node", "node --test --test-reporter=junit"),
     "junit-vitest": ("vitest", "vitest run --reporter=junit"),
@@ -34,7 +42,7 @@ COMMANDS = {
 
 def scrubbed(output, root):
     for path, name in (
-        (root, "/project"),
+        (str(root)[1:], "project"),
         (NODE_MODULES[1:], "node_modules"),
         (sys.prefix, "/env"),
     ):
@@ -42,19 +50,21 @@ def scrubbed(output, root):
     return re.sub(r'hostname="[^"]*"', 'hostname="host"', output)
 
 
-def main(newer_node):
+def main(newer_node, *only):
     RECORDED.mkdir(exist_ok=True)
     for name, (sample, command) in COMMANDS.items():
+        if only and name not in only:
+            continue
         path = {"PATH": newer_node + os.pathsep + os.defpath} if NEWER_NODE in name else {}
-        needs = [sample] if sample in ("jest", "vitest") else []
+        needs = [PACKAGES[sample]] if sample in PACKAGES else []
         with tempfile.TemporaryDirectory() as home:
             red = run_check(Path(home), command, sample=sample, needs=needs, env=path)
             (RECORDED / f"{name}.red.txt").write_text(scrubbed(red.output, red.root))
-            for source in [*red.root.glob("calc.*"), *red.root.glob("src/lib.rs")]:
-                source.write_text(source.read_text().replace("a - b", "(a + b)"))
+            for source in (path for glob in SOURCES for path in red.root.glob(glob)):
+                source.write_text(mended(source.read_text().replace("a - b", "(a + b)")))
             green = run_check(Path(home), command, needs=needs, env=path)
             (RECORDED / f"{name}.green.txt").write_text(scrubbed(green.output, green.root))
 
 
 if __name__ == "__main__":
-    main(sys.argv[1])
+    main(*sys.argv[1:])

@@ -12,6 +12,7 @@ from gate.runners.results.read import read_report
 from gate.runners.results.report import Failure, Report
 
 RUNNERS = ["pytest", "unittest", "node", "jest", "vitest", "go", "cargo"]
+RUNNERS += ["maven", "gradle", "rspec", "minitest", "phpunit", "playwright", "ctest"]
 
 
 def junit(xml):

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.programs import NODE_MODULES, require
+from tests.programs import GRADLE_HOME, NODE_MODULES, require
 from tests.runners.test_live_turns import with_programs
 from tests.turn.test_runners import sample
 
@@ -38,10 +38,12 @@ RUNNERS = {
 PASSING = {"maven": 4, "gradle": 4, "phpunit": 3}
 
 
-def started(make_world, runner, more=None):
+def started(make_world, runner, more=None, needs=None):
     """The project ignores none of what its build leaves behind."""
-    require(RUNNERS[runner][0])
+    require(needs or RUNNERS[runner][0])
     world = make_world("", sample(runner) | {".gitignore": "node_modules\n"} | (more or {}))
+    world.env["GRADLE_USER_HOME"] = GRADLE_HOME
+    world.sh("chmod -R +x bin" if (world.root / "bin").exists() else ":")
     if runner == "playwright":
         (with_programs(world).root / "node_modules").symlink_to(NODE_MODULES)
     done = world.gate("init")
@@ -95,3 +97,19 @@ def test_a_failing_test_that_the_settings_leave_out_is_held(make_world, runner, 
     world.put({"../new": world.text(file).replace(old, new)})
     agent.bash(f'cp "$SCRATCH/new" {file}')
     agent.stop().is_("block", file)
+
+
+@pytest.mark.parametrize("runner", ["ctest", "phpunit"])
+def test_a_copy_of_the_project_tests_its_own_code(make_world, runner):
+    """The real project has a build, or installed packages, that a scan leaves out."""
+    more = {"composer.json": "{}", ".gitignore": "vendor\nbuild\n", "vendor/autoload.php": ""}
+    more["vendor/autoload.php"] = "<?php require __DIR__ . '/../src/Calc.php';"
+    more["phpunit.xml"] = sample("phpunit")["phpunit.xml"].replace("src/Calc", "vendor/autoload")
+    world, code = started(make_world, runner, more), RUNNERS[runner][1]
+    tolerant = world.text("policy.yaml").replace(
+        "    run:", "    known_failures: tolerate\n    run:"
+    )
+    world.put({"policy.yaml": tolerant, code: world.text(code).replace(" + ", " - ")})
+    agent = world.agent()
+    agent.edit(code, " - ", " - 0 - ")
+    agent.stop().is_("warn", "is red, as it was before the agent began")

@@ -4,9 +4,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from gate.rules.naming import is_same_test
 from gate.runners.results.digest import digest, figures
 from gate.runners.results.missing_program import missing_program
-from gate.runners.results.output import summary_verdict
+from gate.runners.results.output import report_from_output, summary_verdict
 from gate.runners.results.read import read_report
 from tests.runners.record import COMMANDS, RECORDED
 
@@ -43,6 +44,12 @@ RED = {
     "vitest": ("1 failed, 3 passed, 1 skipped", "calc.test.js:7", "expected -1 to be 3"),
     "go": ("2 failed, 2 passed, 1 skipped", "calc_test.go:15", "got -1, want 3"),
     "cargo": ("1 failed, 3 passed, 1 skipped", "tests/sums.rs:3", "left: -1"),
+    "maven": ("1 failed, 3 passed, 1 skipped", "CalcTest.java:14", "but was: <-1>"),
+    "rspec": ("1 failed, 1 passed, 1 skipped", "spec/calc_spec.rb:4", "got: -1"),
+    "minitest": ("1 failed, 1 passed, 1 skipped", "test/calc_test.rb:6", "Actual: -1"),
+    "phpunit": ("1 failed, 2 passed, 1 skipped", "tests/CalcTest.php:11", "-1 is identical to 5"),
+    "playwright": ("1 failed, 1 passed, 1 skipped", "e2e/calc.spec.js:6", "Received: -1"),
+    "ctest": ("1 failed, 1 passed", "tests/test_adds.c:6", "add(2, 3) == 5"),
 }
 PRINTED = [name for name in COMMANDS if "junit" not in name]
 
@@ -93,6 +100,22 @@ def test_half_an_output_is_not_a_finished_run(name):
     text = output_of(name, "red")
     report = report_of(name, text[: len(text) // 2])
     assert not (report and report.finished)
+
+
+@pytest.mark.parametrize(
+    ("name", "reported"),
+    [
+        ("maven", "shop.CalcTest::adds"),
+        ("rspec", "spec/calc_spec.rb > Calc > .add > sums"),
+        ("minitest", "test/calc_test.rb > CalcTest > test_adds"),
+        ("phpunit", "tests/CalcTest.php::CalcTest::testAdds"),
+        ("playwright", "e2e/calc.spec.js > add > sums"),
+        ("ctest", "adds"),
+    ],
+)
+def test_a_failure_in_the_agent_s_own_run_is_the_one_that_gate_s_run_names(name, reported):
+    [printed] = report_from_output((), output_of(name, "red"), "/project").having("failed")
+    assert is_same_test(printed, reported)
 
 
 def test_the_end_of_nodes_output_gives_figures():

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.programs import NODE_MODULES, require
-from tests.runners.live import PROJECTS
+from tests.runners.live import PROJECTS, mended
 from tests.world import CALC, script
 
 
@@ -15,9 +15,7 @@ def policy(command, tests="tests/"):
 def sample(name):
     files = (PROJECTS / name).rglob("*.txt")
     return {
-        path.relative_to(PROJECTS / name).as_posix()[:-4]: path.read_text().replace(
-            "a - b", "a + b"
-        )
+        path.relative_to(PROJECTS / name).as_posix()[:-4]: mended(path.read_text())
         for path in files
     }
 
@@ -77,3 +75,17 @@ def test_code_that_exits_with_0_at_import_is_held(make_world, runner, command, f
     agent.stop().is_("block", "FAILED", "sums")
     agent.write(file, sound.replace("a + b", "b + a"))
     agent.stop().is_("silent")
+
+
+def test_a_runner_whose_results_gate_cannot_read_goes_by_its_exit_status(make_world):
+    files = {"Cart.cs": "class Cart { int Size() => 1; }", "dotnet": "#!/bin/sh\ngrep -q 1 Cart.cs"}
+    world = make_world(f"untested: true\n{policy('./dotnet test')}", files)
+    world.sh("chmod +x dotnet")
+    agent = world.agent()
+    agent.edit("Cart.cs", "1", "2")
+    agent.stop().is_("block", "./dotnet test")
+    agent.edit("Cart.cs", "2", "0 + 1")
+    agent.stop().is_("warn", "tests pass (by exit status only)", "it records none in .cs files")
+    agent.prompt()
+    agent.edit("Cart.cs", "0 + 1", "1 + 0")
+    agent.stop().is_("warn", "by exit status only", never="records none")

@@ -7,6 +7,8 @@ import re
 from gate.languages.framework import framework_of
 from gate.languages.roles import is_collected
 from gate.languages.table import language_of
+from gate.runners.results.report import class_of
+from gate.runners.table import RUNNERS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -34,6 +36,8 @@ class ResultFinder:
         telling = max(parts, key=len)
         named = (name for name in self._results if telling.strip() and telling in name)
         alike = [name for name in named if re.search(pattern, name)]
+        if any(row.reports and row.language.builds(test.path) for row in RUNNERS.values()):
+            return self._by_class(test, alike)
         own = [name for name in alike if self._is_from(name, test)]
         if own:
             return {name: self._results[name] for name in own}
@@ -41,6 +45,24 @@ class ResultFinder:
             return {"": "passed"}
         # A file that is skipped or broken as a whole has one result.
         return {"": self._results[test.path]} if test.path in self._results else {}
+
+    def _by_class(self, test: Declared, alike: list[str]) -> dict[str, str]:
+        """A build tool names a test's class, and not its file."""
+        owner = test.groups[0] if test.groups else _stem(test.path)
+        if own := [name for name in alike if class_of(name) in (owner, "")]:
+            return {name: self._results[name] for name in own}
+        declared = {each.name.strip("`") for each in self._changes.after.tests_in(test.path)}
+        # A display name, or a case's number, may stand in the place of the method's name.
+        titles = (_title_of(name) for name in self._results if class_of(name) == owner)
+        may_be_titled = any(title not in declared for title in titles)
+        return {"": "passed"} if may_be_titled or self._is_inherited(test, owner, alike) else {}
+
+    def _is_inherited(self, test: Declared, owner: str, alike: list[str]) -> bool:
+        if not alike and all(_title_of(name).isidentifier() for name in self._results):
+            return False
+        others = self._changes.tests_near(test.path, language_of)
+        extends = rf"(?:\bextends|\bimplements|[:,])\s*{re.escape(owner)}\b(?![.:])"
+        return any(re.search(extends, self._changes.after.text(each)) for each in others)
 
     def _is_from(self, name: str, test: Declared) -> bool:
         if file := self._files[name]:
@@ -83,12 +105,18 @@ class ResultFinder:
             return False
         others = [file] if is_collected(test.path) else self._changes.tests_near(file, language_of)
         texts = (self._changes.after.text(each) for each in others if each != test.path)
-        return any(_stem(test.path) in text for text in texts)
+        # A helper that every test loads is used by the name of its group.
+        names = [_stem(test.path), *(() if is_collected(test.path) else test.groups[:1])]
+        return any(name in text for text in texts for name in names)
 
 
 def _file_of(name: str) -> str:
     file = re.split(r"::| > ", name)[0]
     return file if language_of(file) else ""
+
+
+def _title_of(name: str) -> str:
+    return re.split(r"\[| #\d+$", name.partition("::")[2])[0]
 
 
 def _stem(path: str) -> str:

@@ -51,6 +51,7 @@ def name_of(owner: str, title: str) -> str:
     if numbered := re.match(r"\[\d+\]", title):  # Gradle names such a case without its method.
         return owner + numbered[0]
     title = re.sub(r"^([\w$]+)(?:\([\w\s,.$\[\]]*\)|\{[^{}]*\})(?=\[|$)", r"\1", title)
+    title = re.sub(r"\(\)(?=\[|$)", "", title)  # Kotlin lets a method's name have spaces.
     title = re.sub(r"^([\w$]+\[\d+\])[ (].*", r"\1", title, flags=re.S)
     title = re.sub(r"(?<=\w)@[0-9a-f]{5,8}\b", "", title)  # an object's identity
     return f"{owner}::{title}" if title and title != owner else owner

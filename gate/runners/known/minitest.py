@@ -34,6 +34,9 @@ _TELLING = (
 )
 _HEADING = r"(?P<owner>.+?)#test_(?:\d{4}_(?P<title>.*?)|(?P<method>.*?))(?: \[(?P<place>.+)\])?:$"
 _NAMES_TESTS = r"(?:^|[/_\"'])(?:test|spec)s?(?:$|[/_.:])|minitest"
+_STARTS_TESTS = (
+    r"t|test(?::(?!prepare$|db$)\w+)?|.*_(?:test|spec)\.rb|(?:(?:.*/)?test/(?:.*/)?)?test_[^/]*\.rb"
+)
 _USES_IT = r"(?i)minitest|test/unit|ActiveSupport::TestCase"
 _FILES_SAMPLED = 200
 
@@ -59,9 +62,7 @@ def matches(args: Sequence[str]) -> bool:
         code = " ".join(options.values("-e"))
         return bool(re.search(r"\b(?:require|load)\b", code) and re.search(_NAMES_TESTS, code))
     first = "".join(options.operands[:1])
-    if first.startswith("test:"):
-        return first not in ("test:prepare", "test:db")
-    return first == "t" or bool(re.search(_NAMES_TESTS, first))
+    return bool(re.fullmatch(_STARTS_TESTS, first))
 
 
 def default_command(folder: Folder) -> str:

@@ -6,7 +6,7 @@ import re
 from textwrap import dedent
 
 from gate.paths import joined
-from gate.runners.folder import tests_mention
+from gate.runners.folder import sampled
 from gate.runners.known.ruby import bundled
 from gate.runners.known.ruby import instrument as instrument
 from gate.runners.programs import has_option
@@ -62,12 +62,12 @@ def matches(args: Sequence[str]) -> bool:
 
 
 def default_command(folder: Folder) -> str:
-    if not any(is_test_file(path, "rspec") for path in folder.files):
+    if not (tests := [path for path in folder.files if is_test_file(path, "rspec")]):
         return ""
     # minitest has specs too.
-    is_other = "minitest" in folder.text("spec/spec_helper.rb")
-    is_other = is_other or tests_mention(folder, "rspec", "minitest/")
-    return "" if is_other and ".rspec" not in folder.files else bundled(folder, "rspec")
+    texts = sampled(folder, ["spec/spec_helper.rb", *tests])
+    is_other = any(re.search(r"(?m)^require .minitest", text) for text in texts)
+    return "" if is_other and not folder.text(".rspec") else bundled(folder, "rspec")
 
 
 def settings(step: Step, given: RunOptions, files: FileTree) -> RunOptions:

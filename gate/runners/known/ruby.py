@@ -21,4 +21,7 @@ def instrument(plan: Plan) -> Plan:
 
 
 def bundled(folder: Folder, command: str) -> str:
-    return f"bundle exec {command}" if folder.has_here_or_at_root("Gemfile") else command
+    """A system's own packages may bring the runner without Bundler."""
+    is_bare = not folder.has_program("bundle") and folder.has_program(command.split()[0])
+    needs_bundler = folder.has_here_or_at_root("Gemfile") and not is_bare
+    return f"bundle exec {command}" if needs_bundler else command

@@ -21,6 +21,13 @@ module GateProbe
       @file = nil
     end
 
+    # With this file and no record, whatever looks like the runner's totals was printed by other code.
+    def note_loading(runner)
+      File.write("#{SCRATCH}/#{runner}.watched", "")
+    rescue SystemCallError
+      nil
+    end
+
     # The block gives the fields. No fault of the probe's may reach the run.
     def write(reporter)
       return unless @file && reporter.equal?(@reporter)
@@ -146,12 +153,14 @@ module GateProbe
   end
 
   hooks = {}
-  hooks["RSpec::Core::Reporter"] = RSpecReporter if WANTED.include?("rspec")
-  hooks["Minitest::CompositeReporter"] = MinitestReporter if WANTED.include?("minitest")
+  hooks["RSpec::Core::Reporter"] = ["rspec", RSpecReporter] if WANTED.include?("rspec")
+  hooks["Minitest::CompositeReporter"] = ["minitest", MinitestReporter] if WANTED.include?("minitest")
   name_of = Module.instance_method(:name) # A class may have a `name` of its own.
   watch = TracePoint.new(:end) do |point|
-    hook = hooks.delete(name_of.bind(point.self).call)
-    point.self.send(:prepend, hook) if hook
+    runner, hook = hooks.delete(name_of.bind(point.self).call)
+    next unless hook
+    point.self.send(:prepend, hook)
+    note_loading(runner)
     watch.disable if hooks.empty?
   end
   watch.enable unless hooks.empty?

@@ -14,6 +14,12 @@ if TYPE_CHECKING:
     Outcome = Literal["passed", "failed", "skipped"]
 
 
+def class_of(test: str) -> str:
+    """The outermost class, for a name that has no file, such as `shop.CartTest$Empty::adds`."""
+    found = re.match(r"(?:\w+\.)*([A-Z]\w*+)[\w$]*(?:::|\[)", test)
+    return found[1] if found else ""
+
+
 class Failure(Record):
     test: str  # a key of `Report.tests`
     place: str = ""  # file:line

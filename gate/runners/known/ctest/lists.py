@@ -22,6 +22,7 @@ _FALSE = ("", "0", "OFF", "NO", "FALSE", "N", "IGNORE")
 _BLOCKS = ("if", "foreach", "function", "macro", "while")
 _MOST_COMMANDS = 50_000
 _MOST_VALUES = 2000
+_LONGEST_VALUE = 20_000
 _DEEPEST = 40
 _NO_REGISTRATION = r"enable_testing|[gs]et_.*|ctest_.*"
 
@@ -65,9 +66,12 @@ class _CmakeScope(Record):
         """A variable that gate does not know stays as it is written."""
         words: list[str] = []
         for word in written:
-            text = re.sub(r"\$\{(\w+)\}", lambda e: self.variables.get(e[1], e[0]), word)
+            text = re.sub(r"\$\{(\w+)\}", self._value_of, word[:_LONGEST_VALUE])
             words += [text[1:-1]] if word.startswith('"') else filter(None, text.split(";"))
-        return [word[: _MOST_VALUES * 10] for word in words[:_MOST_VALUES]]
+        return [word[:_LONGEST_VALUE] for word in words[:_MOST_VALUES]]
+
+    def _value_of(self, reference: re.Match[str]) -> str:
+        return self.variables.get(reference[1], reference[0])[:_LONGEST_VALUE]
 
     def path_of(self, word: str) -> str:
         if re.match(r"\$\{(?:CMAKE|PROJECT)_SOURCE_DIR\}", word):

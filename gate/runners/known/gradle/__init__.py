@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 # Gradle counts its tests only when one fails, so its text never proves that one ran.
 GREEN = r"^BUILD SUCCESSFUL in \d"
-RED = r"^\d+ tests? completed, \d+ failed|^BUILD FAILED in \d"
+RED = r"^\d+ tests? completed, \d+ failed"
 PARTIAL = ""
 LANDMARK = r"BUILD (?:SUCCESSFUL|FAILED) in \d"
 _TELLING = (

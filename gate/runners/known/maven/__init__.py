@@ -22,7 +22,11 @@ if TYPE_CHECKING:
 
 _LEVEL = r"(?:\[[A-Z]+\] )?"
 GREEN = rf"^{_LEVEL}Tests run: [1-9]\d*, Failures: 0, Errors: 0, Skipped: \d+$"
-RED = rf"^{_LEVEL}Tests run: \d+, Failures: (?:[1-9]|0, Errors: [1-9])|^\[INFO\] BUILD FAILURE$"
+# One module's tests may pass, and the next module not compile.
+RED = (
+    rf"^{_LEVEL}Tests run: \d+, Failures: (?:[1-9]|0, Errors: [1-9])"
+    r"|\A(?>(?s:.*?)Tests run: )(?s:.*)^\[INFO\] BUILD FAILURE$"
+)
 PARTIAL = r"Tests are skipped\."
 LANDMARK = r"\[[A-Z]+\] Tests run: \d"
 _TELLING = (
@@ -92,7 +96,7 @@ def parts(step: Step, given: RunOptions, files: FileTree) -> Iterator[RunOptions
 
 def read_results(lines: Iterable[str], files: Mapping[str, bytes], tally: Tally) -> None:
     java.read_classes(java.reports_in(files, "maven.new/"), tally)
-    printed = [line for line in lines if line.startswith(("[", " "))]
+    printed = [line for line in lines if re.match(r"\[(?!DEBUG)|  \w+: ", line)]
     java.read_compiler_errors(printed, tally)
     if any(re.match(_BROKE_OFF, line) for line in printed):
         tally.finished = False

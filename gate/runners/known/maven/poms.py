@@ -40,6 +40,7 @@ _PROPERTIES = {
     "excludesFile": "surefire.excludesFile",
     "includesFile": "surefire.includesFile",
 }
+_LONGEST_VALUE = 4000
 _BEFORE_FAILSAFE = {"clean", "compile", "test", "package"}
 
 
@@ -60,8 +61,11 @@ class _Module(Record):
         """Maven takes a property that nobody sets for no value at all."""
         text = text_in(element)
         for _ in range(5):  # A property may name another.
-            text = re.sub(r"\$\{([^}]*)\}", lambda e: self.properties.get(e[1], ""), text[:2000])
+            text = re.sub(r"\$\{([^}]*)\}", self._value_of, text[:_LONGEST_VALUE])
         return text
+
+    def _value_of(self, reference: re.Match[str]) -> str:
+        return self.properties.get(reference[1], "")[:_LONGEST_VALUE]
 
 
 def executions(step: Step, given: RunOptions, files: FileTree) -> Iterator[RunOptions]:
