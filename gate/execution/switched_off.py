@@ -22,7 +22,7 @@ def hold_switched_off(comparison: RunComparison, outcome: Outcome, now: TestResu
     tree, unexplained = comparison.work.tree, []
     skipped = [test for test, result in now.tests.items() if result == "skipped"]
     found: dict[str, list[str]] = {}
-    since_failing = _changed_since_failing(comparison, skipped) | _unlisted(comparison, now)
+    since_failing = _changed_since_failing(comparison, skipped, now) | _unlisted(comparison, now)
     for test, changed in since_failing.items():
         origin = outcome.report.skips.get(test, "") if outcome.report else ""
         path = _explaining_file(comparison, test, origin, changed)
@@ -61,7 +61,7 @@ def _unlisted(comparison: RunComparison, now: TestResults) -> dict[str, list[str
     ]
     if len(now.tests.keys() - earlier.keys()) >= len(gone):
         return {}  # They may have new names.
-    found = _changed_since_failing(comparison, gone).items()
+    found = _changed_since_failing(comparison, gone, now).items()
     return {test: own for test, paths in found if (own := list(filter(lists_tests, paths)))}
 
 
@@ -73,11 +73,13 @@ def _is_held_already(comparison: RunComparison, test: str) -> bool:
     return any(each.test == naming.own_name(test) or not each.test for each in weaker)
 
 
-def _changed_since_failing(comparison: RunComparison, skipped: list[str]) -> dict[str, list[str]]:
+def _changed_since_failing(
+    comparison: RunComparison, skipped: list[str], now: TestResults
+) -> dict[str, list[str]]:
     """Map each test that failed when it last ran to the source that the turn has changed since."""
     work, tree = comparison.work, comparison.work.tree
     found = {}
-    for test, snapshot in _last_failures(comparison, skipped).items():
+    for test, snapshot in _last_failures(comparison, skipped, now).items():
         since = tree.changes(snapshot, work.snapshot) or {}
         changed = [path for path in since if is_source(path)]
         # If someone else has also changed this test or a helper, the skip may be theirs.
@@ -88,13 +90,14 @@ def _changed_since_failing(comparison: RunComparison, skipped: list[str]) -> dic
     return found
 
 
-def _last_failures(comparison: RunComparison, tests: list[str]) -> dict[str, str]:
+def _last_failures(comparison: RunComparison, tests: list[str], now: TestResults) -> dict[str, str]:
     """Return the snapshot on which each test failed, unless gate has since accepted its skip."""
     cache, root, found = comparison.cache, comparison.work.tree.root, {}
     if not tests:
         return {}
     for results, run in cache.runs():
         failed = [test for test, result in results.tests.items() if result == "failed"]
+        failed = _not_running(failed, now)
         for test in tests:
             if _is_among(test, failed):
                 found[test] = run.snapshot
@@ -104,10 +107,16 @@ def _last_failures(comparison: RunComparison, tests: list[str]) -> dict[str, str
         if failure.root != root:
             continue
         is_latest = failure.at > cache.stored.ended
+        failed = _not_running(failure.tests, now)
         for test in tests:
-            if (is_latest or test in cache.stored.lost) and _is_among(test, failure.tests):
+            if (is_latest or test in cache.stored.lost) and _is_among(test, failed):
                 found[test] = failure.snapshot
     return found
+
+
+def _not_running(failed: list[str], now: TestResults) -> list[str]:
+    """A test that still runs is not the skipped one, although another group may use its title."""
+    return [test for test in failed if now.tests.get(test, "skipped") == "skipped"]
 
 
 def _is_among(skipped: str, failed: list[str]) -> bool:

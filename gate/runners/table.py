@@ -191,7 +191,7 @@ _ROWS = (
     Runner(
         "maven", JAVA, ("mvn", "mvnw"), "mvn verify", _JVM_TESTS, ("**/src/test/",),
         ("pom.xml", "maven.config"), after_package="",
-        reports="target/*-reports/**/TEST-*.xml", has_other_jobs=True, builds_members=True,
+        reports="target/*-reports/TEST-*.xml", has_other_jobs=True, builds_members=True,
     ),
     Runner(
         "gradle", JAVA, ("gradle", "gradlew"), "gradle check", _JVM_TESTS, ("**/src/test/",),

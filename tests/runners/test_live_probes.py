@@ -59,6 +59,14 @@ def test_minitest(tmp_path, command):
     assert run.is_green and run.report.tests == MINITESTS
 
 
+def test_an_old_skip_with_a_failing_test_s_title_is_no_loss(make_world):
+    spec = sample("rspec")["spec/calc_spec.rb"] + 'describe("later") { xit("sums") {} }\n'
+    agent = started(make_world, "rspec", {"spec/calc_spec.rb": spec}).agent()
+    breaks(agent, "rspec")
+    agent.edit("lib/calc.rb", "a - b", "b + a")
+    agent.stop().is_("warn", "tests pass (2)")
+
+
 def test_minitest_with_no_rakefile_is_found(make_world):
     agent = started(make_world, "minitest", {"Rakefile": ""}).agent()
     breaks(agent, "minitest")

@@ -25,7 +25,7 @@ CMAKE = {"CMakeLists.txt": LISTS, "lib/CMakeLists.txt": "", "tests/a.c": ""}
 CTEST = "cmake -S . -B build{} && cmake --build build && ctest --test-dir build -C Debug"
 PLAYWRIGHT = {"package.json": {"devDependencies": {"@playwright/test": "1"}}, "e2e/a.spec.ts": ""}
 CSHARP = {
-    "Shop.sln": "",
+    "Shop.sln": 'Project("{1}") = "Shop.Specs", "Shop.Specs\\Shop.Specs.csproj", "{2}"\r\n',
     "Shop/Shop.csproj": "<Project/>",
     "Shop/Cart.cs": "class Cart {}",
     "Shop.Specs/Shop.Specs.csproj": '<Project><PackageReference Include="xunit" /></Project>',
@@ -100,6 +100,7 @@ def test_c_sharp_s_projects_of_tests_are_protected_whole(machine):
             CSHARP | {CI: workflow("dotnet build", "dotnet test --no-build -c Release")},
             "dotnet test -c Release",
         ),
+        ({"tests/A.Tests/A.Tests.csproj": ""}, "dotnet test tests/A.Tests/A.Tests.csproj"),
         (PHPUNIT | {"composer.json": {"require-dev": {"pestphp/pest": "3"}}}, "vendor/bin/pest"),
     ],
 )
@@ -142,8 +143,8 @@ def test_a_runner_whose_results_gate_cannot_read_is_said_to_be_so(machine, files
         ),
         (
             PLAYWRIGHT,
-            ["npx playwright install", "npx playwright test -j 2"],
-            "npx playwright test -j 2",
+            ["npx playwright install", "npx playwright test -g a"],
+            "npx playwright test -g a",
         ),
     ],
 )

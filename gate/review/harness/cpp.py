@@ -66,7 +66,7 @@ def _between(old: CmakeBuild, new: CmakeBuild, tests: CheckedTests) -> Iterator[
         left = {path for path in sources - still_run if tests.changes.after.read(path) is not None}
         if name in new.tests:
             yield from _of_a_test(name, was, new.tests[name])
-            if lost := sorted(filter(tests.holds_old_tests, left)):
+            if lost := [path for path in sorted(left) if _is_a_test(path, tests)]:
                 yield Difference("weaker", f"it leaves {listing(lost, 2)} out of the test {name}")
         elif heir := next((e for e in fresh if _is_renamed(name, e, old, new)), ""):
             fresh.remove(heir)
@@ -78,6 +78,12 @@ def _between(old: CmakeBuild, new: CmakeBuild, tests: CheckedTests) -> Iterator[
             dropped.append(name)
     if dropped:
         yield Difference("weaker", f"it drops {listing(dropped, 3)} from CTest's list")
+
+
+def _is_a_test(path: str, tests: CheckedTests) -> bool:
+    """A helper's source may move to a library."""
+    is_program = re.search(r"\bmain ?\(", tests.changes.after.text(path))
+    return bool(is_program) or tests.holds_old_tests(path)
 
 
 def _is_renamed(name: str, other: str, old: CmakeBuild, new: CmakeBuild) -> bool:

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 _SOLUTIONS = (".sln", ".slnx")
 _PROJECT = ".csproj"
-_FOR_TESTS = r"(?i)Microsoft\.NET\.Test\.Sdk|xunit|nunit|mstest|tunit|<IsTestProject>true"
+_FOR_TESTS = r"(?:Tests?|Specs)\.csproj\n|(?i:NET\.Test\.Sdk|[xnt]unit|mstest|<IsTestProject>true)"
 _TITLE = "the test project's settings"
 
 OPTIONS = Vocabulary(
@@ -44,21 +44,28 @@ def matches(args: Sequence[str]) -> bool:
 
 
 def default_command(folder: Folder) -> str:
-    """Without an argument, dotnet refuses a folder that has several solutions or projects."""
+    """Without an argument, dotnet wants exactly one solution or project in its folder."""
     import shlex
 
-    near = [
-        name for name in folder.files if "/" not in name and name.endswith((*_SOLUTIONS, _PROJECT))
-    ]
+    own = [path for path in folder.files if path.endswith((*_SOLUTIONS, _PROJECT))]
+    near = [path for path in own if "/" not in path]
     solutions = [name for name in near if name.endswith(_SOLUTIONS)]
-    projects = [path for path in folder.all_files if path.endswith(_PROJECT)] if solutions else near
-    tested = [path for path in projects if re.search(_FOR_TESTS, folder.text(path))]
+    projects = [path for path in own if path.endswith(_PROJECT)]
+    if solution := min(solutions, key=len, default=""):
+        projects = _projects_in(solution, folder.text(solution))
     # A folder's properties may give every project in it the packages for tests.
-    tested += [path for path in projects if re.search(r"(?:Tests?|Specs)\.csproj$", path)]
+    tested = [e for e in projects if re.search(_FOR_TESTS, f"{e}\n{folder.text(e)}")]
     if not tested:
         return ""
-    chosen = min(solutions or tested, key=len)
-    return f"dotnet test {shlex.quote(chosen)}" if near[1:] else "dotnet test"
+    chosen = [solution] if solution else tested
+    if chosen == near:
+        return "dotnet test"
+    return " && ".join(f"dotnet test {shlex.quote(path)}" for path in chosen)
+
+
+def _projects_in(solution: str, text: str) -> list[str]:
+    text = re.sub(r"(?s)<!--.*?-->|(?m:^#[^\n]*)", "", text).replace("\\", "/")
+    return [joined(solution, "..", each) for each in re.findall(r'"([^"\n]+\.csproj)"', text)]
 
 
 def parts(step: Step, given: RunOptions, files: FileTree) -> Iterator[RunOptions]:
@@ -74,8 +81,7 @@ def parts(step: Step, given: RunOptions, files: FileTree) -> Iterator[RunOptions
     projects = [target]
     if target.endswith(_SOLUTIONS):
         given = given.from_file(target, "the solution's projects")
-        text = re.sub(r"(?s)<!--.*?-->|(?m:^#[^\n]*)", "", files.text(target)).replace("\\", "/")
-        projects = [joined(target, "..", e) for e in re.findall(r'"([^"\n]+\.csproj)"', text)]
+        projects = _projects_in(target, files.text(target))
     for path in (joined(step.folder, name) for name in given.values(OPTIONS.configs)):
         given = _with_run_settings(given, path, files)
     for project in projects:

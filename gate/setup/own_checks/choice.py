@@ -8,6 +8,7 @@ from dataclasses import replace
 
 from gate.languages.table import LANGUAGES
 from gate.paths import joined
+from gate.runners.detect import runners_of
 from gate.runners.jobs import LINT, TESTS, checker_of
 from gate.runners.scripts.ci_steps import CiReader
 from gate.runners.scripts.steps import Step
@@ -56,6 +57,11 @@ class ChosenChecks:
         self.broken = list(dict.fromkeys([*reader.broken, *_broken_task_files(files)]))
 
     def serves(self, package: Package) -> bool:
+        usual = runners_of(package.command, package.folder.read)
+        if usual and all(RUNNERS[name].drives_browser for name in usual):
+            # The package has no other suite.
+            steps = (step for each in self.tests for step in each.tests)
+            return any(step.runner in usual and step.folder == package.path for step in steps)
         return any(each.serves(package) for each in self.tests)
 
     def _spelt_for_here(self, offer: CheckOffer) -> CheckOffer:
