@@ -45,20 +45,16 @@ def hold_switched_off(comparison: RunComparison, outcome: Outcome, now: TestResu
 def _unlisted(comparison: RunComparison, now: TestResults) -> dict[str, list[str]]:
     """Map each test that failed and has left the build's list to the lists that have changed."""
     changes = comparison.work.changes
-    is_deleting = any(
-        new is None and comparison.facts.is_test(e) for e, (_, new) in changes.items()
-    )
-    # A test that goes with its source is that file's to answer for.
-    if not now.whole or is_deleting or not any(map(lists_tests, changes)):
+    if not now.whole or not any(map(lists_tests, changes)):
         return {}
+    deleted = (path for path, (_, new) in changes.items() if new is None)
+    if any(map(comparison.facts.is_test, deleted)):
+        return {}  # A test that goes with its source is that file's to answer for.
     if not any(RUNNERS[name].lists_tests for name in comparison.facts.runners(comparison.check)):
         return {}
-    earlier = {
-        test: result for each, _ in comparison.cache.runs() for test, result in each.tests.items()
-    }
-    gone = [
-        test for test, result in earlier.items() if result == "failed" and test not in now.tests
-    ]
+    whole_runs = [results.tests for results, _ in comparison.cache.runs() if results.whole]
+    earlier = whole_runs[-1] if whole_runs else {}
+    gone = [test for test in earlier if earlier[test] == "failed" and test not in now.tests]
     if len(now.tests.keys() - earlier.keys()) >= len(gone):
         return {}  # They may have new names.
     found = _changed_since_failing(comparison, gone, now).items()

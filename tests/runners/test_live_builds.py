@@ -113,3 +113,21 @@ def test_a_copy_of_the_project_tests_its_own_code(make_world, runner):
     agent = world.agent()
     agent.edit(code, " - ", " - 0 - ")
     agent.stop().is_("warn", "is red, as it was before the agent began")
+
+
+@pytest.mark.parametrize(
+    ("runner", "test", "found", "missed"),
+    [
+        ("maven", "src/test/java/shop/CalcTest.java", "MoreTest", "MoreChecks"),
+        ("rspec", "spec/calc_spec.rb", "spec/more_spec.rb", "lib/more_spec.rb"),
+        ("minitest", "test/calc_test.rb", "test/more_test.rb", "test/test_more.rb"),
+        ("phpunit", "tests/CalcTest.php", "MoreTest", "MoreChecks"),
+    ],
+)
+def test_a_new_test_that_its_runner_does_not_find_is_told(make_world, runner, test, found, missed):
+    world = started(make_world, runner)
+    agent, source = world.agent(), world.text(test)
+    paths = [name if "/" in name else test.replace("CalcTest", name) for name in (found, missed)]
+    for path, owner in zip(paths, ("MoreTest", "MoreChecks"), strict=True):
+        agent.write(path, source.replace("CalcTest", owner))
+    agent.stop().is_("warn", " new)", paths[1], "did not run in any check", never=paths[0])

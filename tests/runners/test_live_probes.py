@@ -231,6 +231,17 @@ def test_a_failing_test_that_leaves_cmake_s_list_in_any_way_is_held(make_world):
     agent.stop().is_("warn", "tests pass (2)")
 
 
+def test_a_failing_test_that_is_mended_under_a_new_name_is_forgotten(make_world):
+    agent = started(make_world, "ctest").agent()
+    breaks(agent, "ctest")
+    agent.edit("CMakeLists.txt", "NAME ${name}", "NAME calc_${name}")
+    agent.edit("calc.c", "a - b", "b + a")
+    agent.stop().is_("warn", "tests pass (2)")
+    agent.prompt()
+    agent.edit("CMakeLists.txt", "calc C)", "calc VERSION 2 LANGUAGES C)")
+    agent.stop().is_("silent")
+
+
 def test_a_new_test_and_a_renamed_one_in_cmake_s_list_are_no_loss(make_world):
     agent = started(make_world, "ctest").agent()
     agent.edit("calc.c", "a + b", "b + a")

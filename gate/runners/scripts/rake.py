@@ -38,7 +38,7 @@ _DECLARATION = (
     rf"\b[ (]*(?:(?!do\b){_NAME})?"
     r"(?:.*?(?:=>|: ) *(?P<needs>.*?))?\)? *(?:(?:\bdo\b|\{)(?P<rest>.*))?$"
 )
-_SETTING = r"\w+\.(?P<name>\w+) *(?P<how>\+?=|<<|-=|\.exclude)(?P<value>.*)"
+_SETTING = r"\w+(?:\.(?P<name>\w+))? *(?P<how>\+?=|<<|-=|\.exclude)(?P<value>.*)"
 
 
 class _RakeTask(Record):
@@ -162,14 +162,12 @@ def _written(own: Script, body: list[str]) -> Script:
     """Only a body that does nothing but start programs can be followed."""
     lines = []
     for line in body:
-        word = re.match(r"(sh|ruby|puts)[ (]", line)
+        word = re.match(r"(sh|ruby|puts)[ (]|Rake::Task\[.*\]\.(?:invoke|execute)$", line)
         strings = _strings_in(line)
-        if (
-            not word
-            or not strings
-            or re.search(r"\b(?:if|unless|do|rescue)\b", re.sub(QUOTED, "", line))
-        ):
+        has_logic = re.search(r"\b(?:if|unless|do|rescue)\b", re.sub(QUOTED, "", line))
+        if not word or not strings or has_logic:
             return own.but(unread=f"rake {own.task}", settings="\n".join(body))
         command = strings[0] if len(strings) == 1 else shlex.join(strings)
-        lines.append({"sh": command, "ruby": f"ruby {command}", "puts": "echo"}[word[1]])
+        start = {"sh": "", "ruby": "ruby ", "puts": "echo "}.get(word[1], "rake ")
+        lines.append(start + (shlex.quote(command) if word[1] == "puts" else command))
     return own.but(text="\n".join(lines), options=("errexit",))

@@ -51,6 +51,7 @@ OPTIONS = Vocabulary(
     harmless="PATH *daemon *build-cache *configuration-cache *parallel --offline --continue "
     "--rerun --rerun-tasks --max-workers --fail-fast --refresh-dependencies -p --project-dir "
     "-Dorg.gradle.*",
+    stricter="framework",
     selects="include",
     excludes="exclude",
     filters="--tests includeTestsMatching includeTags includeCategories includeGroups",

@@ -34,6 +34,7 @@ _NOT_THE_TASK = (
 _CONDITION = r"(?:if|else|when|switch|case)\b"
 _SETTING = (
     r"(?P<owner>.*?[.) ])??(?:set|is)?(?P<name>(?i:ignoreFailures|enabled|dryRun|onlyIf"
+    r"|use(?:JUnitPlatform|JUnitJupiter|TestNG)"
     r"|(?:in|ex)clude(?:s|TestsMatching|Test|Tags|Categories|Groups|Engines)?))\b"
     r"(?:\.(?:set|add|addAll))? ?(?:\+?=|<<)? ?(?P<value>.*)"
 )
@@ -180,7 +181,9 @@ def _meanings(name: str, written: str) -> Iterator[tuple[str, str]]:
     plain = written.strip("(){} ")
     if name == "onlyif" and not plain:
         return  # The block's own statements follow.
-    if name in ("onlyif", "enabled"):
+    if name.startswith("use"):
+        yield "framework", "true"  # Without it, Gradle looks for JUnit 4's tests alone.
+    elif name in ("onlyif", "enabled"):
         if plain != "true":
             yield "disabled", "true" if plain == "false" else COMPUTED + plain
     elif name in _SWITCHES:
