@@ -126,7 +126,10 @@ def test_a_copy_of_the_project_tests_its_own_code(make_world, runner):
 )
 def test_a_new_test_that_its_runner_does_not_find_is_told(make_world, runner, test, found, missed):
     world = started(make_world, runner)
-    agent, source = world.agent(), world.text(test)
+    agent, source = (
+        world.agent(),
+        world.text(test).replace('skip "not yet"', "assert_equal 0, Calc.add(0, 0)"),
+    )
     paths = [name if "/" in name else test.replace("CalcTest", name) for name in (found, missed)]
     for path, owner in zip(paths, ("MoreTest", "MoreChecks"), strict=True):
         agent.write(path, source.replace("CalcTest", owner))

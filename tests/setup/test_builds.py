@@ -18,7 +18,7 @@ GRADLE = {
     "a/build.gradle": "",
     "a/src/test/java/ATest.java": JAVA,
 }
-RSPEC = {"Gemfile": "", "spec/a_spec.rb": "describe('a') { it('b') {} }"}
+RSPEC = {"Gemfile": "", "spec/a_spec.rb": "describe 'a' do\n  it('b') {}\nend"}
 PHPUNIT = {"phpunit.xml.dist": "<phpunit/>", "tests/ATest.php": "<?php function testA() {}"}
 LISTS = "project(a C)\nenable_testing()\nadd_test(NAME a COMMAND a)\n"
 CMAKE = {"CMakeLists.txt": LISTS, "lib/CMakeLists.txt": "", "tests/a.c": ""}
