@@ -12,11 +12,13 @@ import pytest
 NODE_MODULES = os.environ.get("GATE_TEST_NODE_MODULES", "")
 FROM_NPM = (
     *("jest", "vitest", "@vitest/coverage-v8", "mocha", "ava", "bun", "c8", "prettier"),
-    *("tsx", "typescript"),
+    *("tsx", "typescript", "@playwright/test"),
     *("pnpm", "yarn", "npm-run-all2", "concurrently"),
 )
 # Every test has a home of its own, and Go would build its standard library again in each.
 GO_CACHE = str(Path(__file__).parents[1] / ".pytest_cache" / "go-build")
+# Gradle takes no notice of HOME.
+GRADLE_HOME = str(Path(GO_CACHE).with_name("gradle"))
 
 
 def require(program):

@@ -7,7 +7,7 @@ import re
 
 def function_of(test: str) -> str:
     """A test's name without its parameters."""
-    return re.sub(r"\[.*\]$| \(line \d+\)$", "", test, flags=re.S)
+    return re.sub(r"\[.*\](?: #\d+)?$| \(line \d+\)$", "", test, flags=re.S)
 
 
 def own_name(test: str) -> str:
@@ -31,11 +31,16 @@ def is_same_test(one: str, other: str) -> bool:
     """A runner's printed output may name a test more briefly than its report does."""
     if "::" in one and "::" in other:
         return one.endswith(other) or other.endswith(one)
+    if _file_of(one) and _file_of(one) == _file_of(other):
+        # RSpec prints at most a space between a test's groups and its title.
+        titles = {"".join(each.split(" > ")[1:]).replace(" ", "") for each in (one, other)}
+        if len(titles) == 1 and titles != {""}:
+            return True
     return own_name(one) == own_name(other) and may_be_in(one, _file_of(other) or _file_of(one))
 
 
 def _file_of(test: str) -> str:
-    file = re.match(r"[^\s:]+\.(?:py|[cm]?[jt]sx?)(?=::| )", test)
+    file = re.match(r"[^\s:]+\.(?:py|[cm]?[jt]sx?|rb|php)(?=::| )", test)
     return file[0].rpartition("/")[2] if file else ""
 
 
