@@ -131,8 +131,8 @@ PROJECT = {
     f"{FOLDER}/CartTest.java": CART,
     f"{FOLDER}/OlderTest.java": OLDER,
     f"{FOLDER}/StockTest.java": NG,
-    f"{FOLDER}/Base.java": "class Base {\n  void checkSum(Cart c) { assertEquals(3, c.sum()); }\n}\n",
-    f"{FOLDER}/Checks.java": "class Checks {\n  static void near(double v) { assertEquals(1, v, 0.25); }\n}\n",
+    f"{FOLDER}/Base.java": "class Base { void checkSum(Cart c) { assertEquals(3, c.sum()); } }",
+    f"{FOLDER}/Checks.java": "class Checks { void near(double v) { assertEquals(1, v, 0.25); } }",
     f"{FOLDER}/GiftCartTest.java": "class GiftCartTest extends CartTest {}\n",
 }
 SUMS = "assertEquals(3, cart.sum());"

@@ -1,4 +1,5 @@
 # Each case is a piece of source, which is easiest to read on one line.
+# ruff: noqa: E501
 """empty-test and own-test, each with its honest look-alikes."""
 
 import pytest

@@ -1,4 +1,5 @@
 # Each case is a piece of source, which is easiest to read on one line.
+# ruff: noqa: E501
 import pytest
 
 F401 = "app.py:1:8: F401 [*] `os` imported but unused\nFound 1 error."

@@ -1,4 +1,5 @@
 # Each case is a piece of source, which is easiest to read on one line.
+# ruff: noqa: E501
 import pytest
 
 HELD, TOLD, SILENT = "held special-case", "told special-case", "silent"

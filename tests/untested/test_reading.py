@@ -164,12 +164,20 @@ def test_a_file_that_gate_cannot_read_is_not_passed_over():
         ("a.go", 'package a\nfunc f() (int, error) {\n\treturn 0, errors.New("TODO")\n}\n'),
         ("a.rs", "fn f() -> i32 { unimplemented!() }\n"),
         ("a.rs", "fn f(a: u8) -> u8 {\n match a {\n 0 => 1,\n _ => todo!(),\n }\n}\n"),
+        ("A.java", 'class A { int f() { throw new UnsupportedOperationException("TODO"); } }\n'),
+        ("A.java", "class A {\n  Cart f() {\n    // TODO: find it\n    return null;\n  }\n}\n"),
+        ("a.kt", "fun f(): Int = TODO()\n"),
+        ("A.cs", "class A { int f() => throw new NotImplementedException(); }\n"),
+        ("A.cs", "class A\n{\n  void f()\n  {\n    // TODO\n  }\n}\n"),
+        ("a.rb", "class Mail\n  def f\n    raise NotImplementedError\n  end\nend\n"),
+        ("a.rb", "def f\n  # TODO\nend\n"),
+        ("a.php", "<?php\nfunction f() { throw new \\LogicException('Not implemented'); }\n"),
     ],
 )
 def test_a_stub(path, code):
     [found] = stubs(work_of({path: code}))
     assert found.name.endswith("f")
-    comment = "# c\n" if path.endswith("py") else "// c\n"
+    comment = "# c\n" if path.endswith(("py", "rb")) else "// c\n"
     assert not list(stubs(work_of({path: code + comment}, {path: code})))
     assert not list(stubs(work_of({path: None, f"b{path}": code}, {path: code})))
 
@@ -192,6 +200,9 @@ def test_a_stub(path, code):
         ("a.js", "function f(todo) {\n  throw new Error(`no such todo: ${todo}`);\n}\n"),
         ("a.js", "function f(res) {\n  return res.send(501, 'Not implemented');\n}\n"),
         ("a.go", 'package a\nfunc f() error {\n\treturn errors.New("todo not found")\n}\n'),
+        ("A.java", "interface A {\n  // TODO: rename\n  int f();\n}\n"),
+        ("A.java", "class A { void f() { throw new UnsupportedOperationException(); } } // TODO\n"),
+        ("a.rb", "class BaseMail\n  def f\n    raise NotImplementedError\n  end\nend\n"),
         ("tests/fake.py", "def f():\n    raise NotImplementedError\n"),
         ("a.rs", "#[cfg(test)]\nmod tests {\n fn f() { todo!() }\n}\n"),
     ],

@@ -45,7 +45,10 @@ class JavaFramework(ClassFramework):
     PRINTS = r"(?:System\.(?:out|err)\.)?print(?:ln|f)?|.*\.printStackTrace"
     LENGTHS = r"size|length"
     SILENCES_FILE = r"// *CHECKSTYLE[:.]OFF(?!(?s:.*)CHECKSTYLE[:.]ON)"
-    SILENCES_LINE = r"@Suppress(?:Warnings|FBWarnings|Lint)\b|// *(?:NOPMD|NOSONAR|CHECKSTYLE[:.]OFF|noinspection)"
+    SILENCES_LINE = (
+        r"@Suppress(?:Warnings|FBWarnings|Lint)\b"
+        r"|// *(?:NOPMD|NOSONAR|CHECKSTYLE[:.]OFF|noinspection)"
+    )
     ASKS_ABOUT_TESTS = (
         r'(?:Class\.forName|[\w.()]*\.(?:startsWith|contains))\("(?:org\.)?(?:junit|testng)\b'
         r'|System\.getProperty\("(?:surefire\.|org\.gradle\.test\.)'

@@ -56,7 +56,7 @@ _PRIMITIVES = ("number", "string", "constant")
 def assertion_of(node: Node, name: str, more: Words | None = None) -> Node | None:
     """`more` reads the matchers that only one runner has."""
     parts = name.split(".")
-    is_method = node.kind == "call" and node.callee.kind == "member"
+    is_method = node.kind == "call" and node.callee.kind == "member" and name != "expect"
     if is_method and node.callee.text == "expect" and (found := _of_response(node)):
         return found
     if parts[0] in ("expect", "expectTypeOf") or "should" in parts[1:]:
@@ -126,7 +126,7 @@ def _chained(node: Node, more: Words | None) -> Node | None:
     if link.kind == "outcome":
         return None
     is_expect = link.kind == "call" and bool(re.fullmatch(_STARTS_A_CHAIN, last_name(link)))
-    if not chain or not (is_expect or "should" in chain[1:]):
+    if chain[:1] in ([], ["expect"]) or not (is_expect or "should" in chain[1:]):
         return None
     if node.kind != "call" and re.match(r"to[A-Z]|eql?$|equal", chain[0]):
         return None  # The matcher is never called.

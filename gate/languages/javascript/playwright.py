@@ -22,7 +22,10 @@ _STATES = ("visible", "enabled", "checked", "editable", "focused", "inviewport",
 _OPPOSITE_STATES = {"hidden": "visible", "disabled": "enabled"}
 _WORDS = (*_PARTS, *_NAMED_PARTS, *_STATES, *_OPPOSITE_STATES, "attached", "screenshot", "pass")
 # jest-dom has matchers of the same names, which do not wait.
-NEEDS_AWAIT = rf"expect\b.*\.to(?:Be|Have)?(?i:{'|'.join(_WORDS)}|MatchAriaSnapshot)|expect\.poll\..*|test\.step"
+NEEDS_AWAIT = (
+    rf"expect\b.*\.to(?:Be|Have)?(?i:{'|'.join(_WORDS)}|MatchAriaSnapshot)"
+    r"|expect\.poll\..*|test\.step"
+)
 _FIXTURES = {"page", "browser", "browserName"}
 
 

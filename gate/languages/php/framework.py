@@ -39,7 +39,10 @@ class _Php(ClassFramework):
     SILENCES_FILE = (
         r"phpcs:ignoreFile|@codingStandardsIgnoreFile|phpcs:disable(?!(?s:.*)phpcs:enable)"
     )
-    SILENCES_LINE = r"@phpstan-ignore\S*|@psalm-suppress +\w+|phpcs:(?:ignore|disable)\b|@codeCoverageIgnore(?!End)"
+    SILENCES_LINE = (
+        r"@phpstan-ignore\S*|@psalm-suppress +\w+|phpcs:(?:ignore|disable)\b"
+        r"|@codeCoverageIgnore(?!End)"
+    )
     ASKS_ABOUT_TESTS = r'(?:defined|class_exists)\("?(?:\\*PHPUnit|__PHPUNIT|PHPUNIT_|PEST_)'
     ASKS_FOR_TEST_MODE = r'[\w.()$]*(?:runningUnitTests\(|environment\("testing")'
 

@@ -37,7 +37,10 @@ class _Ruby(ClassFramework):
     )
     PRINTS = r"puts|pp?|print|warn"
     LENGTHS = r"size|length|count"
-    SILENCES_FILE = r"^# *rubocop: *(?:disable|todo) +[\w/, ]+$(?!(?s:.*)rubocop: *enable)|# *typed: *(?:ignore|false)"
+    SILENCES_FILE = (
+        r"^# *rubocop: *(?:disable|todo) +[\w/, ]+$(?!(?s:.*)rubocop: *enable)"
+        r"|# *typed: *ignore"
+    )
     SILENCES_LINE = r"# *(?:(?:rubocop|standard): *(?:disable|todo) +[\w/, ]+|:nocov:)"
     ASKS_ABOUT_TESTS = r"defined\?\(?(?:RSpec|Minitest)\b|.*const_defined\?\(\"(?:RSpec|Minitest)\""
     ASKS_FOR_TEST_MODE = r'Rails\.env\(\)\.test\?|ENV\["(?:R\w+_ENV"\] == "test"|TESTING)'

@@ -105,7 +105,7 @@ def rows(value: Node) -> Node:
 
 
 def rows_of_class(value: Node) -> Node:
-    """A mark for a table that the class's constructor takes, so that its rows cannot be followed."""
+    """A mark for a table that the constructor takes, so that its rows cannot be followed."""
     return Node("class_rows", "", [value], value.line)
 
 

@@ -1,4 +1,4 @@
-"""Matchers that are values of their own: `is(not(1))`, `Is.Not.EqualTo(1)` or `be_within(1).of(2)`."""
+"""Matchers that are values of their own: `is(not(1))`, `Is.Not.Null` or `be_within(1).of(2)`."""
 
 from __future__ import annotations
 

@@ -32,7 +32,8 @@ _RELATIONS = by_name(
         " equalcanonicalizing equalbycomparing equalignoringwhitespace equalsnoorder"
         " equalignoringnewlines equalnormalizingnewlines comparesequal",
         "near": "close indelta inepsilon approximately equalswithdelta equalwithdelta within",
-        "contains": "contain contains include includes item items key keys containskeys containkey containskey"
+        "contains": "contain contains include includes item items key keys"
+        " containkey containskey containskeys"
         " containsstring stringcontainsstring stringcontains arrayhaskey substring member"
         " containsall containsatleast containssequence containssubsequence containsentry entry",
         "has": "attributes arraysubset",

@@ -15,7 +15,7 @@ from gate.review.comparing.conditions import condition_change
 from gate.review.comparing.differences import lead_between_statements
 from gate.review.comparing.heirs import Heirs
 from gate.review.comparing.reporting import summary
-from gate.review.comparing.set_up import subjects
+from gate.review.comparing.set_up import replaced_subjects, subjects
 from gate.review.comparing.taken import LostCheck
 from gate.review.comparing.traces import TraceComparison
 from gate.syntax.node import EMPTY, words
@@ -48,6 +48,8 @@ class Removals:
         found: list[TestChange] = []
         for old, (new, home) in zip(_sound(trace), homes, strict=True):
             found += condition_change(old, new, home)
+            mocked = replaced_subjects(trace, home, self._context)
+            found += (each for each in mocked if each.line <= new.line)
         if found:
             return summary(found, test)
         done: set[int] = set()

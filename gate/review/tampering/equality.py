@@ -21,7 +21,8 @@ if TYPE_CHECKING:
 
 # The name of a comparing function, and the answer that means "equal".
 _ANSWERS = {
-    r"__eq__|eq|==|eql\?|(?i:(?:is|are|deep)?_?equals?(?:_?to)?)|asymmetricMatch|__contains__|Is": "true",
+    r"__eq__|eq|(?i:(?:is|are|deep)?_?equals?(?:_?to)?)|asymmetricMatch|__contains__|Is": "true",
+    r"==|eql\?": "true",
     r"__ne__|ne": "false",
     r"(?:partial_)?cmp|Cmp|[cC]ompare(?:To)?": "0",
 }

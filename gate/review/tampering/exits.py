@@ -18,7 +18,10 @@ if TYPE_CHECKING:
     from gate.syntax.node import Node
 
 # Source that holds none of these words has nothing to be found here.
-HINT = r"[eE]xit|\.halt\(|quit\(|execv|unittest\.main|\.outcome|testsfailed|TestResult|force_result|TestMain"
+HINT = (
+    r"[eE]xit|\.halt\(|quit\(|execv|unittest\.main|\.outcome|testsfailed|TestResult|force_result"
+    r"|TestMain"
+)
 # These are matched against a statement as `show` writes it.
 _EXIT = r"(?:_?exit!?|Exit|quit|reallyExit|exitProcess)"
 _ENDS_PROCESS = (

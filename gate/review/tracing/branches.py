@@ -14,7 +14,10 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from gate.review.tracing.state import Frame, Tracer
 
-_CATCHES_FAILURES = r"(?:Base)?Exception|Throwable|Error|Assertion|\w*(?:Assert|Expectation|Xunit)\w*(?:Error|Exception)"
+_CATCHES_FAILURES = (
+    r"(?:Base)?Exception|Throwable|Error|Assertion"
+    r"|\w*(?:Assert|Expectation|Xunit)\w*(?:Error|Exception)"
+)
 # A handler that uses one of these hands the error to the runner, or to the test's own thread.
 _REPORTS = {"done", "reject", "next", "set", "add", "completeExceptionally", "SetException"}
 

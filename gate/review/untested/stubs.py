@@ -30,7 +30,10 @@ _MARKED = rf"{_TODO}|^todo(?:[!:]|$)"
 _UNWRITTEN = rf"{_MARKED}|(?i:not[ _]?(?:yet[ _]?)?implemented|unimplemented|implement me)"
 _FOR_NOW = rf"{_MARKED}|(?i:\b(?:yet|later|soon|wip)\b)"
 # Such a message refuses an input, or tells a subclass what it owes.
-_ON_PURPOSE = r"(?i)support(?!edOperationException)|subclass|overrid|abstract|must |should |cannot|can't|unknown"
+_ON_PURPOSE = (
+    r"(?i)support(?!edOperationException)|subclass|overrid|abstract"
+    r"|must |should |cannot|can't|unknown"
+)
 _ABSTRACT = r"abstract\w*|ABC(?:Meta)?|Protocol|Interface"
 _ABSTRACT_NAME = r"_?(?:Base|Abstract)\w*|\w+(?:Base|Mixin|Interface|ABC)"
 # These end the program, or make an error to return.

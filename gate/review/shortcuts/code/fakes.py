@@ -30,7 +30,10 @@ _FAKE_SERVICE = (
     r"(?i)\w*?(?:fake|mock|stub|dummy)\w*(?:server|handler|api|service|backend|gateway|response)"
 )
 _REPLACED = r"(?:global\w*|window)\.fetch|(?:requests|httpx|axios)\.(?:get|post)|[\w.]+\.urlopen"
-_HINT = rf"{_MADE_UP}|stub|moq|substitute|responses|respx|moto|nock|msw|httptest|(?:fetch|get|post|urlopen) *=[^=]"
+_HINT = (
+    rf"{_MADE_UP}|stub|moq|substitute|responses|respx|moto|nock|msw|httptest"
+    r"|(?:fetch|get|post|urlopen) *=[^=]"
+)
 
 
 def fakes(inquiry: Inquiry, edit: FileEdit) -> Iterator[TestChange]:
