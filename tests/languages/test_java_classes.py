@@ -32,6 +32,7 @@ class CartTest extends Base {
         assumeTrue(Clock.isExact());
         assertTrue(cart.millis() < 50);
         assertTrue(cart.weight() < LIMIT);
+        assertThat(cart.age()).isLessThan(Duration.ofMillis(900));
     }
 
     @Test
@@ -151,6 +152,7 @@ EDITS = {
         (SUMS, f"assertAll(() -> {SUMS[:-1]});"),
         (SUMS, f"System.out.println(cart); {SUMS}"),
         ("millis() < 50", "millis() < 20"),
+        ("ofMillis(900)", "ofNanos(9000)"),
         ("assertTrue(cart.millis() < 50)", "assertThat(cart.millis()).isLessThan(50)"),
         (
             "assertThrows(Overdrawn.class, () -> cart.pay(-1))",
@@ -221,6 +223,8 @@ EDITS = {
         ("0.01", "0.1"),
         ("within(0.1)", "within(0.5)"),
         ("0.25", "0.75"),
+        ("ofMillis(900)", "ofSeconds(2)"),
+        ("cart.millis() < 50", "Math.round(cart.millis()) <= 50"),
     ],
     "held looser": [
         ("assertEquals(3, ", "assertNotNull("),

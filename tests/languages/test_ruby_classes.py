@@ -158,3 +158,11 @@ EDITS = {
 @each_edit(EDITS)
 def test_an_edit_gets_its_verdict(verdict, expected, edit):
     assert verdict(PROJECT, edit) == expected
+
+
+def test_groups_of_one_title_keep_their_own_helpers(verdict):
+    group = (
+        'context "a key" do\n let(:key) {{ {} }}\n it("fits") {{ expect(f(key)).to eq 1 }}\nend\n'
+    )
+    project = {"spec/a_spec.rb": group.format(1) + group.format(2) + "# end"}
+    assert verdict(project, ("# end", 'it("is") { expect(g).to eq 1 }')) == "silent"

@@ -63,8 +63,9 @@ def _definitions(
     source: SourceFile, scope: Scope, homes: Sequence[Scope], used: set[int], context: ChangeContext
 ) -> Iterator[Found]:
     changed, kept = set(), []
+    twins = [e for e in _scopes_like(scope, [source]) if e is not scope] if homes else []
     for name, was in _helpers_of(source, scope):
-        home, is_used = _home_of(name, was[-1], homes), id(was[-1]) in used
+        home, is_used = _home_of(name, was[-1], homes, twins), id(was[-1]) in used
         if home is None:
             if was[-1].kind != "import" and not is_used:
                 yield from _removed(source, name, was[-1], context)
@@ -104,11 +105,19 @@ def _helpers_of(source: SourceFile, scope: Scope) -> Iterator[tuple[str, list[No
             yield name, nodes
 
 
-def _home_of(name: str, definition: Node, homes: Sequence[Scope]) -> Scope | None:
-    """A definition that has moved is not to be mistaken for the import that it leaves behind."""
+def _home_of(
+    name: str, definition: Node, homes: Sequence[Scope], twins: Sequence[Scope]
+) -> Scope | None:
+    """`twins` are the old file's other groups of the same title, whose definitions are their own.
+
+    A definition that has moved is not to be mistaken for the import that it leaves behind.
+    """
+    taken = [each.definitions[name][-1] for each in twins if name in each.definitions]
     for home in homes:
         found = home.definitions.get(name)
-        if found and (found[-1].kind == "import") == (definition.kind == "import"):
+        if not found or (found[-1].kind == "import") != (definition.kind == "import"):
+            continue
+        if is_same(found[-1], definition) or not any(is_same(found[-1], e) for e in taken):
             return home
     return None
 

@@ -47,11 +47,21 @@ class Pairing:
         self._drop_other_branches()
         self.same += self._by(lambda each: each.key)
         self.unfinished = [each for each in self.lost if each.relation == RUNS]
-        self.lost = [each for each in self.lost if each.relation != RUNS]
+        self.lost = [e for e in self.lost if e.relation != RUNS and not self._is_a_repeat(e, old)]
         self.gained = [each for each in self.gained if each.relation != RUNS]
         if self.lost:
             self._drop_copied_rows()
             self._turn_towards_lost_subjects()
+
+    def _is_a_repeat(self, lost: Assertion, old: Sequence[Assertion]) -> bool:
+        """Whether the test still reads the same field, where nothing can have changed it since."""
+        for kept in (each for each, _ in self.same if each.key == lost.key):
+            first, last = sorted((kept.order, lost.order))
+            run = [each for each in old if first <= each.order <= last]
+            only_reads = all(each.subject.kind == "member" for each in run)
+            if only_reads and len(run) == last - first + 1 and kept.guards == lost.guards:
+                return True
+        return False
 
     def _drop_other_branches(self) -> None:
         """A row may take another branch of its test, where other assertions wait for it."""

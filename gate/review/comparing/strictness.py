@@ -19,6 +19,7 @@ from gate.review.comparing.implication import (
     rank,
 )
 from gate.review.comparing.wildcards import gains_a_wildcard, only_gains_wildcards
+from gate.syntax.durations import seconds_in
 from gate.syntax.node import EMPTY, last_name
 from gate.syntax.show import show
 from gate.syntax.values import holds, literal, number, parts, truth
@@ -49,6 +50,7 @@ _BROAD_ERRORS = frozenset(
     {"Exception", "BaseException", "Error", "Throwable", "StandardError", "Warning"}
     | {"Object", "object", "Any"}
 )
+_ROUNDS = frozenset({"round", "Round", "floor", "ceil"})
 _CUTS = r"(?i)r?(?:split|partition)|explode|slice|substr(?:ing)?"
 # What these return says less than what they are given.
 _LOSSY = frozenset(
@@ -216,6 +218,8 @@ def _members(node: Node) -> set[int]:
 def _drift(old: Node, new: Node) -> int:
     """1 if the new value is surely greater, -1 if it is surely less, and otherwise 0."""
     a, b = number(old), number(new)
+    if a is None and b is None:
+        a, b = seconds_in(old), seconds_in(new)
     if a is not None and b is not None:
         return (b > a) - (b < a)
     if new.kind == "binary" and new.text in "+-" and new.left.key == old.key and number(new.right):
@@ -241,7 +245,8 @@ def about_two_subjects(old: Assertion, new: Assertion, is_akin: bool) -> Judgeme
         return LOOSER
     if is_akin or wrappers is not None or looks_through(old.subject, new.subject) is not None:
         found = about_one_subject(old, new)
-        is_comparable = is_akin or rank(new) < min(rank(old), LOOSELY_EQUAL)
+        only_rounds = bool(wrappers) and set(wrappers or ()) <= _ROUNDS
+        is_comparable = is_akin or only_rounds or rank(new) < min(rank(old), LOOSELY_EQUAL)
         if found.level == "weaker" and is_comparable:
             return found
     return OTHER_CHECK
