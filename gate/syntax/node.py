@@ -22,6 +22,7 @@ A node's children have the names below, so code says `function.body` and `call.c
 | catch     |                               | `types`, `bound` name, `body`                     |
 | with      |                               | `contexts`, `body`                                |
 | return    | (also raise and yield)        | `value`, if any                                   |
+| produce   | (a `yield` that only lists)   | `value`                                           |
 | assert    |                               | `condition`, and the message if any               |
 | call      | "new" or ""                   | `callee`, `args`; a macro's name ends in "!"      |
 | keyword   | the argument's name           | `value`                                           |
@@ -42,8 +43,8 @@ A node's children have the names below, so code says `function.body` and `call.c
 | and, or   |                               | two or more operands                              |
 | unread    | source that the grammar lacks |                                                   |
 
-There are also `break`, `continue`, `type` and `empty`. Anything else keeps the name that its own
-grammar gives it. `first` and `last` serve code that handles several kinds alike.
+There are also `break`, `continue`, `type`, `modifier` and `empty`. Anything else keeps the name
+that its own grammar gives it. `first` and `last` serve code that handles several kinds alike.
 """
 
 from __future__ import annotations
@@ -55,6 +56,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Iterable, Iterator
 
 CONSTANTS = {"True": True, "true": True, "False": False, "false": False}
+BLOCK = "&"  # the keyword of a function that follows a call, outside its arguments
 
 
 class _ChildAt:

@@ -98,9 +98,8 @@ class ObjectReader(Reader):
 
     def valued(self, raw: Raw) -> Node:
         """The body of a function that is one expression."""
-        return ValuedBody(
-            self.source_of_body(raw), lambda: self.block(raw).children, self.line(raw)
-        )
+        source, line = self.source_of_body(raw), self.line(raw)
+        return ValuedBody(source, lambda: self.block(raw).children, line)
 
     def body_or_value(self, raw: Raw | None, block: str = "block") -> Node:
         if raw is None:

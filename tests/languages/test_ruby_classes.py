@@ -86,6 +86,8 @@ EDITS = {
         ("# last", "def test_more\n    assert @stock.more\n  end"),
         ('"sums"', '"adds up", :aggregate_failures'),
         ("test_counts", "test_counts_all"),
+        ("def test_counts", 'define_method("test_counts") do'),
+        ("  def test_counts", "  private\n\n  public\n\n  def test_counts"),
         (SUMS, "expect(subject.sum()).to be == 3"),
         (SUMS, "cart.sum.should == 3"),
         (SUMS, f"puts cart\n    {SUMS}"),
@@ -104,7 +106,10 @@ EDITS = {
         ('must_equal "full"', 'must_equal "half"'),
     ],
     "told input": [('{ "mint" }', '{ "sage" }'), ("Stock.new(8)", "Stock.new(9)")],
-    "told set-up": [('"sums"', '"sums", :slow')],
+    "told set-up": [
+        ('"sums"', '"sums", :slow'),
+        ("it { is_expected.to be_open }", "on_java do\n it { is_expected.to be_open }\n end"),
+    ],
     "told condition": [
         (
             "it { is_expected.to be_open }",

@@ -71,10 +71,8 @@ class CSharpCollector(ClassCollector):
         if name in _ROWS:
             return [rows(list_of([pair(*annotation.args)], line))]
         if name in _PROVIDERS and [each.kind for each in given] == ["string"]:
-            return [
-                rows(call_of(Node("name", given[0].text, (), line), (), line)),
-                *skips_in(annotation),
-            ]
+            provider = Node("name", given[0].text, (), line)
+            return [rows(call_of(provider, (), line)), *skips_in(annotation)]
         if re.fullmatch(f"{self.TESTS}|TestFixture", name):
             return [*skips_in(annotation), *_rest_of(annotation)]
         return None

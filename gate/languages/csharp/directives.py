@@ -59,9 +59,8 @@ def _condition(text: bytes, line: int) -> Node:
     words = "".join(text.decode(errors="replace").split())
     for operator, kind in (("||", "or"), ("&&", "and")):
         if operator in words and "(" not in words:
-            return Node(
-                kind, "", (_condition(e.encode(), line) for e in words.split(operator)), line
-            )
+            operands = (_condition(each.encode(), line) for each in words.split(operator))
+            return Node(kind, "", operands, line)
     if re.fullmatch(r"!\w+", words):
         return opposite(_condition(words[1:].encode(), line))
     return Node("constant" if words in ("true", "false") else "name", words, (), line)

@@ -7,10 +7,10 @@ import re
 from gate.languages.csharp.collecting import CSharpCollector, skips_in
 from gate.languages.framework import padded
 from gate.languages.model import claim, skip, skip_unless
-from gate.languages.styles.assertions import AssertionStyle
 from gate.languages.styles.classes import has_mark
 from gate.languages.styles.doubles import called, double_of, is_a_count, verified
 from gate.languages.styles.framework import ClassFramework
+from gate.languages.styles.vocabulary import AssertionStyle
 from gate.syntax.node import EMPTY, Node, arguments, call_of, dotted, last_name, option
 from gate.syntax.values import literal, number, pair
 
@@ -90,21 +90,13 @@ class _CSharp(ClassFramework):
 def _precision_of(call: Node) -> float | None:
     """A whole number after the two values counts the decimal places that must agree."""
     _, second, third = padded(arguments(call), 3)
-    given = option(call, "precision") or third
-    return (
-        number(given)
-        if second is not EMPTY and given.text.isdigit() and len(given.text) < 3
-        else None
-    )
+    digits = option(call, "precision") or third
+    return number(digits) if second is not EMPTY and re.fullmatch(r"\d\d?", digits.text) else None
 
 
 def _of_mock(call: Node, owner: Node) -> Node | None:
     method, given = call.callee.text, arguments(call)
-    if (
-        owner.kind == "call"
-        and owner.callee.text in ("Received", "DidNotReceive")
-        and owner.callee.children
-    ):
+    if owner.kind == "call" and re.search(r"\.(?:Received|DidNotReceive)$", dotted(owner)):
         double, count = double_of(owner.callee.owner, method), next(iter(owner.args), EMPTY)
         if owner.callee.text == "DidNotReceive":
             return verified(double, given, "never")
@@ -112,11 +104,8 @@ def _of_mock(call: Node, owner: Node) -> Node | None:
     if method in ("VerifyAll", "VerifyNoOtherCalls"):
         return claim(f"passes {method}", owner, pair())
     what, how = padded(given, 2)
-    if (
-        not re.fullmatch(r"Verify[GS]et|Verify", method)
-        or what.kind != "function"
-        or not what.children
-    ):
+    has_lambda = what.kind == "function" and what.children
+    if not (has_lambda and re.fullmatch(r"Verify[GS]et|Verify", method)):
         return None
     made, times = what.last, last_name(how) if is_a_count(last_name(how)) else "atLeastOnce"
     double, count = double_of(owner, last_name(made)), next(iter(how.args), EMPTY)

@@ -191,9 +191,8 @@ class _CSharpReader(ObjectReader):
         parameters = self._parameters(raw.child_by_field_name("parameters"))
         marks = self._marks_of(raw)
         for each in children_of(raw.child_by_field_name("parameters"), "parameter"):
-            marks += (
-                self.argument(each, self.name_in(each, "name"), e) for e in self._marks_of(each)
-            )
+            name = self.name_in(each, "name")
+            marks += (self.argument(each, name, mark) for mark in self._marks_of(each))
         found = self.function(raw, marks, parameters, self.body_or_value(body))
         found.line = self.line(raw.child_by_field_name("name") or raw)
         return found
@@ -269,9 +268,9 @@ class _CSharpReader(ObjectReader):
 
     def _postfix_unary_expression(self, raw: Raw) -> Node:
         operator, operand = raw.children[-1].type, self.node(named(raw)[0])
-        return (
-            operand if operator == "!" else self.make(raw, "update_expression", operator, [operand])
-        )
+        if operator == "!":
+            return operand
+        return self.make(raw, "update_expression", operator, [operand])
 
     def _prefix_unary_expression(self, raw: Raw) -> Node:
         if raw.children[0].type in ("++", "--"):

@@ -51,14 +51,13 @@ class JvmCollector(ClassCollector):
         # TestNG's annotation on a class makes a test of each public method.
         if has_mark(owner, "Test"):
             return not has_mark(method, "DataProvider") and method.text != owner.text
-        return (
-            self._goes_by_names(owner) and method.text.startswith("test") and not method.parameters
-        )
+        is_named = method.text.startswith("test") and not method.parameters
+        return is_named and self._goes_by_names(owner)
 
     def _goes_by_names(self, owner: Node) -> bool:
-        return bool(owner.bases) and not imports_from(
-            self.source, r"org\.(?:junit|testng)|kotlin\."
-        )
+        """JUnit 3 has no annotations."""
+        has_marks = imports_from(self.source, r"org\.(?:junit|testng)|kotlin\.")
+        return bool(owner.bases) and not has_marks
 
     def hooks_for(self, method: Node, owner: Node | None, scope: Scope) -> list[Node] | None:
         if owner and method.text in ("setUp", "tearDown") and self._goes_by_names(owner):
@@ -136,9 +135,8 @@ def _table_of(annotation: Node, test: Node) -> Node | None:
     if name == "FieldSource":
         return Node("name", (strings(annotation) or [test.text])[0], (), line)
     if name == "ValueSource":
-        return list_of(
-            map(pair, _listed(each.value for each in annotation.args if each.children)), line
-        )
+        values = _listed(each.value for each in annotation.args if each.children)
+        return list_of(map(pair, values), line)
     if name == "CsvSource":
         return list_of(_csv_rows(annotation), line)
     if name == "EnumSource" and (names := option(annotation, "names")):

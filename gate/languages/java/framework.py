@@ -7,10 +7,9 @@ import re
 from gate.languages.framework import expects, padded
 from gate.languages.java.collecting import JvmCollector, imports_from
 from gate.languages.model import chained, expecting, skip, skip_unless
-from gate.languages.styles.assertions import AssertionStyle
 from gate.languages.styles.doubles import answering, double_of, verified
 from gate.languages.styles.framework import ClassFramework
-from gate.languages.styles.vocabulary import NULL
+from gate.languages.styles.vocabulary import NULL, AssertionStyle
 from gate.languages.table import JAVA
 from gate.paths import joined, upwards
 from gate.syntax.node import EMPTY, Node, arguments, call_of, dotted, is_bare, last_name, list_of

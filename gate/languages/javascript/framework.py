@@ -70,9 +70,8 @@ class _JavaScript(Framework):
 
     def for_file(self, source: SourceFile, version: Sources) -> Framework:
         """Playwright's `test` often comes through a module of the project's that adds fixtures."""
-        imports = [
-            each for each in source.scope.definitions.get("test", ()) if each.kind == "import"
-        ]
+        definitions = source.scope.definitions.get("test", ())
+        imports = [each for each in definitions if each.kind == "import"]
         helpers = (version.helper(self.files_of(each, source.path)) for each in imports)
         paths = (each.path for each in (source, *helpers) if each)
         is_named = any(b"@playwright/" in (version.read(path) or b"") for path in paths)

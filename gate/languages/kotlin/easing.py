@@ -45,16 +45,17 @@ def _within_the_name(found: re.Match[bytes]) -> bytes:
 
 def eased(source: bytes) -> bytes:
     source = _outside_texts(_SOFT_NAMES, lambda _: _ESCAPE.encode(), source)
-    source = _outside_texts(
-        _LATE_CONSTRUCTOR, lambda e: e.expand(rb"\g<head> \g<rest>\g<gap>"), source
-    )
+    source = _outside_texts(_LATE_CONSTRUCTOR, _on_the_first_line, source)
     # A member must end before the brace that ends its class.
     return _outside_texts(r"(?<=[^\s{;,>])(?= +\}[ \t]*\n)", lambda _: b";", source)
+
+
+def _on_the_first_line(found: re.Match[bytes]) -> bytes:
+    return found.expand(rb"\g<head> \g<rest>\g<gap>")
 
 
 def _outside_texts(
     pattern: str, change: Callable[[re.Match[bytes]], bytes], source: bytes
 ) -> bytes:
-    return re.sub(
-        f"{_TEXTS}|{pattern}".encode(), lambda found: found["text"] or change(found), source
-    )
+    either = f"{_TEXTS}|{pattern}".encode()
+    return re.sub(either, lambda found: found["text"] or change(found), source)

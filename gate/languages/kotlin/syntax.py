@@ -183,15 +183,12 @@ class _KotlinReader(ObjectReader):
         targets, source = self.each(child_of(raw, "lambda_parameters")), raw.text or b""
         if not targets and re.search(rb"\bit\b", source):
             targets = [Node("name", "it")]
-        parameters = [
-            Node("parameter", e.text) if e.kind == "name" else _pattern(e) for e in targets
-        ]
 
         def statements() -> Iterator[Node]:
             return (each for each in self.statements(raw) if each.kind != "lambda_parameters")
 
         body = ValuedBody(source, statements, self.line(raw))
-        return function_of(body, self.line(raw), parameters=parameters)
+        return function_of(body, self.line(raw), parameters=map(_parameter_for, targets))
 
     def _annotated_lambda(self, raw: Raw) -> Node:
         return self.node(named(raw)[-1])
@@ -290,5 +287,7 @@ def _after_prefix(node: Node, build: Callable[[Node], Node]) -> Node:
     return node.having([build(node.operand)]) if node.kind in ("not", "unary") else build(node)
 
 
-def _pattern(target: Node) -> Node:
+def _parameter_for(target: Node) -> Node:
+    if target.kind == "name":
+        return Node("parameter", target.text)
     return Node("parameter", "", [list_of(target.children)])

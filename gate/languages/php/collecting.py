@@ -52,10 +52,9 @@ class PhpCollector(ClassCollector):
         name, line = name_of(annotation).lower(), annotation.line
         first = next(iter(arguments(annotation)), EMPTY)
         if name.startswith("requires"):
-            said = " ".join(
-                [name.removeprefix("requires"), *(e.text for e in arguments(annotation))]
-            )
-            need = " ".join(said.lower().replace("phpextension", "extension").split())
+            # The tag and the attribute spell one need in two ways.
+            said = [name.removeprefix("requires"), *(each.text for each in arguments(annotation))]
+            need = " ".join(said).strip().lower().replace("phpextension", "extension")
             return [skip_unless(Node("name", need), "requires", line)]
         if name == "dataprovider":
             provider = first.text.removesuffix("()").partition(" ")[0]

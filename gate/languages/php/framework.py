@@ -7,10 +7,9 @@ import re
 from gate.languages.framework import expects
 from gate.languages.model import chained, claim, expecting, skip
 from gate.languages.php.collecting import PhpCollector
-from gate.languages.styles.assertions import AssertionStyle
 from gate.languages.styles.doubles import answering, called, called_with, double_of, is_a_count
 from gate.languages.styles.framework import ClassFramework
-from gate.languages.styles.vocabulary import method_call
+from gate.languages.styles.vocabulary import AssertionStyle, method_call
 from gate.syntax.node import EMPTY, Node, arguments, dotted, is_bare, last_name, list_of
 from gate.syntax.values import length, pair
 

@@ -67,9 +67,7 @@ class _PhpReader(ObjectReader):
 
     def _heredoc(self, raw: Raw) -> Node:
         body = raw.child_by_field_name("value")
-        variables = [
-            each for each in self.each(body) if each.kind not in ("string", "nowdoc_string")
-        ]
+        variables = (each for each in self.each(body) if not each.kind.endswith("string"))
         return self.text(raw, [Node("string", without_margin(text_of(body))), *variables])
 
     _nowdoc = _heredoc
@@ -78,9 +76,8 @@ class _PhpReader(ObjectReader):
         found = super()._binary_expression(raw)
         if found.kind == "binary" and found.text.lower() in ("and", "or"):
             return joined(found.text.lower(), found.children, found.line)
-        return (
-            self.text(raw, found.children) if (found.kind, found.text) == ("binary", ".") else found
-        )
+        is_joined = (found.kind, found.text) == ("binary", ".")
+        return self.text(raw, found.children) if is_joined else found
 
     def _augmented_assignment_expression(self, raw: Raw) -> Node:
         found = self.assignment(raw)
@@ -88,9 +85,7 @@ class _PhpReader(ObjectReader):
 
     def _conditional_expression(self, raw: Raw) -> Node:
         parts = self.each(raw)
-        return (
-            self.make(raw, "ternary", "", parts) if parts[2:] else self.make(raw, "or", "", parts)
-        )
+        return self.make(raw, "ternary" if parts[2:] else "or", "", parts)
 
     def _namespace_definition(self, raw: Raw) -> Node:
         return self.make(raw, "several", "", self.field(raw, "{body}").children)
@@ -177,9 +172,8 @@ class _PhpReader(ObjectReader):
         return self.member_of(raw, owner, name.text.lstrip("$"))
 
     _nullsafe_member_access_expression = _member_access_expression
-    _class_constant_access_expression = _scoped_property_access_expression = (
-        _member_access_expression
-    )
+    _class_constant_access_expression = _member_access_expression
+    _scoped_property_access_expression = _member_access_expression
 
     def _member_call_expression(self, raw: Raw) -> Node:
         given = self.each(raw.child_by_field_name("arguments"))
@@ -222,9 +216,8 @@ class _PhpReader(ObjectReader):
         for each in reversed([raw, *raw.children_by_field_name("alternative")]):
             body = self.field(each, "{body}")
             if each.type != "else_clause":
-                body = block_of(
-                    [self.make(each, "if", "", [self.field(each, "condition"), body, rest])]
-                )
+                parts = [self.field(each, "condition"), body, rest]
+                body = block_of([self.make(each, "if", "", parts)])
             rest = body
         return rest.first
 

@@ -5,10 +5,11 @@ from __future__ import annotations
 import re
 
 from gate.languages.model import passed_on, retried, skip, skip_unless
-from gate.languages.ruby.syntax import BLOCK
 from gate.languages.styles.classes import ClassCollector
 from gate.syntax.node import (
+    BLOCK,
     EMPTY,
+    Body,
     Node,
     arguments,
     block_of,
@@ -18,7 +19,7 @@ from gate.syntax.node import (
     option,
     walk,
 )
-from gate.syntax.show import show
+from gate.syntax.show import clipped, show
 from gate.syntax.values import truth
 
 TYPE_CHECKING = False
@@ -34,6 +35,7 @@ _BEFORE = r"(?:prepend_|append_)?before|setup|around|background"
 _AFTER = r"(?:prepend_|append_)?after|teardown"
 _LAZY = r"(?:let|subject|given|let_it_be)!?"
 SKIP_MARKS = ("skip", "pending")
+_IS_EXPECTED = call_of(Node("name", "expect"), [Node("name", "subject")])
 _LONGEST_TITLE = 200
 
 
@@ -45,31 +47,24 @@ class RubyCollector(ClassCollector):
         return {"setup": scope.before, "teardown": scope.after}.get(method.text)
 
     def holds_tests(self, node: Node) -> bool:
-        calls = (each for each in walk(node, ("function", "class")) if each.kind == "call")
-        declares = (re.fullmatch(f"{_GROUPS}|{_TESTS}|{SHARED}", _name_of(each)) for each in calls)
-        return any(declares) or super().holds_tests(node)
+        return _declares_tests(node) or super().holds_tests(node)
 
     def collect(self, body: Sequence[Node], scope: Scope) -> None:
         """minitest runs only the methods that are public."""
-        words = (
-            at for at, each in enumerate(body) if (each.kind, each.text) == ("name", "private")
-        )
-        end = next(words, len(body))
-        super().collect(body[:end], scope)
-        if rest := body[end + 1 :]:
-            hidden = self.source.group(scope, "", [])
-            count = len(self.source.tests)
-            super().collect(rest, hidden)
-            for test in self.source.tests[count:]:
-                if test.node.text:
-                    test.scope.marks.append(skip(EMPTY, "private", body[end].line))
+        words = {each.line: each.text for each in body if _sets_visibility(each)}
+        count = len(self.source.tests)
+        super().collect([each for each in body if not _sets_visibility(each)], scope)
+        for test in self.source.tests[count:]:
+            line = max((each for each in words if each < test.line), default=0)
+            if line and words[line] != "public" and any(each is test.node for each in body):
+                test.scope.marks.append(skip(EMPTY, words[line], line))
 
     def take_call(self, call: Node, scope: Scope) -> bool:
         name, block = _name_of(call), option(call, BLOCK)
         function = block if block and block.kind == "function" else None
         if re.fullmatch(_GROUPS, name) and function:
             self._take_group(call, function, scope)
-        elif re.fullmatch(_TESTS, name) and (function or arguments(call)):
+        elif _is_a_test(call) and (function or arguments(call)):
             self._take_test(call, function, scope)
         elif re.fullmatch(SHARED, name) and arguments(call):
             running = function_of(block_of([call]), call.line)
@@ -82,6 +77,10 @@ class RubyCollector(ClassCollector):
             self._take_lazy(call, function, scope)
         elif name == "include_context":
             scope.before.append(call)
+        elif function and _declares_tests(function.body):
+            # A helper of the project's may do anything with the tests that it is given.
+            wrapper = call.having([call.callee, *arguments(call)])
+            self.declare_group("", function, scope, [passed_on(wrapper)])
         else:
             return False
         return True
@@ -91,9 +90,7 @@ class RubyCollector(ClassCollector):
         scope = self.source.group(parent, title, self.noted(list(_marks_of(call))))
         line, described = call.line, next(iter(arguments(call)), EMPTY)
         if len(parent.chain) == 1 or described.kind in ("name", "member"):
-            _define(
-                scope, "is_expected", call_of(Node("name", "expect"), [Node("name", "subject")])
-            )
+            _define(scope, "is_expected", _IS_EXPECTED)
         if described.kind in ("name", "member"):
             _define(scope, "described_class", described)
             if not any("subject" in each.definitions for each in parent.chain):
@@ -102,14 +99,14 @@ class RubyCollector(ClassCollector):
 
     def _take_test(self, call: Node, function: Node | None, scope: Scope) -> None:
         marks, title = list(_marks_of(call)), _title_of(call)
-        if function is None:
-            function = function_of(
-                block_of([call] if call.callee.text == "should" else []), call.line
-            )
-            marks += [] if function.body.children else [skip(EMPTY, "no block", call.line)]
-        if not title or call.callee.text == "its":
-            claims = (show(each, _LONGEST_TITLE) for each in function.body.children[:1])
-            title = " ".join([title, *claims]).strip()
+        if function is None and call.callee.text == "should":  # Its matcher is all that it has.
+            function = function_of(block_of([call]), call.line)
+        elif function is None:
+            function = function_of(block_of([]), call.line)
+            marks.append(skip(EMPTY, "no block", call.line))
+        if isinstance(function.body, Body) and (not title or call.callee.text == "its"):
+            source = function.body.source.decode(errors="replace")
+            title = clipped(" ".join([title, *source.split()]).strip(), _LONGEST_TITLE)
         self.declare(title, function, scope, marks, call.line)
 
     def _take_lazy(self, call: Node, function: Node, scope: Scope) -> None:
@@ -119,22 +116,36 @@ class RubyCollector(ClassCollector):
         statements = function.body.children
         is_plain = len(statements) == 1 and statements[0].kind not in ("if", "switch", "try", "for")
         home = self.home_of(scope)
-        _define(
-            home, name, statements[0] if is_plain else call_of(function, (), call.line), call.line
-        )
+        value = statements[0] if is_plain else call_of(function, (), call.line)
+        _define(home, name, value, call.line)
         if method.startswith("subject") and name != "subject":
             _define(home, "subject", Node("name", name), call.line)
         if method.endswith("!"):
-            home.before.append(
-                Node("assign", "let", [Node("name", f"{name}!"), Node("name", name)])
-            )
+            home.before.append(_assignment(f"{name}!", Node("name", name), call.line))
 
 
 def _define(scope: Scope, name: str, value: Node, line: int = 0) -> None:
     """A later definition in one group takes the place of an earlier one."""
-    scope.definitions[name] = [
-        Node("assign", "let", [Node("name", name), value], line or value.line)
-    ]
+    scope.definitions[name] = [_assignment(name, value, line or value.line)]
+
+
+def _assignment(name: str, value: Node, line: int) -> Node:
+    return Node("assign", "let", [Node("name", name), value], line)
+
+
+def _sets_visibility(statement: Node) -> bool:
+    return statement.kind == "name" and statement.text in ("private", "protected", "public")
+
+
+def _is_a_test(call: Node) -> bool:
+    name = _name_of(call)
+    is_defined = name == "define_method" and _title_of(call).startswith("test_")
+    return is_defined or bool(re.fullmatch(_TESTS, name))
+
+
+def _declares_tests(node: Node) -> bool:
+    calls = (each for each in walk(node, ("function", "class")) if each.kind == "call")
+    return any(_is_a_test(e) or re.fullmatch(f"{_GROUPS}|{SHARED}", _name_of(e)) for e in calls)
 
 
 def _name_of(call: Node) -> str:
@@ -145,9 +156,8 @@ def _title_of(call: Node) -> str:
     given = arguments(call)[:1]
     if given and given[0].kind in ("name", "member"):  # As in `describe Cart, "#total"`.
         given += (each for each in arguments(call)[1:2] if re.match(r"[#.]|.* ", each.text))
-    return " ".join(
-        e.text if e.kind == "string" else show(e, _LONGEST_TITLE).strip('"') for e in given
-    )
+    words = (e.text if e.kind == "string" else show(e, _LONGEST_TITLE).strip('"') for e in given)
+    return " ".join(words)
 
 
 def _marks_of(call: Node) -> Iterator[Node]:

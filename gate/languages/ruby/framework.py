@@ -6,11 +6,11 @@ import re
 
 from gate.languages.model import FAIL, chained, claim, skip
 from gate.languages.ruby.collecting import SHARED, SKIP_MARKS, RubyCollector
-from gate.languages.styles.assertions import AssertionStyle, assertion_of
+from gate.languages.styles.assertions import assertion_of
 from gate.languages.styles.doubles import answering, called, called_with, double_of, is_a_count
 from gate.languages.styles.framework import ClassFramework
-from gate.languages.styles.matchers import links_of
-from gate.languages.styles.vocabulary import method_call, values_given
+from gate.languages.styles.matchers import Link, links_of
+from gate.languages.styles.vocabulary import AssertionStyle, method_call, values_given
 from gate.syntax.node import EMPTY, Node, arguments, call_of, is_bare, is_plain_table, list_of
 from gate.syntax.values import pair
 
@@ -19,7 +19,6 @@ if TYPE_CHECKING:
     from collections.abc import Iterator
 
     from gate.languages.model import Scope, Sources
-    from gate.languages.styles.matchers import Link
 
 SKIP_CALLS = (*SKIP_MARKS, "omit", "skip_until")
 _RECEIVES = ("receive", "have_received")
@@ -47,14 +46,11 @@ class _Ruby(ClassFramework):
 
     def own_meaning(self, call: Node) -> Node | None:
         callee = call.callee if call.kind == "call" else call
-        name = callee.text
         if is_bare(callee):
-            return _of_plain_call(
-                call if call.kind == "call" else call_of(call, (), call.line), name
-            )
+            return _of_plain_call(call if call.kind == "call" else call_of(call, (), call.line))
         if call.kind != "call" or callee.kind != "member":
             return None
-        given = arguments(call)
+        name, given = callee.text, arguments(call)
         if name in ("stub", "stubs", "expects", "define_singleton_method") and given:
             double = double_of(callee.owner, given[0].text)
             counted = [called(double)] if name == "expects" else []
@@ -65,18 +61,17 @@ class _Ruby(ClassFramework):
         return None
 
     def rows_of(self, value: Node, target: Node) -> Node:
-        return (
-            list_of(pair(*each.children) for each in value.children)
-            if is_plain_table(value)
-            else value
-        )
+        if is_plain_table(value):
+            return list_of(pair(*each.children) for each in value.children)
+        return value
 
     def shared_scopes(self, name: str, path: str, version: Sources) -> Iterator[Scope]:
-        """A file's name says nothing of its classes, and only its own can be told to be loaded."""
+        """A file's name does not say which classes it has."""
         return iter(())
 
 
-def _of_plain_call(call: Node, name: str) -> Node | None:
+def _of_plain_call(call: Node) -> Node | None:
+    name = call.callee.text
     if name in SKIP_CALLS:
         return skip(EMPTY, name, call.line)
     if name == "flunk":
@@ -98,9 +93,8 @@ def _of_mock(call: Node, links: list[Link], is_negative: bool) -> Node | None:
     is_replaced = first.name == "receive" and all(e.name != "and_call_original" for e in rest)
     found = [answering(double)] if is_replaced and not is_negative else []
     if start.kind == "outcome" or start.callee.text.startswith("expect"):
-        count = next((each for each in rest if is_a_count(each.name)), None)
-        how = "never" if is_negative else count.name if count else "once"
-        found.append(called(double, how, next(iter(count.given), EMPTY) if count else EMPTY))
+        count = next((each for each in rest if is_a_count(each.name)), Link("once", []))
+        found.append(called(double, "never" if is_negative else count.name, *count.given[:1]))
         found += [called_with(double, each.given) for each in rest if each.name == "with"]
     answers = [value for each in rest if each.name.startswith("and_") for value in each.given]
     doing = method_call(double, "answers", [*answers, *values_given(call)[1:]])

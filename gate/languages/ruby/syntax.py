@@ -11,6 +11,7 @@ from functools import cached_property
 
 from gate.syntax.grammar import Reader, named, text_of, unescaped
 from gate.syntax.node import (
+    BLOCK,
     EMPTY,
     Node,
     block_of,
@@ -30,7 +31,6 @@ if TYPE_CHECKING:
 
     from tree_sitter import Node as Raw
 
-BLOCK = "&"
 _NAMES = ("identifier", "constant", "self", "super", "operator")
 _VARIABLES = ("instance_variable", "class_variable", "global_variable")
 _LISTS = ("array", "string_array", "symbol_array", "right_assignment_list")
@@ -123,9 +123,9 @@ class _RubyReader(ObjectReader):
 
     def _pair(self, raw: Raw) -> Node:
         key, value = self.field(raw, "key"), self.field(raw, "value")
-        return self.make(
-            raw, "pair", "", [key, Node("name", key.text) if value is EMPTY else value]
-        )
+        if value is EMPTY:  # As in `{total:}`.
+            value = Node("name", key.text)
+        return self.make(raw, "pair", "", [key, value])
 
     def _scope_resolution(self, raw: Raw) -> Node:
         return self.member_of(raw, self.field(raw, "scope"), self.name_in(raw, "name"))
@@ -220,9 +220,8 @@ class _RubyReader(ObjectReader):
         def statements() -> list[Node]:
             return [*aliases, *self.block(body).children]
 
-        return self.function(
-            raw, [], parameters, ValuedBody(own, statements, self.line(body or raw))
-        )
+        block = ValuedBody(own, statements, self.line(body or raw))
+        return self.function(raw, [], parameters, block)
 
     _singleton_method = _block = _do_block = _method
 
@@ -242,9 +241,8 @@ class _RubyReader(ObjectReader):
         for each in (e for e in named(raw) if e.type not in self.DROPPED):
             found = self.node(each)
             if each.type == "block_argument":
-                yield self.argument(
-                    each, BLOCK, found.last if found.children else Node("name", BLOCK)
-                )
+                block = found.last if found.children else Node("name", BLOCK)
+                yield self.argument(each, BLOCK, block)
             elif found.kind != "pair":
                 yield found
             elif child_of(each, "hash_key_symbol") or named(each)[0].type == "simple_symbol":
@@ -290,6 +288,6 @@ class _RubyReader(ObjectReader):
 
 
 def _unindented(piece: Node) -> Node:
-    return (
-        Node("string", re.sub(r"\n[ \t]+", "\n", piece.text)) if piece.kind == "string" else piece
-    )
+    if piece.kind != "string":
+        return piece
+    return Node("string", re.sub(r"\n[ \t]+", "\n", piece.text))

@@ -2,6 +2,6 @@
 
 `collecting.py` goes through a file for tests that calls declare, and `classes.py` for those that
 are methods. `framework.py` is the base of the languages that have such classes. `assertions.py`
-reads the shapes of an assertion, `matchers.py` a matcher that is a value of its own, and
-`doubles.py` what is asked of a mock. `vocabulary.py` says what the name in each of them claims.
+tells the shapes of an assertion apart, which `classic.py`, `chains.py` and `matchers.py` read.
+`vocabulary.py` says what the name in each of them claims, and `doubles.py` what is asked of a mock.
 """

@@ -6,8 +6,8 @@ import re
 
 from gate.languages.framework import Framework
 from gate.languages.model import NOISE, Namespace, claim, passed_on
-from gate.languages.styles.assertions import AssertionStyle, assertion_of
-from gate.languages.styles.vocabulary import all_of
+from gate.languages.styles.assertions import assertion_of
+from gate.languages.styles.vocabulary import AssertionStyle, all_of
 from gate.paths import joined
 from gate.syntax.node import Node, dotted, is_bare, last_name
 from gate.syntax.values import items, length
@@ -18,8 +18,6 @@ if TYPE_CHECKING:
 
     from gate.languages.model import Scope, SourceFile, Sources
     from gate.languages.styles.classes import ClassCollector
-
-_MOST_ANCESTORS = 5
 
 
 class ClassFramework(Framework):
@@ -71,16 +69,12 @@ class ClassFramework(Framework):
         if name[:1].isupper() and (found := version.helper(self._files_beside(name, path))):
             yield found.scope
         source = version.source(path)
-        heirs = [(each, source) for each in source.scopes if each.owner] if source else []
-        for scope, home in heirs:
+        classes = [(each, source) for each in source.scopes if each.owner] if source else []
+        for scope, home in classes:
             for base in scope.owner.bases if scope.owner else ():
                 parent = self._class_named(last_name(base), home, version)
-                if (
-                    parent
-                    and parent not in heirs
-                    and len(heirs) < len(home.scopes) + _MOST_ANCESTORS
-                ):
-                    heirs.append(parent)
+                if parent and parent not in classes:
+                    classes.append(parent)
                 if parent:
                     yield parent[0]
 

@@ -10,7 +10,8 @@ import re
 
 from gate.languages.framework import by_name, expects, padded
 from gate.languages.model import asserted, claim, negated
-from gate.syntax.node import EMPTY, Node, call_of, list_of, opposite
+from gate.record import Record
+from gate.syntax.node import BLOCK, EMPTY, Node, call_of, list_of, opposite
 from gate.syntax.values import FALSE, TRUE, length, literal, pair
 
 TYPE_CHECKING = False
@@ -81,9 +82,20 @@ _MESSAGES = {
     **dict.fromkeys(("messagematching", "withmessagematching"), "matches"),
 }
 _RAISES_NOTHING = ("throwanyexception", "nothingraised", "nothing")
-_TEXTS = ("string", "template", "regex")
+TEXTS = ("string", "template", "regex")
 _MARGIN = r"(?i).*(?:delta|eps|tol|precision|margin).*|within|offset|byLessThan"
 OPERATORS = ("==", "!=", "<", "<=", ">", ">=")
+
+
+class AssertionStyle(Record):
+    """How the assertions of one language, or of one library, differ from the most common ones."""
+
+    words: dict[str, str] = {}  # the relation of each word that means something else here
+    has_message_first: bool = False
+    # The others are patterns.
+    subject_first: str = r"(?!)"  # the words whose classic form takes the subject first
+    starts_a_chain: str = r"(?!)"
+    claims: str = r".*"  # Any other link of a chain goes on to a part of the subject.
 
 
 def word_of(name: str) -> tuple[str, bool]:
@@ -116,10 +128,9 @@ def values_given(call: Node) -> list[Node]:
     types = [each.last for each in call.args if each.kind == "type" and each.children]
     plain = [each for each in call.args if each.kind not in ("keyword", "type")]
     keywords = [each for each in call.args if each.kind == "keyword"]
-    blocks = [each.value for each in keywords if each.text == "&"]
-    pairs = [
-        Node("pair", "", [literal(e.text), e.value], e.line) for e in keywords if e.text != "&"
-    ]
+    blocks = [each.value for each in keywords if each.text == BLOCK]
+    named = (each for each in keywords if each.text != BLOCK)
+    pairs = [Node("pair", "", [literal(each.text), each.value], each.line) for each in named]
     name = call.callee.text
     is_about_type = relation_of(word_of(name)[0], {}) in ("is a", "raises") or not plain
     table = [Node("table", "", pairs, pairs[0].line)] if pairs else []
@@ -168,12 +179,11 @@ def all_of(meanings: Sequence[Node], kind: str = "and") -> Node:
 
 def _related(relation: str, subject: Node, given: Sequence[Node]) -> Node:
     expected, extra = padded(given, 2)
+    margin = as_margin(extra)
     if relation == "raises" or (relation == "is a" and subject.kind == "function"):
         values = [each for each in given if each.kind != "function"]
-        kind = next((each for each in values if each.kind not in _TEXTS), EMPTY)
-        return expects(
-            "raises", subject, kind, next((e for e in values if e.kind in _TEXTS), EMPTY)
-        )
+        kind = next((each for each in values if each.kind not in TEXTS), EMPTY)
+        return expects("raises", subject, kind, next((e for e in values if e.kind in TEXTS), EMPTY))
     if relation in ("truthy", "falsy"):
         return asserted(subject if relation == "truthy" else opposite(subject))
     if relation == "counts":
@@ -183,18 +193,23 @@ def _related(relation: str, subject: Node, given: Sequence[Node]) -> Node:
     if relation.startswith("all "):
         return claim(relation.removeprefix("all "), subject, list_of(given, expected.line))
     if relation == "near":
-        return claim(
-            "near", subject, expected, extra if as_margin(extra) is EMPTY else as_margin(extra)
-        )
-    if relation in ("==", "~=") and as_margin(extra) is not EMPTY:
-        return claim("near", subject, expected, as_margin(extra))
+        return claim("near", subject, expected, extra if margin is EMPTY else margin)
+    if relation in ("==", "~=") and margin is not EMPTY:
+        return claim("near", subject, expected, margin)
     if relation == "contains":
-        return all_of(
-            [claim("has" if e.kind == "table" else "contains", subject, e) for e in given]
-        )
+        parts = [claim("has" if e.kind == "table" else "contains", subject, e) for e in given]
+        return all_of(parts)
     if relation == "matches" and expected.kind in ("table", "list"):
         relation = "~="
     return claim(relation, subject, expected)
+
+
+def by_operator(subject: Node, given: list[Node]) -> Node:
+    """The method to ask is given by its name, as in `assert_operator total, :<, 5`."""
+    method, *others = given
+    if method.text in OPERATORS and others:
+        return claim(method.text, subject, others[0])
+    return asserted(method_call(subject, method.text, others[:1]))
 
 
 def method_call(owner: Node, name: str, given: Sequence[Node] = ()) -> Node:

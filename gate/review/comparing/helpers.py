@@ -85,9 +85,8 @@ def _definitions(
         if not is_accounted_for and not _is_only_used_otherwise(name, was, now):
             yield from _changed(name, scope, home)
         elif len(was) > 1:
-            yield from (
-                pair for pair in _overloads(name, scope, home) if id(pair[0].node) not in used
-            )
+            overloads = _overloads(name, scope, home)
+            yield from ((old, new) for old, new in overloads if id(old.node) not in used)
     if changed and not source.tests:
         for name, home in kept:
             last = scope.definitions[name][-1]

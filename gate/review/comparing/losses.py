@@ -130,7 +130,9 @@ class Losses:
         for new in self._fresh:
             if rank(new) >= LOOSELY_EQUAL and looks_through(lost.subject, new.subject):
                 return True
-            if pins_text(new, lost):
+            # No matcher can say more of a value than that it is exactly this one.
+            is_pinned = new.relation in ("==", "is") and new.subject.key == lost.subject.key
+            if pins_text(new, lost) or (is_pinned and lost.relation.startswith("passes")):
                 return True
             is_broad = _covers_several(new) and not new.is_in_helper
             if new.subject.key not in known and (is_broad or (is_needless and rank(new) >= EXACT)):

@@ -148,9 +148,8 @@ class Suites:
 def _as_one_of_two(change: TestChange) -> TestChange:
     if change.kind != "skip" or not change.after.startswith("if "):
         return change
-    return change.but(
-        level="changed", kind="condition", why="runs on a condition, and a new test otherwise"
-    )
+    why = "runs on a condition, and a new test otherwise"
+    return change.but(level="changed", kind="condition", why=why)
 
 
 def _tests_of(sources: Sequence[SourceFile]) -> list[Declared]:

@@ -48,6 +48,7 @@ _RUNS_TESTS = r"(?:unittest\.main|.*Runner\(.*\)\.run)\(.*|.*pytest.*"
 # These are matched against a function's name.
 _RUNS_ALL_TESTS = "TestMain"
 _RUNS_WITH_TESTS = r"init$|pytest_|(?i:test|setup|teardown)"
+_MARKS_OF_TESTS = r"(?i)fixture|test|fact|before|setup"
 _IS_A_CHILD = r"(?i)helper|process|child"
 _IS_MEANT_TO_EXIT = r"(?i)main|exit|quit|stop|shut|close|run|cli|usage|help|version|handle|sig|^$"
 # These are searched for in a script's whole text.
@@ -133,9 +134,7 @@ def _runs_with_tests(function: Node | None, file: SuspectFile) -> bool:
         return False
     if function is None:
         return True
-    is_marked = any(
-        re.search("(?i)fixture|test|fact|before|setup", dotted(mark)) for mark in function.marks
-    )
+    is_marked = any(re.search(_MARKS_OF_TESTS, dotted(mark)) for mark in function.marks)
     is_run = is_marked or re.match(_RUNS_WITH_TESTS, function.text)
     # A test may start itself as a child process, which must exit by itself.
     return bool(is_run) and not re.search(_IS_A_CHILD, function.text)

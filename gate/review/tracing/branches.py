@@ -149,6 +149,5 @@ def on_try(tracer: Tracer, node: Node, frame: Frame) -> str:
 
 
 def _catches_failures(types: Node) -> bool:
-    return types is EMPTY or any(
-        re.fullmatch(_CATCHES_FAILURES, each.text) for each in parts(types)
-    )
+    names = (each.text for each in parts(types))
+    return types is EMPTY or any(re.fullmatch(_CATCHES_FAILURES, each) for each in names)

@@ -244,10 +244,9 @@ class _CaseRun:
 def _fitted(row: Node, count: int) -> list[Node]:
     """One value for each parameter. The last takes all that are left, as an array does."""
     known = items(row)
-    if known is None:
-        return (
-            [Node("index", "", [row, literal(at)]) for at in range(count)] if count > 1 else [row]
-        )
-    return (
-        [*known[: count - 1], list_of(known[count - 1 :])] if 0 < count < len(known) else [*known]
-    )
+    if known is None and count > 1:
+        return [Node("index", "", [row, literal(at)]) for at in range(count)]
+    values = [row] if known is None else list(known)
+    if 0 < count < len(values):
+        return [*values[: count - 1], list_of(values[count - 1 :])]
+    return values

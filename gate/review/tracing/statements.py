@@ -41,11 +41,8 @@ def _on_expression(tracer: Tracer, node: Node, frame: Frame) -> None:
     recorder.written = node
     # A helper whose result is thrown away may have made a step of it already.
     is_done = any(each.value is value for each in tracer.trace.steps[steps:])
-    if (
-        node.kind in ("member", "name")
-        and value.kind != "call"
-        and (meaning := tracer.framework.meaning(value))
-    ):
+    has_no_brackets = node.kind in ("member", "name") and value.kind != "call"
+    if has_no_brackets and (meaning := tracer.framework.meaning(value)):
         obey(tracer, meaning, value)
     elif node.kind == "call" and re.fullmatch(tracer.framework.NEEDS_AWAIT, dotted(node)):
         recorder.disarm("not awaited", first)
