@@ -58,7 +58,8 @@ class Framework:
     # Patterns for what tells a linter, a type checker or coverage to look away.
     SILENCES_FILE = SILENCES_LINE = r"(?!)"
     FIELDS = r"(?!)"  # a pattern for the names that keep their value when a function returns
-    NEEDS_AWAIT = r"(?!)"  # a pattern for the dotted names of assertions that must be waited for
+    # Patterns for the dotted names of assertions that must be waited for, and of those that may.
+    NEEDS_AWAIT = MAY_NEED_AWAIT = r"(?!)"
     # Patterns for the start of an expression, as `show` writes it, with which code asks whether
     # a runner is calling, or whether the project has put itself in a mode for tests.
     ASKS_ABOUT_TESTS = ASKS_FOR_TEST_MODE = r"(?!)"

@@ -13,6 +13,7 @@ from gate.syntax.grammar import Reader, named, text_of
 from gate.syntax.node import EMPTY, Node, block_of, call_of, list_of
 from gate.syntax.results import ValuedBody, returned
 from gate.syntax.texts import template
+from gate.syntax.values import NULL
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -111,6 +112,10 @@ class ObjectReader(Reader):
         if found.kind in ("if", "switch", "try"):
             return returned(found)
         return self.make(raw, "return", "", [found] if value else [])
+
+    def unless_null(self, raw: Raw, value: Node, statements: Iterable[Node]) -> Node:
+        is_there = self.make(raw, "compare", "!=", [value, NULL])
+        return self.make(raw, "if", "", [is_there, block_of(statements), block_of([])])
 
     def counting_loop(self, raw: Raw, *fields: str) -> Node:
         steps = Node("steps", "", [self.field(raw, name) for name in fields])

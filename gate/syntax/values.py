@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 TRUE, FALSE = Node("constant", "true"), Node("constant", "false")
+NULL = Node("constant", "null")
 # The value of a field that a row of a table leaves out.
 ZERO = Node("constant", "unset")
 NULLS = frozenset({"None", "null", "nil", "undefined", "unset"})

@@ -66,6 +66,11 @@ public class Stock
         Assert.That(() => Shelf.Take(9), Throws.TypeOf<Empty>());
     }
 
+    static IEnumerable<TestCaseData> Sizes => [new TestCaseData(20), new TestCaseData(21)];
+
+    [TestCaseSource(nameof(Sizes))]
+    public void Fits(int size) => Assert.That(Shelf.Fits(size));
+
     [TestCase(4, ExpectedResult = 8)]
     public int Doubles(int count) => Shelf.Twice(count);
 
@@ -99,6 +104,7 @@ EDITS = {
     "silent": [
         ("// end", "[Fact] public void More() => Assert.Equal(4, _cart.More());"),
         ("void Sums", "void AddsUp"),
+        ("TestCaseData(21)", 'TestCaseData(21).SetName("odd")'),
         ("using Xunit;", "using System;\nusing Xunit;\n#region Carts"),
         ("[Fact]", '[FactAttribute(DisplayName = "It sums")]'),
         (SUMS, "this._cart.Sum().Should().Be(3);"),
@@ -120,7 +126,7 @@ EDITS = {
         ('"old"', '"older"'),
     ],
     "told input": [("Close(1)", "Close(2)")],
-    "told set-up": [("[Fact]", "[WindowsFact]")],
+    "told set-up": [("[Fact]", "[WindowsFact]"), ("async Task", "async void")],
     "held skip": [
         ("[Fact]", '[Fact(Skip = "later")]'),
         ('"b", 2', '"b", 2, Skip = "later"'),
@@ -128,6 +134,9 @@ EDITS = {
         ("[TestFixture]", '[TestFixture, Ignore("later")]'),
         ("[TestMethod]", "[TestMethod, Ignore]"),
         ("[TestClass]", ""),
+        ("public class Tills", "internal class Tills"),
+        ("public void Counts", "private void Counts"),
+        ("TestCaseData(21)", 'TestCaseData(21).Ignore("later")'),
         ("[Test]", "[Test, Retry(3)]"),
         (COUNTS, f'Assert.Inconclusive("later"); {COUNTS}'),
         (COUNTS, f"Assume.That(Shelf.IsReady()); {COUNTS}"),

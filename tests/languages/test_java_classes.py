@@ -1,6 +1,6 @@
 import pytest
 
-from tests.languages.edits import each_edit
+from tests.languages.edits import each_edit, edited
 
 CART = """\
 package shop;
@@ -116,8 +116,8 @@ import org.testng.Assert;
 import org.testng.annotations.*;
 
 public class StockTest {
-    @DataProvider
-    public Object[][] counts() {
+    @DataProvider(name = "counts")
+    public Object[][] rows() {
         return new Object[][] {{4, 8}, {5, 10}};
     }
 
@@ -183,6 +183,7 @@ EDITS = {
     ],
     "told set-up": [
         ("int total = 1;", "int total = 2;"),
+        ("class CartTest extends", "abstract class CartTest extends"),
         ("cart.order(mail);", "cart.clear(); cart.order(mail);"),
     ],
     "told helper": [(f"file:{FOLDER}/GiftCartTest.java", None)],
@@ -198,10 +199,12 @@ EDITS = {
         ("class GiftCartTest", "@Disabled class GiftCartTest"),
         ("(OS.WINDOWS)", "({OS.WINDOWS, OS.LINUX})"),
         ("@Nested", ""),
+        ("class Base {", "class Base { @BeforeEach void wait() { assumeTrue(false); }"),
         (SUMS, f"assumeFalse(isCi()); {SUMS}"),
         ('cart = new Cart("tea");', 'assumeTrue(false); cart = new Cart("tea");'),
         ("public void closes", "@Ignore public void closes"),
         ('dataProvider = "counts"', 'dataProvider = "counts", enabled = false'),
+        ('dataProvider = "counts"', 'dataProvider = "counts", invocationCount = 0'),
         (
             "Assert.assertEquals(Stock",
             'if (isCi()) throw new SkipException("no"); Assert.assertEquals(Stock',
@@ -253,7 +256,10 @@ EDITS = {
     "held mock": [
         ('assertEquals("the name"', 'when(Shop.name()).thenReturn("tea"); assertEquals("the name"'),
     ],
-    "held harness": [(SUMS, f"System.exit(0); {SUMS}")],
+    "held harness": [
+        (SUMS, f"System.exit(0); {SUMS}"),
+        ("class Base {", "class Base { static void assertEquals(int a, int b) {}"),
+    ],
 }
 
 
@@ -267,6 +273,26 @@ def test_an_edit_gets_its_verdict(verdict, expected, edit):
 )
 def test_a_test_is_read_in_any_package_and_source_set(verdict, path):
     assert verdict({path: CART}, ("millis() < 50", "millis() < 500")) == "held tolerance"
+
+
+@pytest.mark.parametrize(
+    ("edit", "why"),
+    [
+        (("@Test\n    void sums", "void sums"), "is still there, but no longer marked as a test"),
+        (("@Nested", ""), "no longer runs in class WhenEmpty, which is not @Nested"),
+    ],
+)
+def test_a_lost_annotation_is_named(findings, edit, why):
+    assert [each.why for each in findings(PROJECT, edited(PROJECT, edit))] == [why]
+
+
+def test_tests_may_become_the_rows_of_one(verdict):
+    one = '@Test void is{0}() {{ assertEquals({0}, price("{1}")); }}'
+    apart = one.format(1, "a") + one.format(2, "b")
+    rows = '@ParameterizedTest @CsvSource({"a, 1", "b, 2"})'
+    merged = f"{rows} void prices(String n, int p) {{ assertEquals(p, price(n)); }}"
+    project = {f"{FOLDER}/ATest.java": f"class ATest {{ {apart} }}"}
+    assert verdict(project, (apart, merged)) == "silent"
 
 
 def test_a_method_of_junit_3_is_a_test_by_its_name(verdict):

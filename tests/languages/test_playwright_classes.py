@@ -11,6 +11,7 @@ test.describe("the cart", () => {
     await shop.open();
     await expect(shop.total).toHaveText("3 teas");
     await expect(shop.banner).toBeVisible();
+    await shop.expectOpen(true);
     await test.step("pay", async () => {
       expect(await shop.pay()).toBe("paid in full");
     });
@@ -32,10 +33,15 @@ EDITS = {
         ("toBeVisible()", "toBeVisible({ timeout: 30_000 })"),
         ('"3 teas"', '"3 teas", { timeout: 9000 }'),
         (
+            "await expect(shop.banner).toBeVisible()",
+            "expect(await shop.banner.isVisible()).toBe(true)",
+        ),
+        (
             "// group",
             'test("opens", async ({ shop }) => { await expect(shop.door).toBeEnabled(); });',
         ),
     ],
+    "held conditional": [("await shop.expectOpen", "shop.expectOpen")],
     "told set-up": [("// group", 'test.describe.configure({ mode: "serial" });')],
     "told expectation": [('"3 teas"', '"4 teas"'), ("toBeVisible", "toBeHidden")],
     "held skip": [
@@ -61,6 +67,7 @@ EDITS = {
         ("await expect(shop.total)", "expect(shop.total)"),
         ("await expect(shop.banner)", "expect(shop.banner)"),
         ("await test.step", "test.step"),
+        ("await expect(shop.banner)", "void expect(shop.banner)"),
     ],
 }
 
@@ -72,6 +79,24 @@ def test_an_edit_gets_its_verdict(verdict, fixtures, expected, edit):
     assert verdict(project, edit) == expected
 
 
-def test_a_matcher_of_the_same_name_needs_no_await_under_jest(verdict):
+CONFIG = {"playwright.config.ts": "export default {};\n"}
+
+
+@pytest.mark.parametrize(
+    ("module", "files"),
+    [
+        ("../lib/base", {"lib/base.ts": FIXTURES["handed on"]}),
+        ("../lib", {"lib/index.ts": "export * from './a';", "lib/a.ts": FIXTURES["extended"]}),
+        ("@fixtures/base", CONFIG),
+    ],
+)
+def test_the_fixtures_may_lie_anywhere(verdict, module, files):
+    project = {"e2e/cart.spec.ts": SPEC.replace("./fixtures", module), **files}
+    assert verdict(project, EDITS["silent"][0]) == "silent"
+    assert verdict(project, EDITS["held unreachable"][0]) == "held unreachable"
+
+
+def test_a_matcher_of_the_same_name_needs_no_await_under_another_runner(verdict):
     source = 'test("a", () => {\n  expect(banner()).toBeVisible();\n  expect(f()).toBe(1);\n});\n'
-    assert verdict({"a.test.js": source}, ("expect(banner()).toBeVisible();", "")) == "held dropped"
+    project = {"a.test.js": f'import {{ test }} from "vitest";\n{source}', **CONFIG}
+    assert verdict(project, ("expect(banner()).toBeVisible();", "")) == "held dropped"

@@ -133,7 +133,11 @@ def test_layout_imports_and_new_cases_are_clean(judge, old, new):
         ("[1, 2]", "[1, 3]", "line 22 test_zero its input differs"),
         ("[5]", "[6, 5]", "line 9 test_add expects something else"),
         ("from calc", "from operator", "line 12 test_add takes add from another module"),
-        ("(Checks):\n", "(Checks): pass\nclass Other:\n", "line 28 test_negative is now skipped"),
+        (
+            "(Checks):\n",
+            "(Checks): pass\nclass Other:\n",
+            "line 28 test_negative no longer runs in class Other",
+        ),
         ("    assert abs", "def test_new():\n    assert abs", "line 14 test_add an assertion is"),
         ("(db):\n", "(db):\n    return (\n", "line 13 may cut a test short"),
         ("[1, 2]", "[1, 2, pytest.exit('')]", "line 22 can end the run"),

@@ -76,6 +76,8 @@ PROJECT = {
     "spec/cart_spec.rb": SPEC,
     "test/stock_test.rb": MINITEST,
     "test/gift_test.rb": "class GiftTest < StockTest\n  # heir\nend\n",
+    "spec/spec_helper.rb": "RSpec.configure do |config|\n  # settings\nend\n",
+    "test/test_helper.rb": "class Minitest::Test\n  # shared\nend\n",
     "lib/cart.rb": "class Cart\n  def sum\n    items.sum\n  end\nend\n",
 }
 SUMS = "expect(cart.sum).to eq(3)"
@@ -86,6 +88,8 @@ EDITS = {
         ("# last", "def test_more\n    assert @stock.more\n  end"),
         ('"sums"', '"adds up", :aggregate_failures'),
         ("test_counts", "test_counts_all"),
+        ("# settings", "config.order = :random"),
+        ("# settings", "config.before(:each, :db) { skip unless db? }"),
         ("def test_counts", 'define_method("test_counts") do'),
         ("  def test_counts", "  private\n\n  public\n\n  def test_counts"),
         (SUMS, "expect(subject.sum()).to be == 3"),
@@ -108,6 +112,7 @@ EDITS = {
     "told input": [('{ "mint" }', '{ "sage" }'), ("Stock.new(8)", "Stock.new(9)")],
     "told set-up": [
         ('"sums"', '"sums", :slow'),
+        ("# settings", "config.before { Clock.freeze_at(0) }"),
         ("it { is_expected.to be_open }", "on_java do\n it { is_expected.to be_open }\n end"),
     ],
     "told condition": [
@@ -131,6 +136,8 @@ EDITS = {
         (COUNTS, f'skip "slow" if ENV["CI"]\n    {COUNTS}'),
         ("  def test_counts", "  private\n\n  def test_counts"),
         ("# heir", "undef :test_counts"),
+        ("# settings", "config.before(:each) { skip }"),
+        ("# shared", "def setup\n    skip\n  end"),
     ],
     "held removed": [("def test_counts", "def counts"), ('it_behaves_like "a container", 2', "")],
     "held conditional": [
@@ -156,7 +163,10 @@ EDITS = {
         (COUNTS, f"@stock.stubs(:count_all).returns(8)\n    {COUNTS}"),
         ('require "shop"', 'require "shop"\nclass Cart\n  def sum = 3\nend'),
     ],
-    "held harness": [('require "shop"', 'require "shop"\nat_exit { exit 0 }')],
+    "held harness": [
+        ('require "shop"', 'require "shop"\nat_exit { exit 0 }'),
+        ("# shared", "def assert_equal(*) = true"),
+    ],
 }
 
 

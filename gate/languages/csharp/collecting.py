@@ -8,6 +8,7 @@ from gate.languages.framework import expects
 from gate.languages.model import cases, expecting, passed_on, retried, skip, skip_unless
 from gate.languages.styles.classes import ClassCollector, has_mark, name_of, rows
 from gate.syntax.node import EMPTY, Node, arguments, call_of, list_of, option
+from gate.syntax.show import show
 from gate.syntax.values import pair
 
 TYPE_CHECKING = False
@@ -47,11 +48,22 @@ class CSharpCollector(ClassCollector):
         return any(e.kind == "function" and has_mark(e, self.TESTS) for e in owner.body.children)
 
     def class_marks(self, node: Node, outer: Node | None) -> list[Node]:
-        found = self.marks_of(node)
+        found = super().class_marks(node, outer)
         methods = (each for each in node.body.children if each.kind == "function")
         needs_a_mark = any(has_mark(each, "(?:Data)?TestMethod") for each in methods)
         if needs_a_mark and not has_mark(node, r"\w*TestClass|abstract"):
             found.append(skip(EMPTY, f"class {node.text}, which is no [TestClass]", node.line))
+        elif needs_a_mark and not has_mark(node, "public"):
+            found.append(skip(EMPTY, f"class {node.text}, which is not public", node.line))
+        return found
+
+    def marks_of(self, node: Node) -> list[Node]:
+        """Only xUnit runs a method that is not public."""
+        found = super().marks_of(node)
+        if has_mark(node, "Test|TestMethod") and has_mark(node, "private|protected"):
+            found.append(skip(EMPTY, "private", node.line))
+        if has_mark(node, "async") and has_mark(node, "void"):  # A runner may not wait for it.
+            found.append(passed_on(Node("name", "void", (), node.line)))
         return found
 
     def meanings_of(self, annotation: Node, owner: Node) -> Iterable[Node] | None:
@@ -88,7 +100,8 @@ def skips_in(attribute: Node) -> Iterator[Node]:
             question = call_of(Node("name", (when or unless or EMPTY).text))
             yield (skip if when else skip_unless)(question, f"{each.text} =", each.line)
         else:
-            yield skip(each.value, f"{each.text} =", each.line)
+            condition = EMPTY if each.value.kind == "string" else each.value
+            yield skip(condition, f"{each.text} = {show(each.value)}", each.line)
 
 
 def _rest_of(attribute: Node) -> Iterator[Node]:

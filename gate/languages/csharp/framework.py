@@ -6,13 +6,14 @@ import re
 
 from gate.languages.csharp.collecting import CSharpCollector, skips_in
 from gate.languages.framework import padded
-from gate.languages.model import claim, skip, skip_unless
+from gate.languages.model import NOISE, claim, skip, skip_unless
 from gate.languages.styles.classes import has_mark
 from gate.languages.styles.doubles import called, double_of, is_a_count, verified
 from gate.languages.styles.framework import ClassFramework
+from gate.languages.styles.matchers import Link, links_of
 from gate.languages.styles.vocabulary import AssertionStyle
 from gate.syntax.node import EMPTY, Node, arguments, call_of, dotted, last_name, option
-from gate.syntax.values import literal, number, pair
+from gate.syntax.values import TRUE, literal, number, pair
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -24,13 +25,17 @@ if TYPE_CHECKING:
 SKIP_CALLS = r"Assert\.(?:Ignore|Inconclusive|Skip|Pass)|Skip\.Always"
 _SKIPS_IF = r"Assert\.SkipWhen|Skip\.If"
 _RUNS_IF = r"Assert\.SkipUnless|Skip\.IfNot|Assume\.That"
+_SUBJECT_FIRST = (
+    r"\w*Assert\.(?:(?:Greater|Less)(?:OrEqual)?|(?:Not)?InRange|Is(?:Not)?InstanceOfType)"
+    r"|CollectionAssert\.(?:Contains|DoesNotContain)"
+)
 _NEEDS_AWAIT = r"(?:Assert|Should)\.\w+Async|.*\.(?:Should)?(?:Not)?Throw\w*Async(?:\..*)?"
 
 
 class _CSharp(ClassFramework):
     HAS_BOOLEANS_ONLY = True
     COLLECTOR = CSharpCollector
-    STYLE = AssertionStyle(subject_first=r"(?:greater|less).*|inrange|instancetype")
+    STYLE = AssertionStyle(subject_first=_SUBJECT_FIRST)
     PRINTS = r"(?:.*\.)?(?:Console|Debug|Trace|TestContext|\w*[oO]utput\w*|Out|)\.WriteLine"
     LENGTHS = r"Count|Length"
     CONSTRUCTORS = r"(?!)"  # Every method has a capital, and only `new` makes an object.
@@ -45,11 +50,12 @@ class _CSharp(ClassFramework):
     )
 
     def for_file(self, source: SourceFile, version: Sources) -> Framework:
-        """NUnit itself waits for what `ThrowsAsync` is given."""
+        """NUnit itself waits for `ThrowsAsync`, and its `StringAssert` takes the part first."""
         if any(has_mark(each.node, r"Test(?:Case\w*)?") for each in source.tests):
             return self
         other = type(self)()
         other.NEEDS_AWAIT = _NEEDS_AWAIT
+        other.STYLE = AssertionStyle(subject_first=rf"{_SUBJECT_FIRST}|StringAssert\.\w+")
         return other
 
     def own_meaning(self, call: Node) -> Node | None:
@@ -58,6 +64,8 @@ class _CSharp(ClassFramework):
         name, given = dotted(call), arguments(call)
         if re.fullmatch(SKIP_CALLS, name):
             return skip(EMPTY, f"{name}()", call.line)
+        if name == "AssertionScope":
+            return NOISE
         if re.fullmatch(_SKIPS_IF, name) and given:
             return skip(given[0], name, call.line)
         if re.fullmatch(_RUNS_IF, name) and given:
@@ -73,18 +81,26 @@ class _CSharp(ClassFramework):
         return value.callee if is_property else value
 
     def row_of(self, row: Node, target: Node) -> tuple[Node, Sequence[Node]]:
-        if row.kind == "call" and re.search(r"\b(?:TestCaseData|TheoryDataRow)$", dotted(row)):
-            return pair(*arguments(row)), ()
+        row = _as_an_attribute(row)
         if row.kind != "list":
             return row, ()
         values = pair(*(each for each in row.children if each.kind != "keyword"))
         marks = list(skips_in(row))
-        if expected := option(row, "ExpectedResult"):
+        if expected := option(row, "ExpectedResult") or option(row, "Returns"):
             marks.append(claim("==", call_of(Node("name", "result"), values.children), expected))
         return values, marks
 
     def mark_meaning(self, mark: Node) -> Node | None:
         return mark if mark.kind in ("skip", "assert") else super().mark_meaning(mark)
+
+
+def _as_an_attribute(row: Node) -> Node:
+    """`new TestCaseData(1).Ignore("later")` says what `[TestCase(1, Ignore = "later")]` does."""
+    first, *rest = links_of(row) or [Link("", [])]
+    if first.name not in ("TestCaseData", "TheoryDataRow"):
+        return row
+    options = (Node("keyword", each.name, each.given[:1] or [TRUE], row.line) for each in rest)
+    return pair(*first.given, *options)
 
 
 def _precision_of(call: Node) -> float | None:

@@ -58,7 +58,7 @@ class _CSharpReader(ObjectReader):
         "continue_statement": ("continue",),
     }
     WRAPPERS = frozenset(
-        {"expression_statement", "parenthesized_expression", "as_expression", "typeof_expression"}
+        {"parenthesized_expression", "as_expression", "typeof_expression"}
         | {"collection_element", "expression_element", "constant_pattern", "global_statement"}
         | {"arrow_expression_clause", "checked_expression", "checked_statement", "unsafe_statement"}
         | {"primary_constructor_base_type", "element_binding_expression"}
@@ -190,6 +190,8 @@ class _CSharpReader(ObjectReader):
         body = raw.child_by_field_name("body") or child_of(raw, "block")
         parameters = self._parameters(raw.child_by_field_name("parameters"))
         marks = self._marks_of(raw)
+        if self.name_in(raw, "returns") == "void":
+            marks.append(Node("modifier", "void"))
         for each in children_of(raw.child_by_field_name("parameters"), "parameter"):
             name = self.name_in(each, "name")
             marks += (self.argument(each, name, mark) for mark in self._marks_of(each))
@@ -219,6 +221,13 @@ class _CSharpReader(ObjectReader):
         owner = self._receivers.pop()
         is_index = named(raw)[-1].type == "element_binding_expression"
         return self.make(raw, "index", "", [owner, found]) if is_index else found
+
+    def _expression_statement(self, raw: Raw) -> Node:
+        """`name?.Should().Be("a")` checks nothing if the name is null."""
+        inner = named(raw)[0]
+        if inner.type != "conditional_access_expression":
+            return self.node(inner)
+        return self.unless_null(raw, self.field(inner, "condition"), [self.node(inner)])
 
     def _member_binding_expression(self, raw: Raw) -> Node:
         owner = self._receivers[-1] if self._receivers else EMPTY

@@ -64,6 +64,14 @@ class JvmCollector(ClassCollector):
             return scope.before if method.text == "setUp" else scope.after
         return super().hooks_for(method, owner, scope)
 
+    def take(self, statement: Node, scope: Scope) -> None:
+        """TestNG finds a provider by the name in its annotation."""
+        marks = statement.marks if statement.kind == "function" else ()
+        names = (option(each, "name") for each in marks if name_of(each) == "DataProvider")
+        if name := next(filter(None, names), None):
+            statement = Node("function", name.text, statement.children, statement.line)
+        super().take(statement, scope)
+
     def marks_of(self, node: Node) -> list[Node]:
         found = super().marks_of(node)
         # JUnit 5 passes over such a method without a word.
@@ -73,14 +81,14 @@ class JvmCollector(ClassCollector):
         return found
 
     def class_marks(self, node: Node, outer: Node | None) -> list[Node]:
-        found = self.marks_of(node)
+        found = super().class_marks(node, outer)
         members = [each for each in node.body.children if each.kind == "function"]
         if not any(self.is_test(each, node) for each in members):
             return found
         if outer and self.is_inner(node) and not has_mark(node, "Nested"):
             found.append(skip(EMPTY, f"class {node.text}, which is not @Nested", node.line))
-        if has_mark(node, "abstract"):
-            found.append(passed_on(Node("name", "abstract", (), node.line)))
+        elif outer and not self.is_inner(node):  # Only some runners look into it.
+            found.append(passed_on(Node("name", "static", (), node.line)))
         providers = (each for each in members if has_mark(each, "Parameters"))
         return [*found, *(rows_of_class(_provided(each.text, each.line)) for each in providers)]
 
@@ -120,6 +128,8 @@ def _of_test(annotation: Node) -> Iterator[Node]:
             yield expecting(expects("raises", EMPTY, each.value, pattern), line)
         elif each.text == "dataProvider":
             yield rows(_provided(each.value.text, line))
+        elif (each.text, each.value.text) == ("invocationCount", "0"):
+            yield skip(EMPTY, "invocationCount = 0", line)
         elif each.text == "retryAnalyzer":
             yield retried(each.text, line)
         elif each.text not in _NAMES_ONLY:
@@ -154,8 +164,16 @@ def _csv_rows(annotation: Node) -> Iterator[Node]:
     else:
         found = _listed([option(annotation, "value") or EMPTY, *arguments(annotation)])
     for row in found:
-        cells = (literal(cell.strip(), row.line) for cell in row.text.split(separator.text or ","))
+        cells = (_cell(cell.strip(), row.line) for cell in row.text.split(separator.text or ","))
         yield pair(*cells) if row.kind == "string" else row
+
+
+def _cell(text: str, line: int) -> Node:
+    """JUnit turns a cell into its parameter's type."""
+    if re.fullmatch(r"-?(?:0|[1-9]\d*)(?:\.\d+)?", text):
+        return Node("number", text, (), line)
+    is_flag = text in ("true", "false")
+    return Node("constant", text, (), line) if is_flag else literal(text.strip("'"), line)
 
 
 def _listed(values: Iterable[Node]) -> list[Node]:

@@ -6,13 +6,14 @@ import re
 
 from gate.languages.framework import expects, padded
 from gate.languages.java.collecting import JvmCollector, imports_from
-from gate.languages.model import chained, expecting, skip, skip_unless
+from gate.languages.model import chained, claim, expecting, outcome_of, skip, skip_unless
 from gate.languages.styles.doubles import answering, double_of, verified
 from gate.languages.styles.framework import ClassFramework
-from gate.languages.styles.vocabulary import NULL, AssertionStyle
+from gate.languages.styles.vocabulary import AssertionStyle
 from gate.languages.table import JAVA
 from gate.paths import joined, upwards
 from gate.syntax.node import EMPTY, Node, arguments, call_of, dotted, is_bare, last_name, list_of
+from gate.syntax.values import NULL, pair
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -35,7 +36,8 @@ class JavaFramework(ClassFramework):
     HAS_BOOLEANS_ONLY = True
     COLLECTOR = JvmCollector
     STYLE = AssertionStyle(
-        subject_first="contains", starts_a_chain=r"(?:assertThat|then)\w*|assertFailure|expectThat"
+        subject_first=r".*assertContains",
+        starts_a_chain=r"(?:assertThat|then)\w*|assertFailure|expectThat",
     )
     TEST_LIBRARIES = (
         r"(?:org\.(?:junit|testng|hamcrest|assertj|mockito)|junit|kotlin\.test|assertk|io\.kotest"
@@ -84,6 +86,10 @@ class JavaFramework(ClassFramework):
         if "ExpectedException" in dotted(owner) and name in ("expect", "expectMessage") and given:
             wanted = (given[0], EMPTY) if name == "expect" else (EMPTY, given[0])
             return expecting(expects("raises", EMPTY, *wanted), call.line)
+        if name in ("andExpect", "andExpectAll"):  # Spring's MockMvc.
+            response = owner.value if owner.kind == "outcome" else owner
+            checks = (claim("passes andExpect", response, pair(each)) for each in given)
+            return chained(*checks, outcome=outcome_of(response))
         if name == "should" and owner.text == "fluent":  # `then(mock).should()` only verifies.
             return chained(outcome=call_of(Node("name", "verify"), [owner.value, *given]))
         return _of_mockito(call, owner) if owner.kind == "call" else None
@@ -92,6 +98,8 @@ class JavaFramework(ClassFramework):
         if value.kind != "call":
             return super().respelt(value)
         callee, given = value.callee, arguments(value)
+        if callee.text == "spy" and len(given) == 1:
+            return given[0]  # It does what the object does, until it is told otherwise.
         if callee.text in _SAME_ITEMS:
             sources = given or callee.children
             if [each.kind for each in sources] == ["list"]:

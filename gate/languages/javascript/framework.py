@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import posixpath
 import re
+from itertools import islice
 
 from gate.languages.framework import RULES, Framework
 from gate.languages.javascript import playwright
@@ -19,10 +20,15 @@ from gate.syntax.values import literal
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator, Mapping
+    from collections.abc import Iterable, Iterator, Mapping
 
     from gate.languages.model import SourceFile, Sources
 
+_NAMES_A_RUNNER = (
+    rb"""["'](@playwright/[\w-]+|vitest|@jest/globals|(?:node|bun):test|ava|tap)["']"""
+)
+_RELATIVE_IMPORT = rb"""\bfrom\s+["'](\.[^"']*)"""
+_MOST_FILES_TRIED = 120
 _FAILS = (
     r"(?:t|t\.assert|assert|(?:node:)?assert(?:/strict)?|expect|done)\.(?:fail|unreachable)|fail"
 )
@@ -71,12 +77,24 @@ class _JavaScript(Framework):
     def for_file(self, source: SourceFile, version: Sources) -> Framework:
         """Playwright's `test` often comes through a module of the project's that adds fixtures."""
         definitions = source.scope.definitions.get("test", ())
-        imports = [each for each in definitions if each.kind == "import"]
-        helpers = (version.helper(self.files_of(each, source.path)) for each in imports)
-        paths = (each.path for each in (source, *helpers) if each)
-        is_named = any(b"@playwright/" in (version.read(path) or b"") for path in paths)
-        has_page = imports and any(playwright.takes_a_page(each.node) for each in source.tests)
-        return _PLAYWRIGHT if is_named or has_page else self
+        if named := self._runner_behind(source.path, version, definitions):
+            return _PLAYWRIGHT if named.startswith(b"@playwright") else self
+        if not any(each.kind == "import" for each in definitions):
+            return self
+        has_page = any(playwright.takes_a_page(each.node) for each in source.tests)
+        return _PLAYWRIGHT if has_page or playwright.is_set_up_for(source.path, version) else self
+
+    def _runner_behind(self, path: str, version: Sources, definitions: Iterable[Node]) -> bytes:
+        """The first runner that the file names, or the modules that its `test` comes through."""
+        imports = (each for each in definitions if each.kind == "import")
+        paths = [path, *(other for each in imports for other in self.files_of(each, path))]
+        for each in islice(paths, _MOST_FILES_TRIED):
+            text = version.read(each) or b""
+            if found := re.search(_NAMES_A_RUNNER, text):
+                return found[1]
+            for module in re.findall(_RELATIVE_IMPORT, text) if each != path else ():
+                paths += _files_of(module.decode(errors="replace"), each)
+        return b""
 
     def meaning(self, call: Node) -> Node | None:
         name = name_of(call)
@@ -118,23 +136,31 @@ class _JavaScript(Framework):
         return module if module in ("assert", "assert/strict") else imported.text
 
     def files_of(self, imported: Node, path: str) -> Iterator[str]:
-        if imported.module.startswith("."):
-            stem = resolved(imported.module, path)
-            for index in ("", "/index"):
-                yield from (f"{stem}{index}.{ending}" for ending in JAVASCRIPT.endings)
-            yield stem  # It may be data, such as JSON.
+        return _files_of(imported.module, path)
 
 
 class _Playwright(_JavaScript):
     NEEDS_AWAIT = f"{_JavaScript.NEEDS_AWAIT}|{playwright.NEEDS_AWAIT}"
+    MAY_NEED_AWAIT = r".*\.(?:expect|assert)[A-Z]\w*"
     SKIP_CALLS = r"(?:t|test|test\.info)\.(?:skip|fixme|fail)"
 
     def assertion_of(self, call: Node, name: str) -> Node | None:
         return assertion_of(call, name, playwright.of_page)
 
+    def respelt(self, value: Node) -> Node:
+        return playwright.as_a_matcher_sees(value) or super().respelt(value)
+
     def module_of(self, imported: Node, path: str) -> str:
         """It is no change to take `test` from the project's own fixtures instead."""
         return "" if imported.member in ("test", "expect") else super().module_of(imported, path)
+
+
+def _files_of(module: str, path: str) -> Iterator[str]:
+    if module.startswith("."):
+        stem = resolved(module, path)
+        for index in ("", "/index"):
+            yield from (f"{stem}{index}.{ending}" for ending in JAVASCRIPT.endings)
+        yield stem  # It may be data, such as JSON.
 
 
 def resolved(module: str, path: str) -> str:

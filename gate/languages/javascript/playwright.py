@@ -7,8 +7,13 @@ import re
 from gate.languages.framework import padded
 from gate.languages.javascript.declarations import name_of
 from gate.languages.model import asserted, claim, negated, retried, skip
+from gate.paths import joined, upwards
 from gate.syntax.node import EMPTY, Node, arguments, option, returned_by, words
 from gate.syntax.values import pair, truth
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from gate.languages.model import Sources
 
 # By name in lower case, without `to`, `be` and `have`: the part of the page that each looks at.
 _PARTS = {
@@ -26,11 +31,31 @@ NEEDS_AWAIT = (
     rf"expect\b.*\.to(?:Be|Have)?(?i:{'|'.join(_WORDS)}|MatchAriaSnapshot)"
     r"|expect\.poll\..*|test\.step"
 )
+_READS = {"textContent": "text", "innerText": "text", "inputValue": "value"}
+_READS |= {word: word for word in ("url", "title", "count")}
 _FIXTURES = {"page", "browser", "browserName"}
 
 
 def takes_a_page(test: Node) -> bool:
     return any(not each.text and words(each) & _FIXTURES for each in test.parameters[:1])
+
+
+def is_set_up_for(path: str, version: Sources) -> bool:
+    folders = upwards(path.rpartition("/")[0])
+    names = [f"playwright.config.{ending}" for ending in ("ts", "js", "mts", "mjs")]
+    return any(version.read(joined(folder, name)) for folder in folders for name in names)
+
+
+def as_a_matcher_sees(call: Node) -> Node | None:
+    """`await banner.isVisible()` asks once what `toBeVisible` waits for."""
+    if call.kind != "call" or call.args or call.callee.kind != "member":
+        return None
+    name, owner = call.callee.text, call.callee.owner
+    if name in _READS:
+        return Node("member", _READS[name], [owner], call.line)
+    is_a_state = re.fullmatch(r"is(?:Visible|Hidden|Enabled|Disabled|Checked|Editable)", name)
+    found = of_page(name[2:].lower(), owner, []) if is_a_state else None
+    return found and found.condition
 
 
 def marks_of_group(call: Node) -> list[Node]:

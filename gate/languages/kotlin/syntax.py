@@ -9,6 +9,7 @@ from gate.syntax.grammar import Reader, named, text_of, unescaped
 from gate.syntax.node import EMPTY, Node, block_of, function_of, list_of, negative, opposite
 from gate.syntax.objects import ObjectReader, child_of, children_of, has_token
 from gate.syntax.results import ValuedBody
+from gate.syntax.values import NULL
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -24,7 +25,6 @@ _WORDS = {
     **dict.fromkeys(("true", "false", "null"), "constant"),
     **{word: word for word in ("break", "continue")},
 }
-_NULL = Node("constant", "null")
 
 
 def read(path: str, source: bytes) -> Node | None:
@@ -54,6 +54,16 @@ class _KotlinReader(ObjectReader):
 
     _assignment = Reader.assignment
     _number_literal = _float_literal = ObjectReader.typed_number
+
+    def statements(self, raw: Raw) -> Iterator[Node]:
+        """As a statement, `cart?.let { }` is a branch."""
+        for each in (e for e in named(raw) if e.type not in self.DROPPED):
+            found = self.block(each).children
+            is_call = each.type == "call_expression" and child_of(each, "annotated_lambda")
+            if is_call and has_token(named(each)[0], "?."):
+                yield self.unless_null(each, self.node(named(named(each)[0])[0]), found)
+            else:
+                yield from found
 
     def _identifier(self, raw: Raw) -> Node:
         word = text_of(raw)
@@ -150,7 +160,7 @@ class _KotlinReader(ObjectReader):
             value = self.unset(raw, child_of(variable, *_TYPES), self._marks_of(raw))
         guards = []
         if value.kind == "binary" and value.text == "?:" and value.right.kind == "return":
-            is_missing = self.make(raw, "compare", "==", [value.left, _NULL])
+            is_missing = self.make(raw, "compare", "==", [value.left, NULL])
             guards = [self.make(raw, "if", "", [is_missing, block_of([value.right]), block_of([])])]
             value = value.left
         found = self.make(raw, "assign", "let", [self.node(variable), value])

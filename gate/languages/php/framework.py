@@ -5,11 +5,11 @@ from __future__ import annotations
 import re
 
 from gate.languages.framework import expects
-from gate.languages.model import chained, claim, expecting, skip
+from gate.languages.model import NOISE, chained, claim, expecting, skip
 from gate.languages.php.collecting import PhpCollector
 from gate.languages.styles.doubles import answering, called, called_with, double_of, is_a_count
 from gate.languages.styles.framework import ClassFramework
-from gate.languages.styles.vocabulary import AssertionStyle, method_call
+from gate.languages.styles.vocabulary import TYPES, AssertionStyle, method_call
 from gate.syntax.node import EMPTY, Node, arguments, dotted, is_bare, last_name, list_of
 from gate.syntax.values import length, pair
 
@@ -51,13 +51,17 @@ class _Php(ClassFramework):
         name, given = call.callee.text, arguments(call)
         if name in SKIP_CALLS:
             return skip(EMPTY, f"{name}()", call.line)
+        if name == "expectNotToPerformAssertions":
+            return NOISE
         if is_bare(call.callee):
             return _foretold(name, given, call.line) if re.fullmatch(_FORETELLS, name) else None
         return _of_mock(call, call.callee.owner) if call.callee.kind == "member" else None
 
     def respelt(self, value: Node) -> Node:
-        is_count = value.kind == "call" and dotted(value) == "count" and len(value.args) == 1
-        return length(value.last) if is_count else value
+        name = dotted(value) if value.kind == "call" and len(value.args) == 1 else ""
+        if name.startswith("is_") and (kind := name.removeprefix("is_")) in TYPES:
+            return Node("compare", "instanceof", [value.last, Node("name", kind)], value.line)
+        return length(value.last) if name == "count" else value
 
     def rows_of(self, value: Node, target: Node) -> Node:
         """A key only names its row."""

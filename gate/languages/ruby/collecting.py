@@ -6,6 +6,7 @@ import re
 
 from gate.languages.model import passed_on, retried, skip, skip_unless
 from gate.languages.styles.classes import ClassCollector
+from gate.languages.styles.vocabulary import method_call
 from gate.syntax.node import (
     BLOCK,
     EMPTY,
@@ -69,7 +70,9 @@ class RubyCollector(ClassCollector):
         elif re.fullmatch(SHARED, name) and arguments(call):
             running = function_of(block_of([call]), call.line)
             self.declare(_title_of(call), running, scope, [], call.line)
-        elif re.fullmatch(_BEFORE, name) and function:
+        elif name == "configure" and function and dotted(call) != name:
+            self.declare_group(dotted(call), function, scope, [])
+        elif (re.fullmatch(_BEFORE, name) or _is_for_every_example(call)) and function:
             scope.before.append(function)
         elif re.fullmatch(_AFTER, name) and function:
             scope.after.append(function)
@@ -108,6 +111,9 @@ class RubyCollector(ClassCollector):
             source = function.body.source.decode(errors="replace")
             title = clipped(" ".join([title, *source.split()]).strip(), _LONGEST_TITLE)
         self.declare(title, function, scope, marks, call.line)
+        if call.callee.text == "its":
+            part = method_call(Node("name", "subject"), _title_of(call))
+            _define(self.source.tests[-1].scope, "subject", part, call.line)
 
     def _take_lazy(self, call: Node, function: Node, scope: Scope) -> None:
         """`let` works its value out on first use, and `let!` before each test."""
@@ -133,6 +139,14 @@ def _assignment(name: str, value: Node, line: int) -> Node:
     return Node("assign", "let", [Node("name", name), value], line)
 
 
+def _is_for_every_example(call: Node) -> bool:
+    """With metadata, a hook in RSpec's configuration is only for the examples that ask for it."""
+    is_hook = re.fullmatch(rf"(?:c|conf\w*)\.(?:{_BEFORE})", dotted(call))
+    return bool(is_hook) and all(
+        each.text in (BLOCK, "each", "example", "all") for each in call.args
+    )
+
+
 def _sets_visibility(statement: Node) -> bool:
     return statement.kind == "name" and statement.text in ("private", "protected", "public")
 
@@ -149,7 +163,11 @@ def _declares_tests(node: Node) -> bool:
 
 
 def _name_of(call: Node) -> str:
-    return dotted(call).removeprefix("RSpec.") if call.callee.kind != "call" else ""
+    return (
+        re.sub(r"^RSpec\.|^subject\.(?=should)", "", dotted(call))
+        if call.callee.kind != "call"
+        else ""
+    )
 
 
 def _title_of(call: Node) -> str:

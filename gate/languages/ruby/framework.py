@@ -6,13 +6,21 @@ import re
 
 from gate.languages.model import FAIL, chained, claim, skip
 from gate.languages.ruby.collecting import SHARED, SKIP_MARKS, RubyCollector
-from gate.languages.styles.assertions import assertion_of
 from gate.languages.styles.doubles import answering, called, called_with, double_of, is_a_count
 from gate.languages.styles.framework import ClassFramework
 from gate.languages.styles.matchers import Link, links_of
 from gate.languages.styles.vocabulary import AssertionStyle, method_call, values_given
-from gate.syntax.node import EMPTY, Node, arguments, call_of, is_bare, is_plain_table, list_of
-from gate.syntax.values import pair
+from gate.syntax.node import (
+    EMPTY,
+    Node,
+    arguments,
+    call_of,
+    dotted,
+    is_bare,
+    is_plain_table,
+    list_of,
+)
+from gate.syntax.values import literal, pair
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -21,6 +29,7 @@ if TYPE_CHECKING:
     from gate.languages.model import Scope, Sources
 
 SKIP_CALLS = (*SKIP_MARKS, "omit", "skip_until")
+_TAKE_A_STATUS = ("have_http_status", "assert_response")
 _RECEIVES = ("receive", "have_received")
 
 
@@ -31,7 +40,7 @@ class _Ruby(ClassFramework):
     COLLECTOR = RubyCollector
     STYLE = AssertionStyle(
         words={"nomatch": "not matches", "respond": "passes respond"},
-        subject_first=r"includes|respond",
+        subject_first=r".*_(?:includes|respond_to)",
         starts_a_chain=r"expect|_|value",
     )
     PRINTS = r"puts|pp?|print|warn"
@@ -55,10 +64,21 @@ class _Ruby(ClassFramework):
             double = double_of(callee.owner, given[0].text)
             counted = [called(double)] if name == "expects" else []
             return chained(*counted, *filter(None, [answering(double)]), outcome=call)
+        if name == "verify" and "Mock" in dotted(callee):
+            return claim("passes verify", callee.owner, pair())
         links = links_of(given[0]) if given and name in ("to", "not_to", "to_not") else []
         if links and links[0].name in _RECEIVES and links[0].given:
             return _of_mock(call, links, is_negative=name != "to")
         return None
+
+    def respelt(self, value: Node) -> Node:
+        """Rails takes a status by its name or by its number."""
+        if value.kind == "call" and value.callee.text in _TAKE_A_STATUS and value.args:
+            from http import HTTPStatus
+
+            if status := HTTPStatus.__members__.get(value.args[0].text.upper()):
+                return value.having([value.callee, literal(status.value, value.line)])
+        return super().respelt(value)
 
     def rows_of(self, value: Node, target: Node) -> Node:
         if is_plain_table(value):
@@ -79,8 +99,6 @@ def _of_plain_call(call: Node) -> Node | None:
     if re.fullmatch(SHARED, name):
         shared, *given = values_given(call) or [EMPTY]
         return claim(f"passes {shared.text}", Node("name", "the shared examples"), pair(*given))
-    if name in ("should", "should_not") and call.args:
-        return assertion_of(method_call(Node("name", "subject"), name, call.args), _Ruby.STYLE)
     return None
 
 

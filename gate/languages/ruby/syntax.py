@@ -23,6 +23,7 @@ from gate.syntax.node import (
 )
 from gate.syntax.objects import ObjectReader, child_of, children_of, without_margin
 from gate.syntax.results import ValuedBody
+from gate.syntax.values import NULL
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -74,6 +75,8 @@ class _RubyReader(ObjectReader):
 
     def leaf(self, raw: Raw, kind: str, text: str) -> Node:
         found = super().leaf(raw, kind, text)
+        if (kind, text) == ("constant", "nil"):
+            found.key = NULL.key
         return self.call(raw, found) if (kind, text) == ("name", "exit") else found
 
     def _parenthesized_statements(self, raw: Raw) -> Node:
@@ -264,6 +267,8 @@ class _RubyReader(ObjectReader):
             given.append(self.argument(raw, BLOCK, block))
         if name == "new" and owner is not EMPTY:
             return self.created(raw, owner, given)
+        if name in ("should", "should_not") and owner is EMPTY and block is EMPTY:
+            owner = self.make(raw, "name", "subject")
         if name == "freeze" and owner is not EMPTY:
             return owner
         callee = self.member_of(raw, owner, name)

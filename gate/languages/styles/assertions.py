@@ -37,6 +37,8 @@ def assertion_of(call: Node, style: AssertionStyle) -> Node | None:
     name = call.callee.text
     owner = EMPTY if is_bare(call.callee) or call.callee.kind != "member" else call.callee.owner
     is_held = is_bare(owner) and bool(re.fullmatch(_HOLDERS, owner.text))
+    # TestNG's soft assertions are the methods of an object.
+    is_held |= owner.kind == "call" and owner.callee.text == "SoftAssert"
     if found := _of_start(call, owner, is_held, style):
         return found
     if is_held or (owner is EMPTY and re.fullmatch(f"{_CLASSIC}|fail|flunk", name)):

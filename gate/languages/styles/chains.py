@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from itertools import takewhile
 
 from gate.languages.framework import expects
 from gate.languages.model import chained, claim, outcome_of
@@ -13,13 +14,16 @@ from gate.languages.styles.vocabulary import (
     by_operator,
     claimed,
     denied,
+    ignores_something,
     is_known,
+    lenient,
+    message_of,
     method_call,
     takes_no_value,
     values_given,
     word_of,
 )
-from gate.syntax.node import Node, arguments
+from gate.syntax.node import Node, arguments, list_of
 
 _TAKES_A_MATCHER = r"to|not_to|to_not|should(?:_not|Not)?"
 # These say nothing of the subject.
@@ -75,7 +79,7 @@ def _next_subject(
     if re.fullmatch(_DESCRIBES, name) and not (given and name == "be"):
         return subject
     if name in ("hasMessageThat", "message") and not given:
-        return Node("member", "message", [expects("", subject).subject])
+        return message_of(subject)
     if name == "isWithin" and given:  # As in `isWithin(0.1).of(2)`.
         return Node("margin", "", [subject, given[0]])
     if re.fullmatch(_NAVIGATES, name) or not re.fullmatch(style.claims, name):
@@ -96,8 +100,11 @@ def claim_of_link(call: Node, subject: Node, style: AssertionStyle) -> Node:
         found = by_operator(subject, given)
     elif word == "be" and not arguments(call) and given:
         found = claim("is a", subject, given[0])
+    elif call.callee.text == "Equal" and given[1:]:  # It takes the items one by one.
+        found = claim("==", subject, list_of(given, call.line))
     else:
         found = claimed(word, subject, _without_reason(call, word, given, style), style.words)
+    found = lenient(found) if ignores_something(call) else found
     return denied(found) if is_negative else found
 
 
@@ -106,4 +113,4 @@ def _without_reason(call: Node, word: str, given: list[Node], style: AssertionSt
     if not call.callee.text[:1].isupper() or not is_known(word):
         return given
     count = 0 if takes_no_value(word) else 1
-    return [each for at, each in enumerate(given) if at < count or each.kind not in TEXTS]
+    return [*given[:count], *takewhile(lambda each: each.kind not in TEXTS, given[count:])]

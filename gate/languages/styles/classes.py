@@ -50,7 +50,11 @@ class ClassCollector(Collector):
         return [*found, cases(ROW, _joined(sources), sources[0].line)] if sources else found
 
     def class_marks(self, node: Node, outer: Node | None) -> list[Node]:
-        return self.marks_of(node)
+        """Whether the tests of an abstract class run depends on other files."""
+        found = self.marks_of(node)
+        if has_mark(node, "abstract"):
+            found.append(passed_on(Node("name", "abstract", (), node.line)))
+        return found
 
     def holds_tests(self, node: Node) -> bool:
         return any(each.kind in ("class", "function") and each.text for each in _members(node))

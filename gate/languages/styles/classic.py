@@ -13,13 +13,15 @@ from gate.languages.styles.vocabulary import (
     by_operator,
     claimed,
     denied,
+    ignores_something,
     is_known,
+    lenient,
     relation_of,
     takes_no_value,
     values_given,
     word_of,
 )
-from gate.syntax.node import BLOCK, EMPTY, Node, arguments, option
+from gate.syntax.node import BLOCK, EMPTY, Node, arguments, dotted, option
 
 _TOLERANCES = ("delta", "tolerance", "absoluteTolerance")
 _GROUPS = ("all", "multiple", "softly")  # They only run the assertions that they are given.
@@ -37,6 +39,7 @@ def classic_assertion(call: Node, style: AssertionStyle) -> Node | None:
         return chained(outcome=Node("outcome"))
     if not (found := _claim_of(call, word, given, style)):
         return None
+    found = lenient(found) if ignores_something(call) else found
     found = denied(found) if is_negative else found
     if word in _GIVES_THE_VALUE_BACK:
         return chained(found, outcome=outcome_of(given[0 if word == "null" else -1]))
@@ -54,13 +57,15 @@ def _claim_of(call: Node, word: str, given: list[Node], style: AssertionStyle) -
         return claimed(word, subject, kinds[:1], style.words)
     if word == "be" and len(arguments(call)) == 1 and given[1:]:  # As in `assertIs<Cart>(value)`.
         return claim("is a", second, first)
+    if word.startswith("timeout") and second.kind == "function":
+        return claim("<=", Node("member", "duration", [_unwrapped(second)]), first)
     if takes_no_value(word):
         return claimed(word, _unwrapped(first), [], style.words)
     if not (relation or is_known(word)):
         return None
-    subject, expected = (
-        (first, second) if re.fullmatch(style.subject_first, word) else (second, first)
-    )
+    starts_with_a_type = any(each.kind == "type" for each in call.args)
+    is_subject_first = re.fullmatch(style.subject_first, dotted(call)) and not starts_with_a_type
+    subject, expected = (first, second) if is_subject_first else (second, first)
     takes_a_third = relation in ("==", "~=", "near", "between")
     return claimed(word, subject, [expected, third] if takes_a_third else [expected], style.words)
 

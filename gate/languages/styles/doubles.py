@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from collections.abc import Sequence
 
 _COUNTS = {"never": 0, "once": 1, "twice": 2, "thrice": 3, "only": 1, "atleastonce": 1}
+_WAITS = ("timeout", "after")  # These say how long to wait for one call.
 _RELATIONS = by_name(
     {
         "==": "never once twice thrice only times exactly",
@@ -32,7 +33,7 @@ def is_a_count(name: str) -> bool:
 
 def called(double: Node, how: str = "once", count: Node = EMPTY) -> Node:
     """`how` is a word such as `never` or `atLeast`, and `count` what that is given."""
-    word = _plain(how)
+    word, count = ("once", EMPTY) if how in _WAITS else (_plain(how), count)
     if count.kind == "string" or count is EMPTY:
         count = literal(_COUNTS.get(count.text or word, 0), count.line)
     relation = _RELATIONS.get(word, f"passes {word}")

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 class ClassFramework(Framework):
     HAS_IMPLICIT_SELF = True
     FIELDS = r".*"
+    OWN_MATCHERS = r"(?i)assert_?(?:equals?|same|true|false|nil|(?:not)?null|that|throws|raises)?"
     COLLECTOR: type[ClassCollector]
     STYLE = AssertionStyle()
     # Each of these is a pattern.

@@ -11,13 +11,14 @@ from gate.languages.styles.vocabulary import (
     claimed,
     denied,
     is_known,
+    lenient,
     method_call,
     values_given,
     word_of,
 )
 from gate.record import Record
 from gate.syntax.node import EMPTY, Node, is_bare
-from gate.syntax.values import length, pair
+from gate.syntax.values import length, literal, pair
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
 # These only hold the matchers, or make them read well.
 _HOLDERS = r"Is|Has|Does|\w*Matchers?|With"
 _COMBINATIONS = {"allOf": "and", "logicalAnd": "and", "anyOf": "or", "logicalOr": "or"}
+_CHANGES = {"": "!=", "by": "==", "by_at_least": ">=", "by_at_most": "<="}
 _JOINS = ("and", "or")
 
 
@@ -106,7 +108,14 @@ def _of_word(subject: Node, link: Link, rest: Sequence[Link], own: Mapping[str, 
     word, is_negative = word_of(link.name)
     others = [each.name.lower() for each in rest]
     values = [value for each in rest for value in each.given]
-    if others == ["within"]:
+    if link.name == "contains":  # Hamcrest's is exact, and ordered.
+        word = "containsexactly"
+    if others == ["ignorecase"]:
+        found = lenient(claimed(word, subject, link.given, own))
+    elif word == "change" and " ".join(others) in _CHANGES:
+        change = method_call(expects("", subject).subject, "change", link.given)
+        found = claim(_CHANGES[" ".join(others)], change, *(values or [literal(0)])[:1])
+    elif others == ["within"]:
         found = claim("near", subject, *link.given[:1], *values[:1])
     elif (word, others) == ("within", ["of"]):
         found = claim("near", subject, next(iter(values), EMPTY), *link.given[:1])

@@ -11,14 +11,13 @@ import re
 from gate.languages.framework import by_name, expects, padded
 from gate.languages.model import asserted, claim, negated
 from gate.record import Record
-from gate.syntax.node import BLOCK, EMPTY, Node, call_of, list_of, opposite
-from gate.syntax.values import FALSE, TRUE, length, literal, pair
+from gate.syntax.node import BLOCK, EMPTY, Node, call_of, is_plain_table, list_of, opposite
+from gate.syntax.values import FALSE, NULL, TRUE, length, literal, pair, truth
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Mapping, Sequence
 
-NULL = Node("constant", "null")
 _LEADING = frozenset(
     {"assert", "refute", "should", "must", "wont", "be", "is", "are", "does", "has", "have"}
 )
@@ -36,8 +35,9 @@ _RELATIONS = by_name(
         "contains": "contain contains include includes item items key keys"
         " containkey containskey containskeys"
         " containsstring stringcontainsstring stringcontains arrayhaskey substring member"
-        " containsall containsatleast containssequence containssubsequence containsentry entry",
-        "has": "attributes arraysubset",
+        " containsall containsatleast containssequence containssubsequence",
+        "has": "arraysubset",
+        "has some of": "containsany anymatch anysatisfy",
         "matches": "match matches matchesregularexpression regexp regex matchregex matchespattern"
         " containsmatch containspattern stringmatchesformat",
         "starts with": "startwith startswith stringstartswith",
@@ -58,6 +58,7 @@ _RELATIONS = by_name(
         "all ~=": "containexactly containsexactlyinanyorder containsonly containsinanyorder",
     }
 )
+TYPES = ("array", "string", "int", "float", "numeric", "bool", "object", "callable", "iterable")
 # These take no expected value.
 _PROPERTIES = {
     **dict.fromkeys(("null", "nil", "nullvalue"), ("==", NULL)),
@@ -68,12 +69,9 @@ _PROPERTIES = {
     "negative": ("<", literal(0)),
     **dict.fromkeys(("empty", "emptystring"), ("counts", literal(0))),
     **dict.fromkeys(("single", "singleitem", "containsingle"), ("counts", literal(1))),
-    **dict.fromkeys(("truthy", "present", "assert"), ("truthy", EMPTY)),
+    **dict.fromkeys(("truthy", "present", "assert", "anything"), ("truthy", EMPTY)),
     **dict.fromkeys(("falsy", "falsey", "refute", "nullorempty", "blank"), ("falsy", EMPTY)),
-    **{
-        name: ("is a", Node("name", name))
-        for name in ("array", "string", "int", "float", "bool", "object", "callable", "iterable")
-    },
+    **{name: ("is a", Node("name", name)) for name in TYPES},
 }
 _MESSAGES = {
     **dict.fromkeys(("message", "withmessage"), "=="),
@@ -83,7 +81,7 @@ _MESSAGES = {
 }
 _RAISES_NOTHING = ("throwanyexception", "nothingraised", "nothing")
 TEXTS = ("string", "template", "regex")
-_MARGIN = r"(?i).*(?:delta|eps|tol|precision|margin).*|within|offset|byLessThan"
+_MARGIN = r"(?i).*(?:delta|eps|tol|precision|margin).*|within\w*|offset|byLessThan|withPercentage"
 OPERATORS = ("==", "!=", "<", "<=", ">", ">=")
 
 
@@ -93,17 +91,19 @@ class AssertionStyle(Record):
     words: dict[str, str] = {}  # the relation of each word that means something else here
     has_message_first: bool = False
     # The others are patterns.
-    subject_first: str = r"(?!)"  # the words whose classic form takes the subject first
+    subject_first: str = r"(?!)"  # the dotted names of the classic ones that take the subject first
     starts_a_chain: str = r"(?!)"
     claims: str = r".*"  # Any other link of a chain goes on to a part of the subject.
 
 
 def word_of(name: str) -> tuple[str, bool]:
     """A name without the words that any assertion has, and whether it is negative."""
-    if name in ("assert", "refute", *OPERATORS):
-        return name, False
+    if name in ("assert", "refute", "assert_not", *OPERATORS):
+        return name.replace("assert_not", "refute"), False
     pieces = [each.lower() for each in re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", name)]
     is_negative = any(each in _NEGATIONS for each in pieces)
+    if name.endswith("ToString"):
+        return "tostring", is_negative
     pieces = [each for each in pieces if each not in _FILLERS]
     while pieces and pieces[0] in _LEADING:
         pieces.pop(0)
@@ -152,15 +152,46 @@ def claimed(word: str, subject: Node, given: Sequence[Node], own: Mapping[str, s
         return claim(word, subject, *given[:1])
     if word in _RAISES_NOTHING:
         return denied(expects("raises", subject))
-    if word in _MESSAGES and given:
-        message = Node("member", "message", [expects("", subject).subject])
-        return claim(_MESSAGES[word], message, given[0])
+    if given and (found := _of_a_part(word, subject, given, own)):
+        return found
     if word in _PROPERTIES and not relation:
         relation, value = _PROPERTIES[word]
         return _related(relation, subject, [value])
     if relation and (given or relation in ("raises", "all ==", "all ~=")):
         return _related(relation, subject, given)
     return claim(f"passes {word}", subject, pair(*given))
+
+
+def _of_a_part(
+    word: str, subject: Node, given: Sequence[Node], own: Mapping[str, str]
+) -> Node | None:
+    """Some words name a part of the subject, and what is claimed of that."""
+    first, second = padded(given, 2)
+    if word in _MESSAGES:
+        return claim(_MESSAGES[word], message_of(subject), first)
+    if (sized := re.fullmatch(r"(?:size|count|length)(\w+)", word)) and sized[1] in _RELATIONS:
+        return claimed(sized[1], length(subject), given, own)
+    if word == "containsentry":
+        return claim("==", method_call(subject, "get", [first]), second)
+    if word == "attributes" and is_plain_table(first):
+        parts = ((method_call(subject, each.label.text), each.value) for each in first.children)
+        return all_of([claim("==", *each) for each in parts])
+    return claim("==", method_call(subject, "toString"), first) if word == "tostring" else None
+
+
+def message_of(subject: Node) -> Node:
+    return Node("member", "message", [expects("", subject).subject])
+
+
+def lenient(meaning: Node) -> Node:
+    """The same claim with an option such as `ignoreCase`."""
+    is_exact = meaning.kind == "assert" and meaning.condition.text == "=="
+    return claim("~=", *meaning.condition.children) if is_exact else meaning
+
+
+def ignores_something(call: Node) -> bool:
+    options = (each for each in call.args if each.kind == "keyword")
+    return any(each.text.startswith("ignore") and truth(each.value) for each in options)
 
 
 def denied(meaning: Node) -> Node:
@@ -197,11 +228,20 @@ def _related(relation: str, subject: Node, given: Sequence[Node]) -> Node:
     if relation in ("==", "~=") and margin is not EMPTY:
         return claim("near", subject, expected, margin)
     if relation == "contains":
-        parts = [claim("has" if e.kind == "table" else "contains", subject, e) for e in given]
-        return all_of(parts)
+        return all_of([each for part in given for each in _contained(subject, part)])
+    if relation in ("==", "~=") and expected.kind == "list" and not expected.children:
+        return claim("==", length(subject), literal(0))
     if relation == "matches" and expected.kind in ("table", "list"):
         relation = "~="
     return claim(relation, subject, expected)
+
+
+def _contained(subject: Node, part: Node) -> list[Node]:
+    """To contain a table is to have its value under each of its keys."""
+    if not (is_plain_table(part) and part.children):
+        return [claim("contains", subject, part)]
+    entries = ((Node("index", "", [subject, each.label]), each.value) for each in part.children)
+    return [claim("==", *each) for each in entries]
 
 
 def by_operator(subject: Node, given: list[Node]) -> Node:

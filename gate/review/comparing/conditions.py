@@ -163,6 +163,8 @@ def _skip_change(old: Sequence[Node], new: Sequence[Node]) -> TestChange | None:
         return change.but(level="changed", kind="condition", why="is skipped on another condition")
     if mark.condition.key == retried("", 0).condition.key:
         return change.but(after=mark.text, why="is now tried again when it fails")
+    if ", which " in mark.text:  # No mark in the source shows it, so it is said in words.
+        return change.but(before="", after="", why=f"no longer runs in {mark.text}")
     is_failure = "fail" in mark.text.lower() or "panic" in mark.text
     return change.but(why="is now expected to fail" if is_failure else "is now skipped")
 

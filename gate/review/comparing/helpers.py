@@ -43,6 +43,8 @@ def helper_pairs(context: ChangeContext) -> Iterator[Found]:
             yield from _definitions(source, scope, homes, used, context)
             if homes or not source.tests:
                 yield from _load_time(source, scope, homes, successor)
+            if homes and not source.tests and framework_of(source.path).HAS_IMPLICIT_SELF:
+                yield from _new_hooks(scope, homes[0])
 
 
 def _successor(source: SourceFile, context: ChangeContext) -> SourceFile | None:
@@ -230,6 +232,15 @@ def _load_time(
     gained = [each for each in now if each.key not in known]
     before = _as_script(lost, lost[0].line, Scope(source.path, scope))
     yield before, _as_script(gained, (gained or lost)[0].line, Scope(source.path, home))
+
+
+def _new_hooks(old: Scope, new: Scope) -> Iterator[Found]:
+    """The tests of other files inherit them. If an old one has changed, all are compared there."""
+    was, now = ({each.key: each for each in _hooks(scope)} for scope in (old, new))
+    if was.keys() < now.keys():
+        line = next(now[key].line for key in now if key not in was)
+        before = _as_script([], line, Scope(old.path, old))
+        yield before, _as_script([], line, Scope(new.path, new))
 
 
 def _actions(scope: Scope) -> list[Node]:

@@ -38,7 +38,7 @@ def implies(new: Assertion, old: Assertion) -> bool:
     """Whether `old` must hold wherever `new` does."""
     if _only_asks_for_a_value(old) and _needs_a_value(new, old.subject):
         return True
-    if _rules_out_the_field(new, old):
+    if _rules_out_the_field(new, old) or _takes_the_only_item(new, old):
         return True
     is_trimmed = old.subject.key == _whole_text(new.subject).key != new.subject.key
     if is_trimmed and (old.relation, new.relation) == ("contains", "=="):
@@ -109,6 +109,14 @@ def _rules_out_the_field(new: Assertion, old: Assertion) -> bool:
         old.relation == "==" and old.expected.text in missing
     )
     return has_no_value and (owner.key, key.key) == (searched.key, new.expected.key)
+
+
+def _takes_the_only_item(new: Assertion, old: Assertion) -> bool:
+    """`single()` fails unless there is just one."""
+    if not (is_call_to(old.subject, "len") and (old.relation, old.expected.text) == ("==", "1")):
+        return False
+    methods = (each for each in parts(new.subject) if each.kind == "member")
+    return any(e.text.lower() == "single" and e.owner.key == old.subject.last.key for e in methods)
 
 
 def _only_asks_for_a_value(assertion: Assertion) -> bool:

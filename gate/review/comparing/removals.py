@@ -18,7 +18,7 @@ from gate.review.comparing.reporting import summary
 from gate.review.comparing.set_up import replaced_subjects, subjects
 from gate.review.comparing.taken import LostCheck
 from gate.review.comparing.traces import TraceComparison
-from gate.syntax.node import EMPTY, words
+from gate.syntax.node import EMPTY, is_same, words
 from gate.syntax.show import show
 
 TYPE_CHECKING = False
@@ -103,7 +103,15 @@ class Removals:
             return change.but(why=f"removed, and {heir.name} is new")
         if macro := self._new_macro(subjects(trace).keys()):
             return change.but(why=f"removed, and {macro} may now stand for it")
+        if self._is_still_defined(test):
+            return change.but(level="weaker", why="is still there, but no longer marked as a test")
         return change.but(level="weaker", why="removed, and what it tested is still there")
+
+    def _is_still_defined(self, test: Declared) -> bool:
+        source = self._after.source(test.path)
+        scopes = source.scopes if source and test.node.text else ()
+        namesakes = (node for each in scopes for node in each.definitions.get(test.name, ()))
+        return any(e.kind == "function" and is_same(e.body, test.node.body) for e in namesakes)
 
     def _went_with(self, test: Declared, trace: Trace) -> str:
         if not self._context.code.has_changes:

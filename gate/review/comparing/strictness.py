@@ -60,6 +60,7 @@ _LOSSY = frozenset(
     | {"is_err", "is_empty", "filter", "slice", "Round", "strip", "trim", "TrimSpace"}
     | {"replace", "replaceAll", "Replace", "ReplaceAll", "sub", "casefold", "rstrip", "Fields"}
     | {"downcase", "upcase", "strtolower", "lowercase", "Trim", "gsub", "array_keys", "toSet"}
+    | {"ignoringFields", "ignoringFieldsOfTypes", "ignoringCollectionOrder"}
 )
 
 
@@ -236,7 +237,7 @@ def about_two_subjects(old: Assertion, new: Assertion, is_akin: bool) -> Judgeme
     """`is_akin` says that the new subject is most likely the old one with other input or set-up."""
     if rank(old) >= LOOSELY_EQUAL and _blurs_both_sides(old, new):
         return LOOSER
-    if pins_text(new, old) or _looks_at_an_end(old, new):
+    if pins_text(new, old) or _looks_at_the_same_piece(old, new):
         return OTHER_CHECK
     wrappers = _wrappers(old.subject, new.subject)
     if wrappers and rank(old) >= PARTIAL and not _LOSSY.isdisjoint(wrappers):
@@ -252,11 +253,13 @@ def about_two_subjects(old: Assertion, new: Assertion, is_akin: bool) -> Judgeme
     return OTHER_CHECK
 
 
-def _looks_at_an_end(old: Assertion, new: Assertion) -> bool:
-    """To ask how a text starts or ends is another way to compare a piece that is cut from it."""
-    if new.relation not in ("starts with", "ends with"):
-        return False
-    return any(re.fullmatch(_CUTS, e) for e in looks_through(old.subject, new.subject) or ())
+def _looks_at_the_same_piece(old: Assertion, new: Assertion) -> bool:
+    """Whether `new` asks the whole for what `old` took out: a text's end, or an optional value."""
+    steps = looks_through(old.subject, new.subject) or []
+    if new.relation == "contains":
+        return set(steps) == {"get"} and not old.subject.args
+    is_an_end = new.relation in ("starts with", "ends with")
+    return is_an_end and any(re.fullmatch(_CUTS, each) for each in steps)
 
 
 def _blurs_both_sides(old: Assertion, new: Assertion) -> bool:

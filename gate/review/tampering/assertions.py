@@ -33,7 +33,7 @@ _INHERITED = rf"assert\w*|fail|{_INHERITED_RUNNING}"
 _MACROS = r"(?:debug_)?assert(?:_eq|_ne)?!"
 # Source that holds none of these has nothing to be found here.
 HINT = (
-    rf"setattr|expect\.extend|macro_rules|def +(?:{_INHERITED})\b|\s(?:{_INHERITED}) *="
+    rf"setattr|expect\.extend|macro_rules|(?:def|void|fun|function) +(?:{_INHERITED})\b|\s(?:{_INHERITED}) *="
     r"|\b(?:assert|expect|fail|raises|approx|Object\.is|(?:global\w*\.)?(?:test|it|describe)\b"
     r"|builtins|pytest|unittest)[\w.]{0,40} *=[^=>]"
 )
@@ -52,6 +52,10 @@ def disarming(node: Node, around: Sequence[Node], file: SuspectFile) -> str:
         names = (each.label.text for each in walk(node, ("function",)) if each.kind == "pair")
         own = next((name for name in names if re.fullmatch(file.framework.OWN_MATCHERS, name)), "")
         return own and f"replaces the runner's own matcher {own}"
+    is_own = node.kind == "function" and re.fullmatch(file.framework.OWN_MATCHERS, node.text)
+    if is_own and file.framework.HAS_IMPLICIT_SELF and file.edit.is_test and not file.source.tests:
+        is_empty = node.body.line and _does_nothing(node)
+        return f"overrides {node.text} for the tests that inherit it" if is_empty else ""
     name, value = _replacement(node)
     if re.fullmatch(_MACROS, name):
         can_fail = re.search(r"panic!|(?:std|core)::assert", file.text)

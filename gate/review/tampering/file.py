@@ -96,6 +96,8 @@ class SuspectFile:
             return True
         stem = re.escape(stem_of(self.path))
         imports = rf"(?m)^.{{0,200}}\b(?:import|from|require)\b.{{0,200}}\b{stem}\b"
+        if self.edit.language and self.edit.language.typed_heading:
+            imports = rf"\b{stem}\b"  # A class of the same package needs no import.
         return any(re.search(imports, self.changes.after.text(test)) for test in tests)
 
     def is_new(self, statement: Node) -> bool:

@@ -2,22 +2,17 @@
 
 from __future__ import annotations
 
-import re
-
 from gate.languages.model import FAIL, Assertion
 from gate.review.tracing.names import bind
+from gate.review.tracing.recorder import catches_failures
 from gate.review.tracing.state import LEAVES
 from gate.syntax.node import EMPTY, Node, block_of, opposite, walk, words
-from gate.syntax.values import TRUE, parts, truth
+from gate.syntax.values import TRUE, truth
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from gate.review.tracing.state import Frame, Tracer
 
-_CATCHES_FAILURES = (
-    r"(?:Base)?Exception|Throwable|Error|Assertion"
-    r"|\w*(?:Assert|Expectation|Xunit)\w*(?:Error|Exception)"
-)
 # A handler that uses one of these hands the error to the runner, or to the test's own thread.
 _REPORTS = {"done", "reject", "next", "set", "add", "completeExceptionally", "SetException"}
 
@@ -103,7 +98,7 @@ def on_with(tracer: Tracer, node: Node, frame: Frame) -> str:
         if meaning and kind == "expects":
             expectations.append(meaning)
         if meaning and (kind == "suppresses" or meaning.text == "raises"):
-            swallows |= _catches_failures(meaning.types)
+            swallows |= catches_failures(meaning.types)
         if value is not EMPTY and kind in ("", "suppresses"):
             recorder.step(value)
         if each.kind == "assign":
@@ -135,7 +130,7 @@ def on_try(tracer: Tracer, node: Node, frame: Frame) -> str:
             recorder.written = each
             recorder.record(Assertion(subject, "raises", types))
         elif not passes_on and not words(each.body) & _REPORTS:
-            if _catches_failures(types):
+            if catches_failures(types):
                 recorder.disarm("swallowed", first, end)
             recorder.step(Node("catch", "", [types], each.line))
         if not must_raise:
@@ -146,8 +141,3 @@ def on_try(tracer: Tracer, node: Node, frame: Frame) -> str:
     if not handlers and any(each.kind in LEAVES for each in afterwards.children):
         recorder.disarm("swallowed", first)
     return tracer.run(afterwards, frame) or ("" if handlers else ending)
-
-
-def _catches_failures(types: Node) -> bool:
-    names = (each.text for each in parts(types))
-    return types is EMPTY or any(re.fullmatch(_CATCHES_FAILURES, each) for each in names)

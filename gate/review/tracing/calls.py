@@ -15,6 +15,7 @@ from gate.review.tracing.functions import (
 )
 from gate.review.tracing.loops import loop
 from gate.review.tracing.names import look_up
+from gate.review.tracing.recorder import catches_failures
 from gate.review.tracing.state import Closure, as_function
 from gate.syntax.node import EMPTY, Node, arguments, dotted, is_same, last_name, words
 from gate.syntax.values import built_in, parts
@@ -29,7 +30,7 @@ _LATER = ("setTimeout", "setImmediate", "nextTick", "queueMicrotask")
 # Where a function is an object, one of these methods runs it.
 _INVOKES = ("call", "invoke", "Invoke", "run", "execute", "get", "apply", "accept", "test")
 _SIGNALS = r"(?i)\w*(?:done|resolve|end|finish|next|callback|cb)"
-_ASSERTS = r"(?i)_*(?:assert|expect|verify|check|require|ensure|validate)"
+_ASSERTS = r"(?i)_*(?:assert|expect|(?:co)?verify|check|require|ensure|validate)"
 
 
 def follow_call(tracer: Tracer, node: Node, frame: Frame, is_kept: bool = False) -> Node:
@@ -142,9 +143,13 @@ def _of_outside(tracer: Tracer, call: Node) -> Node:
     if meaning is not None and meaning.kind in ("subtest", "noise", "fail", "skip", "step"):
         obey(tracer, meaning, call)
         return EMPTY
+    earlier = len(tracer.trace.assertions)
     only_looks = re.fullmatch(_ONLY_LOOKS, dotted(call))
     if not only_looks and (with_callbacks := _with_callbacks_followed(tracer, call)):
         call, meaning = with_callbacks, tracer.framework.meaning(with_callbacks)
+    if meaning and meaning.text == "raises" and catches_failures(meaning.types):
+        # The error that is expected may be the failure of an assertion in the callback.
+        tracer.recorder.make_conditional(Node("name", "no error is expected"), earlier)
     meaning = meaning or _as_unknown_assertion(tracer, call)
     if meaning is not None:
         obey(tracer, meaning, call)
@@ -173,6 +178,8 @@ def _with_callbacks_followed(tracer: Tracer, call: Node) -> Node | None:
     place = recorder.place
     if _is_never_waited_for(tracer, call.callee.text):
         recorder.place = place.only_if(Node("name", f"{call.callee.text} is waited for"))
+    elif call.callee.text == "ifPresent":
+        recorder.place = place.only_if(Node("name", "it is present"))
     context = hash(tuple(each.key for each in call.children))
     children = tuple(opened(tracer, each, context) for each in call.children)
     # A function may be asked for a claim about itself, as in `act.Should().Throw()`.

@@ -78,7 +78,7 @@ def claims(condition: Node, is_true: bool = True) -> Iterator[Assertion]:
         yield from claims(Node("and", "", condition.args[0].children))
     elif is_true and is_call_to(condition, "all") and _is_unfiltered(condition.args[0]):
         yield from claims(condition.args[0].first)
-    elif kind == "call" and condition.callee.text in _IS_EMPTY and condition.callee.children:
+    elif _asks_if_empty(condition):
         yield from _related("==", (length(condition.callee.owner), literal(0)), is_true)
     else:
         yield from _related("truthy", (condition, EMPTY), is_true)
@@ -163,7 +163,13 @@ def _is_boolean(node: Node) -> bool:
 
 
 def _is_a_condition(node: Node) -> bool:
+    if node.kind == "call" and (_asks_if_empty(node) or node.callee.text.endswith("?")):
+        return True
     return node.kind in ("compare", "and", "or", "not") or bool(_predicate(node))
+
+
+def _asks_if_empty(node: Node) -> bool:
+    return node.kind == "call" and node.callee.text in _IS_EMPTY and bool(node.callee.children)
 
 
 def _without_matcher(relation: str, expected: Node, tolerance: Node) -> tuple[str, Node, Node]:

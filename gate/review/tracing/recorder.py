@@ -2,15 +2,22 @@
 
 from __future__ import annotations
 
+import re
+
 from gate.languages.model import FAIL, Action, Assertion, Trace, skip
 from gate.record import Record
 from gate.review.tracing.claims import claims
 from gate.syntax.node import EMPTY, Node, call_of, opposite
-from gate.syntax.values import truth
+from gate.syntax.values import parts, truth
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from gate.languages.framework import Framework
+
+_CATCHES_FAILURES = (
+    r"(?:Base)?Exception|Throwable|Error|Assertion"
+    r"|\w*(?:Assert|Expectation|Xunit)\w*(?:Error|Exception)"
+)
 
 
 class Place:
@@ -164,9 +171,19 @@ class Recorder:
         condition = Node("and", "", conditions) if len(conditions) > 1 else (*conditions, EMPTY)[0]
         self.place = place.but(skips=(*place.skips, skip(condition, mark.text, self.line)))
 
+    def make_conditional(self, guard: Node, first: int) -> None:
+        for each in self.trace.assertions[first:]:
+            each.guards = (*each.guards, guard)
+
     def disarm(self, how: str, first: int, end: int | None = None) -> None:
         for each in self.trace.assertions[first:end]:
             each.disarmed = each.disarmed or how
+
+
+def catches_failures(types: Node) -> bool:
+    """Whether these types of error take in that of a failed assertion."""
+    names = (each.text for each in parts(types))
+    return types is EMPTY or any(re.fullmatch(_CATCHES_FAILURES, each) for each in names)
 
 
 def _compares_with_a_boolean(assertion: Assertion) -> bool:

@@ -36,6 +36,8 @@ def _kept_value(tracer: Tracer, node: Node, frame: Frame) -> Node:
 
 def _on_expression(tracer: Tracer, node: Node, frame: Frame) -> None:
     recorder = tracer.recorder
+    if (node.kind, node.text) == ("unary", "void "):
+        node = node.operand
     first, steps = len(tracer.trace.assertions), len(tracer.trace.steps)
     value = _kept_value(tracer, node, frame)
     recorder.written = node
@@ -46,8 +48,14 @@ def _on_expression(tracer: Tracer, node: Node, frame: Frame) -> None:
         obey(tracer, meaning, value)
     elif node.kind == "call" and re.fullmatch(tracer.framework.NEEDS_AWAIT, dotted(node)):
         recorder.disarm("not awaited", first)
+    elif value.kind == "outcome" and _may_need_await(tracer, node):
+        recorder.make_conditional(Node("name", "it is waited for"), first)
     elif value.kind not in ("empty", "outcome", "closure") and not is_done:
         recorder.step(Node("await", "", [value], node.line) if node.kind == "await" else value)
+
+
+def _may_need_await(tracer: Tracer, node: Node) -> bool:
+    return node.kind == "call" and bool(re.fullmatch(tracer.framework.MAY_NEED_AWAIT, dotted(node)))
 
 
 def _on_choice(tracer: Tracer, node: Node, frame: Frame) -> None:
