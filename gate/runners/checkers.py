@@ -23,6 +23,11 @@ def _formatter(language: str, reads: str, looks: str) -> Checker:
 _RUFF = "*.pyi *.ipynb ruff.toml .ruff.toml"
 _COMPONENTS = "*.vue *.svelte *.astro tsconfig*.json"
 _GOLANGCI = ".golangci.*"
+_RUBY = "*.rake *.gemspec *.ru Rakefile"
+_RUBOCOP_FIXES = (
+    "-a -A -x --autocorrect --autocorrect-all --auto-correct --auto-correct-all "
+    "--safe-auto-correct --fix-layout --auto-gen-config --regenerate-todo --init"
+)
 
 # A key is a program, with its subcommand if that decides what it does.
 CHECKERS = {
@@ -72,6 +77,18 @@ CHECKERS = {
     "cargo clippy": Checker("rust", "clippy.toml .clippy.toml"),
     "cargo fmt": _formatter("rust", "rustfmt.toml .rustfmt.toml", "--check"),
     "rustfmt": _formatter("rust", "rustfmt.toml .rustfmt.toml", "--check"),
+    "rubocop": Checker(
+        "ruby", f"{_RUBY} .rubocop*", _RUBOCOP_FIXES, fix_setting=r"(?:-[aA]|--auto-?correct)\b"
+    ),
+    "standardrb": Checker(
+        "ruby", f"{_RUBY} .standard*", "--generate-todo", fix_setting="fix: *true"
+    ),
+    "phpcs": Checker("php", "phpcs.xml* .phpcs.xml*"),
+    "phpstan": Checker("php", "*.neon *.neon.dist", "--generate-baseline -b"),
+    "psalm": Checker("php", "psalm*.xml*", "--alter --init --set-baseline --update-baseline"),
+    "php-cs-fixer check": Checker("php", ".php-cs-fixer*"),
+    "php-cs-fixer fix": _formatter("php", ".php-cs-fixer*", "--dry-run"),
+    "pint": _formatter("php", "pint.json", "--test"),
     "shellcheck": Checker(),
     "actionlint": Checker(reads="*.yml *.yaml"),
     "yamllint": Checker(reads="*.yml *.yaml .yamllint"),

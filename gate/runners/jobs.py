@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from gate.shell.analysis import Run
 
 TESTS, LINT, TASK, BUILD, GLUE = "tests", "lint", "task", "build", "glue"
-FORMATTERS = ("black", "isort", "prettier", "standard", "gofmt")
+FORMATTERS = ("black", "isort", "prettier", "standard", "gofmt", "pint")
 # Programs that are there to lint, whatever their arguments.
 LINTERS = (
     *(name for name in CHECKERS if " " not in name and name not in FORMATTERS),

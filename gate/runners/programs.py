@@ -17,7 +17,7 @@ _PREFIXES = ("cross-env", "c8", "nyc", "dotenv", "env-cmd")
 # Interpreters and shells, each with the programs that it may be given as a script.
 _SCRIPTS_OF = {
     "ruby": ("rspec", "rails", "rake"),
-    "php": ("phpunit", "pest", "artisan", "composer"),
+    "php": ("phpunit", "pest", "artisan", "composer", "phpcs", "phpstan", "psalm"),
     **dict.fromkeys(("sh", "bash"), ("gradlew", "mvnw")),
 }
 

@@ -152,6 +152,74 @@ def test_ci_s_command_is_taken_if_it_only_builds_and_tests(draft, files, steps, 
     assert draft(files | {CI: workflow(*steps)}).commands == [command]
 
 
+@pytest.mark.parametrize(
+    ("before", "settings", "is_taken"),
+    [
+        ({"uses": "ramsey/composer-install@v3"}, {}, True),
+        ({"uses": "hoverkraft-tech/compose-action@v2"}, {}, False),
+        ("search/bin/search -d\nuntil curl -s http://localhost:9200; do sleep 1; done", {}, False),
+        ("curl -sO https://example.org/tool.phar", {}, True),
+        ("true", {"env": {"COVERALLS_REPO_TOKEN": "${{ secrets.COVERALLS_REPO_TOKEN }}"}}, True),
+        ("true", {"env": {"SHOP_TOKEN": "${{ secrets.SHOP_TOKEN }}"}}, False),
+    ],
+)
+def test_only_what_the_tests_may_need_rules_a_job_out(machine, before, settings, is_taken):
+    machine.program("phpunit", "exit 1")
+    found, _ = surveyed(machine, PHPUNIT | {CI: workflow(before, "phpunit", **settings)})
+    assert [check.command for check in found.checks] == ["phpunit"] * is_taken
+    assert not any(check.env for check in found.checks)
+
+
+@pytest.mark.parametrize(
+    ("files", "linter", "is_taken"),
+    [
+        (RSPEC, "rubocop --parallel", True),
+        (RSPEC | {".rubocop_todo.yml": "# Supports --autocorrect."}, "rubocop", True),
+        (RSPEC, "rubocop -A", False),
+        (RSPEC | {".rubocop": "--autocorrect"}, "rubocop", False),
+        (RSPEC, "standardrb", True),
+        (RSPEC | {".standard.yml": "fix: true"}, "standardrb", False),
+        (PHPUNIT, "phpcs", True),
+        (PHPUNIT, "phpstan analyse", True),
+        (PHPUNIT, "phpstan analyse --generate-baseline", False),
+        (PHPUNIT, "psalm --alter", False),
+        (PHPUNIT, "php-cs-fixer fix --dry-run", True),
+        (PHPUNIT, "php-cs-fixer fix", False),
+        (PHPUNIT, "pint --test", True),
+        (PHPUNIT, "pint", False),
+    ],
+)
+def test_a_linter_is_taken_unless_it_rewrites_files(machine, draft, files, linter, is_taken):
+    machine.program(linter.split()[0], "exit 1")
+    assert (linter in draft(files | {CI: workflow(linter)}).commands) == is_taken
+
+
+def test_a_task_that_also_lints_is_taken_whole(machine, draft):
+    machine.program("phpstan", "exit 1")
+    scripts = {"test": ["@unit", "phpstan analyse"], "unit": "phpunit"}
+    assert draft(PHPUNIT | {"composer.json": {"scripts": scripts}}).commands == ["composer test"]
+
+
+@pytest.mark.parametrize(
+    ("test", "glob"),
+    [
+        ("test/cart_test.rb", "test/**/{*_test,test_*}.rb"),
+        ("test/spec_cart.rb", "test/**/{*_test,test_*,spec_*}.rb"),
+        ("test/cart_spec.rb", "test/**/{*_test,test_*,*_spec}.rb"),
+        ("cart_test.rb", "./{*_test,test_*}.rb"),
+    ],
+)
+def test_without_a_task_ruby_loads_the_tests_by_the_names_they_have(draft, test, glob):
+    (command,) = draft({test: "require 'minitest/autorun'\nit('a') {}"}).commands
+    assert glob in command
+
+
+def test_a_file_that_a_rake_task_needs_is_named_whole(draft):
+    rakefile = "Rake::TestTask.new\ntask test: 'lib/parser.rb'\n"
+    found = draft({"Rakefile": rakefile, "test/test_a.rb": "def test_a"})
+    assert "gate cannot see into `rake lib/parser.rb`" in found.said
+
+
 def test_playwright_beside_another_suite_is_offered_and_not_run(draft):
     package = PLAYWRIGHT["package.json"] | {"scripts": {"test": "node --test"}}
     found = draft(PLAYWRIGHT | {"package.json": package, "a.test.js": ""})

@@ -33,7 +33,7 @@ _TELLING = (
     r"|(?: *\d+\) )?(?P<kind>Failure|Error|Skipped):$|Finished in |(?:bin/)?rails test "
 )
 _HEADING = r"(?P<owner>.+?)#test_(?:\d{4}_(?P<title>.*?)|(?P<method>.*?))(?: \[(?P<place>.+)\])?:$"
-_NAMES_TESTS = r"(?:^|[/_\"'])(?:test|spec)s?(?:$|[/_.:])|minitest"
+_NAMES_TESTS = r"(?:^|[/_\"'])(?:test|spec)s?(?:$|[/_.:,])|minitest"
 _STARTS_TESTS = (
     r"t|test(?::(?!prepare$|db$)\w+)?|.*_(?:test|spec)\.rb|(?:(?:.*/)?test/(?:.*/)?)?test_[^/]*\.rb"
 )
@@ -68,16 +68,26 @@ def matches(args: Sequence[str]) -> bool:
 def default_command(folder: Folder) -> str:
     """Where rake has a task for the tests, `gate init` takes that instead."""
     tests = [path for path in folder.files if is_test_file(path, "minitest")]
-    top = next(
-        (name for name in ("test", "spec") if any(e.startswith(f"{name}/") for e in tests)), ""
-    )
-    if not top:
+    tops = {path.rpartition("/")[0].partition("/")[0] for path in tests}
+    top = next((name for name in ("test", "spec", "") if name in tops), None)
+    if top is None:
         return ""
     if "bin/rails" in folder.files and "config/application.rb" in folder.files:
         return "bin/rails test"
-    names = f"{{*_{top},{top}_*}}.rb"
-    code = f'Dir["./{top}/**/{names}"].sort.each {{ |file| require file }}'
-    return bundled(folder, f"ruby -Ilib -I{top} -e '{code}'")
+    place = f"{top}/**/" if top else ""
+    code = f'Dir["./{place}{_names_of(tests, top or "test")}"].sort.each {{ |file| require file }}'
+    return bundled(folder, f"ruby -Ilib -I{top or '.'} -e '{code}'")
+
+
+def _names_of(tests: list[str], usual: str) -> str:
+    """A glob for the files' names. A folder called test may hold specs, and the reverse."""
+    from fnmatch import filter as matching
+
+    other = "spec" if usual == "test" else "test"
+    names = [path.rpartition("/")[2] for path in tests]
+    found = [form for form in (f"*_{other}", f"{other}_*") if matching(names, f"{form}.rb")]
+    forms = ",".join([f"*_{usual}", f"{usual}_*", *found])
+    return f"{{{forms}}}.rb"
 
 
 def settings(step: Step, given: RunOptions, files: FileTree) -> RunOptions:

@@ -29,8 +29,8 @@ _RARELY = (
 )
 _GITLAB_RARELY = r"""^\W*CI_COMMIT_TAG\b(?! *== *null)|SOURCE *== *["'](?:schedule|web|trigger)"""
 _SERVICE_ACTIONS = (
-    r"postgres|mysql|mariadb|redis|mongo|rabbitmq|elasticsearch|kafka|localstack|minio|compose"
-    r"|docker/setup-|kind-action|minikube"
+    r"postgres|mysql|mariadb|redis|mongo|rabbitmq|elasticsearch|kafka|localstack|minio"
+    r"|compose(?!r)|docker/setup-|kind-action|minikube"
 )
 _STARTS_A_SERVICE = (
     r"(?:docker|podman)[ -]compose\b.* (?:up|start)\b|(?:docker|podman) run\b.* (?:-d|--detach)\b"
@@ -38,10 +38,14 @@ _STARTS_A_SERVICE = (
     r"|(?:docker|podman)(?:[ -]compose| buildx)? (?:build|pull|load)\b"
 )
 _IN_THE_BACKGROUND = r"(?ms)[^&]& *$(?!.*^\s*wait\b)"
+_ASKS_A_LOCAL_SERVER = (
+    r"\b(?:curl|wget|nc|wait-on|wait-for[\w.-]*) .*\b(?:localhost|127\.0\.0\.1)\b"
+)
 _DEPLOYS = r"(?i)deploy|publish"
 _SECRET = r"\$\{\{[^}]*\bsecrets\b"
-# Every job has GitHub's own token, and most use it only to download their tools.
-_USERS_SECRET = rf"{_SECRET}(?!\.GITHUB_TOKEN)"
+# Every job has GitHub's own token, and most use it only to download their tools. A token for
+# a coverage site serves only the upload, even where the whole workflow is given it.
+_USERS_SECRET = rf"{_SECRET}(?!\.(?:GITHUB_TOKEN|CODECOV_|COVERALLS_|CC_TEST_REPORTER_))"
 # GitLab keeps secrets in a project's settings, so only a name shows that a variable is one.
 _GITLAB_SECRET = r"\$\{?\w*(?:TOKEN|SECRET|PASSWORD|_KEY|CREDENTIALS)"
 
@@ -183,8 +187,9 @@ def starts_a_service(commands: str) -> bool:
 
 
 def _provides_a_service(commands: str) -> bool:
-    """What CI leaves running is there for the steps after it."""
-    return starts_a_service(commands) or bool(re.search(_IN_THE_BACKGROUND, commands))
+    """What CI leaves running is there for the steps after it. A daemon shows when it is polled."""
+    signs = (_STARTS_A_SERVICE, _IN_THE_BACKGROUND, _ASKS_A_LOCAL_SERVER)
+    return any(re.search(sign, commands) for sign in signs)
 
 
 def _follows_a_deployment(job: Any, jobs: dict[Any, Any]) -> bool:

@@ -32,12 +32,16 @@ _MAKERS = {
     "RSpec::Core::RakeTask": ("spec", "rspec", ""),
     "RuboCop::RakeTask": ("rubocop", "rubocop", ""),
 }
+_FOR_THE_RUNNER = ("TEST", "TESTOPTS", "SPEC_OPTS")
 _NAME = r"""[:"']?(?P<name>[\w-]+(?::[\w-]+)*)["']?"""
 _DECLARATION = (
     rf"(?:(?:::)?(?P<maker>{'|'.join(_MAKERS)})\.(?:new|create)|(?P<word>task|multitask|namespace))"
     rf"\b[ (]*(?:(?!do\b){_NAME})?"
     r"(?:.*?(?:=>|: ) *(?P<needs>.*?))?\)? *(?:(?:\bdo\b|\{)(?P<rest>.*))?$"
 )
+_NEEDED = r"[\w-]+(?:[:./][\w-]+)*"  # a task, or a file that one makes
+_CLEARING = rf"(?:Rake::Task\[|Rake\.application\[|task\(){_NAME}[\])]\.clear(?: |$)"
+_VARIABLE = r"""(?m)^ENV\[["'](\w+)["']\] *(?:\|\|)?= *["']([^"'#\n]*)["'] *$"""
 _SETTING = r"\w+(?:\.(?P<name>\w+))? *(?P<how>\+?=|<<|-=|\.exclude)(?P<value>.*)"
 
 
@@ -47,6 +51,7 @@ class _RakeTask(Record):
     needs: list[str]
     maker: str
     body: list[str]
+    clears: bool = False  # It only undoes the declarations before it.
 
 
 def scripts_of(step: Step, files: FileTree) -> Iterator[Script]:
@@ -62,18 +67,31 @@ def scripts_of(step: Step, files: FileTree) -> Iterator[Script]:
     others = [each for each in files.paths() if each.endswith(".rake") and below(each, folder)]
     tasks = [task for each in (path, *others) for task in _declared(each, files.text(each))]
     if "Rails.application.load_tasks" in files.text(path):
-        tasks += _of_rails(path, files)
-    variables = tuple(word for word in options.operands if "=" in word)
+        tasks = [*_of_rails(path, files), *tasks]
+    tasks = _in_force(tasks)
+    # rake hands these to the runner as options. What else a Rakefile sets is not about the run.
+    assigned = re.findall(_VARIABLE, files.text(path))
+    variables = [f"{name}={value}" for name, value in assigned if name in _FOR_THE_RUNNER]
+    variables += [word for word in options.operands if "=" in word]
     calls = TaskCalls()
     for name in [word for word in options.operands if "=" not in word] or ["default"]:
         for script in _named(tasks, name, folder, calls):
-            yield script.but(env=variables)
+            yield script.but(env=tuple(variables))
 
 
 def tasks_in(path: str, text: str) -> Iterator[Script]:
-    tasks = list(_declared(path, text))
+    tasks = _in_force(list(_declared(path, text)))
     for name in dict.fromkeys(task.name for task in tasks):
         yield from _named(tasks, name, posixpath.dirname(path), TaskCalls("rake"))
+
+
+def _in_force(tasks: list[_RakeTask]) -> list[_RakeTask]:
+    kept: list[_RakeTask] = []
+    for task in tasks:
+        if task.clears:
+            kept = [each for each in kept if each.name != task.name]
+        kept.append(task)
+    return kept
 
 
 def _of_rails(path: str, files: FileTree) -> Iterator[_RakeTask]:
@@ -93,7 +111,9 @@ def _declared(path: str, text: str) -> Iterator[_RakeTask]:
     spaces: list[tuple[int, str]] = []
     for at, (margin, line) in enumerate(lines):
         spaces = [each for each in spaces if each[0] < margin]
-        if not (found := re.match(_DECLARATION, line)):
+        if cleared := re.match(_CLEARING, line):
+            yield _RakeTask(path, cleared["name"], [], "", [], clears=True)
+        if cleared or not (found := re.match(_DECLARATION, line)):
             continue
         if found["word"] == "namespace":
             spaces.append((margin, found["name"] or ""))
@@ -103,7 +123,7 @@ def _declared(path: str, text: str) -> Iterator[_RakeTask]:
         body = [each.strip() for each in opening if each.strip()]
         body += [each for _, each in lines[at + 1 : end]]
         own = found["name"] or (_MAKERS[found["maker"]][0] if found["maker"] else "")
-        needs = re.findall(r"[\w-]+(?::[\w-]+)*", re.sub(r"%[wiWI]", "", found["needs"] or ""))
+        needs = re.findall(_NEEDED, re.sub(r"%[wiWI]", "", found["needs"] or ""))
         name = ":".join([*(space for _, space in spaces), own])
         yield _RakeTask(path, name, needs, found["maker"] or "", body)
 
@@ -123,6 +143,8 @@ def _named(tasks: list[_RakeTask], name: str, folder: str, calls: TaskCalls) -> 
             yield _made(own, task)
         elif task.body:
             yield _written(own, task.body)
+        elif task.clears:
+            yield own
 
 
 def _strings_in(code: str) -> list[str]:
