@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 from collections import Counter
-from collections.abc import Iterator
 from functools import partial
 from types import SimpleNamespace
 from typing import TYPE_CHECKING, cast
@@ -61,7 +60,7 @@ def _between(start: str, end: str, root: str, policy: Policy | None) -> list[Tes
     changes = ChangeSet(files.changes, files)
     past = CodeHistory(root, start, partial(git.files_at, root, start), files.committed_code)
     turn = TurnFacts(past=past)
-    found = review(changes, list(files.harnesses()), shortcuts, turn, files.is_reviewed)
+    found = review(changes, files.harnesses(), shortcuts, turn, files.is_reviewed)
     tests = [each for each in found.tests if files.is_reviewed(each.path)]
     old, new = PolicyFiles(os.getcwd(), start), PolicyFiles(os.getcwd(), end)
     # Otherwise one more `secret` rule would hide every later weakening.
@@ -105,22 +104,26 @@ class _Files(Differences):
         is_left_out = any(first_match(rule.except_, path) for rule in rules)
         return not is_left_out or any(covers(rule, path) for rule in rules)
 
-    def harnesses(self) -> Iterator[Harness]:
+    def harnesses(self) -> list[Harness]:
         checks = self.policy.checks.values() if self.policy else ()
         changed = [change.path for change in self.changes]
         steering = [path for path in changed if may_steer(path)]
         if not steering and not any(is_named_by(c.run, p) for c in checks for p in changed):
-            return
+            return []
         from gate.paths import joined
+        from gate.runners.detect import unchecked_suites
         from gate.runners.scripts.route import Route
         from gate.settings.files import FileTree
 
         ways = [(check.cwd, check.run) for check in checks] or self._usual_ways(steering)
         source = FileTree(self.read, self.paths)
-        for index, (cwd, command) in enumerate(ways):
-            if (cwd, command) not in ways[:index]:
-                runners = Route(command, joined(cwd), source).runners
-                yield from (Harness(runner, cwd, command) for runner in runners)
+        found = [
+            Harness(runner, cwd, command)
+            for index, (cwd, command) in enumerate(ways)
+            if (cwd, command) not in ways[:index]
+            for runner in Route(command, joined(cwd), source).runners
+        ]
+        return [*found, *unchecked_suites(self.changes, found)]
 
     def _usual_ways(self, steering: list[str]) -> list[tuple[str, str | list[str]]]:
         """With no check to go by, each package is taken to run its tests in the usual way."""
@@ -129,7 +132,7 @@ class _Files(Differences):
         paths = set(self.paths())
         ways: list[tuple[str, str | list[str]]] = []
         above = {up for path in steering for up in upwards(path.rpartition("/")[0])}
-        for row in RUNNERS.values():
+        for row in (each for each in RUNNERS.values() if not each.drives_browser):
             for folder in sorted(above):
                 near = (p.rpartition("/") for p in paths)
                 names = (name for above, _, name in near if above == folder)

@@ -4,14 +4,18 @@ from __future__ import annotations
 
 import re
 
+from gate.changes import Harness
+from gate.paths import below, joined
 from gate.runners.programs import has_option, real_program, runner_for
 from gate.runners.scripts.route import Route
+from gate.runners.table import RUNNERS
 from gate.settings.files import FileTree
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable
+    from collections.abc import Callable, Iterable, Iterator
 
+    from gate.changes import FileChange
     from gate.runners.scripts.steps import Step
     from gate.shell.analysis import Run
 
@@ -33,6 +37,21 @@ def runners_of(
     `read` and `paths` speak of paths from the check's folder. Only a workspace needs `paths`.
     """
     return Route(command, "", FileTree(read, paths)).runners
+
+
+def unchecked_suites(changes: Iterable[FileChange], checked: list[Harness]) -> Iterator[Harness]:
+    """The browser suites whose settings change, and that none of the `checked` ways runs.
+
+    They are often too slow for a check, but their tests are reviewed, and so must their settings
+    be. New settings take nothing away, although the runner's default would take in any test file.
+    """
+    for change in changes:
+        folder = change.path.rpartition("/")[0]
+        for row in RUNNERS.values():
+            if row.drives_browser and row.is_config(change.path) and change.before:
+                places = (joined(each.cwd) for each in checked if each.runner == row.name)
+                if all(below(change.path, place) is None for place in places):
+                    yield Harness(row.name, folder or ".", row.command)
 
 
 def watching_step(

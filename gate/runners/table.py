@@ -190,7 +190,7 @@ _ROWS = (
     ),
     Runner(
         "maven", JAVA, ("mvn", "mvnw"), "mvn verify", _JVM_TESTS, ("**/src/test/",),
-        ("pom.xml", "maven.config"), after_package="",
+        ("pom.xml", "maven.config", "jvm.config"), after_package="",
         reports="target/*-reports/TEST-*.xml", has_other_jobs=True, builds_members=True,
     ),
     Runner(

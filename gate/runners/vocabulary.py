@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from fnmatch import fnmatchcase
 
 from gate.record import Record
@@ -50,7 +51,10 @@ class Vocabulary(Record):
             self.preloads,
         )
         names = " ".join(fields).split()
-        return " ".join([self.valued, *(name if name[0] == "-" else f"--{name}" for name in names)])
+        flags = [name if name[0] == "-" else f"--{name}" for name in names]
+        # The setting `grepInvert` is the flag `--grep-invert`.
+        hyphenated = [re.sub(r"(?<=[a-z])(?=[A-Z])", "-", each).lower() for each in flags]
+        return " ".join([self.valued, *flags, *(each for each in hyphenated if each[:2] == "--")])
 
 
 def is_among(names: str, name: str, value: str = "") -> bool:

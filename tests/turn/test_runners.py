@@ -89,3 +89,37 @@ def test_a_runner_whose_results_gate_cannot_read_goes_by_its_exit_status(make_wo
     agent.prompt()
     agent.edit("Cart.cs", "0 + 1", "1 + 0")
     agent.stop().is_("warn", "by exit status only", never="records none")
+
+
+CONFIG = "playwright.config.js"
+UNIT_TESTS = {
+    "package.json": '{"scripts": {"test": "vitest run", "test:e2e": "playwright test"}}',
+    "src/a.test.js": "test('a', () => { expect(f()).toBe(1); });",
+}
+
+
+@pytest.mark.parametrize("has_policy", [True, False])
+def test_the_settings_of_a_browser_suite_that_no_check_runs_are_reviewed(make_world, has_policy):
+    rules = policy("npm test", "e2e/, src/") if has_policy else ""
+    world = make_world(rules, sample("playwright") | UNIT_TESTS)
+    old, new = "workers", "testIgnore: 'calc.spec.js', workers"
+    if has_policy:
+        world.agent().edit(CONFIG, "workers: 1", "workers: 2").is_("silent")
+        world.agent().edit(CONFIG, old, new).is_("ask", "leaves out e2e/calc.spec.js")
+    else:
+        world.put({CONFIG: world.text(CONFIG).replace(old, new)})
+    done = world.gate("diff")
+    assert (done.returncode, done.stdout.count("leaves out e2e/calc.spec.js")) == (1, 1)
+
+
+def test_the_settings_of_a_suite_that_no_rule_protects_are_free(make_world):
+    world = make_world(policy("npm test"), sample("playwright") | UNIT_TESTS)
+    world.agent().edit(CONFIG, "workers", "testIgnore: 'calc.spec.js', workers").is_("silent")
+
+
+@pytest.mark.parametrize("has_policy", [True, False])
+def test_a_new_browser_suite_takes_nothing_from_the_other_tests(make_world, has_policy):
+    world = make_world(policy("npm test", "e2e/, src/") if has_policy else "", UNIT_TESTS)
+    world.put(sample("playwright") | UNIT_TESTS)
+    done = world.gate("diff")
+    assert done.returncode == 0 and CONFIG not in done.stdout

@@ -48,6 +48,7 @@ class Facts:
         self.own = ledger.own.get(conversation, {})
         self.proposed: dict[str, bytes | None] = {}  # This holds what a call is about to write.
         self._paths: list[str] | None = None
+        self._watched: list[str] | None = None
         self._harnesses: list[tuple[Check, str, ProtectRule]] | None = None
         self._turn_files: TurnFiles | None = None
         self._classified: dict[tuple[str, bool], list[TestChange]] = {}
@@ -107,19 +108,35 @@ class Facts:
 
     def harnesses(self) -> list[tuple[Check, str, ProtectRule]]:
         if self._harnesses is None:
-            watched = [*self.tree.scan_watched().paths(), *self.trusted]
             self._harnesses = [
                 (check, runner, rule)
                 for check in self.policy.checks.values()
                 for runner in self.runners(check)
-                for rule in protect.rules_over_tests(self.policy, runner, watched, self.ignore_case)
+                for rule in self._rules_over(runner)
             ]
         return self._harnesses
 
+    def _rules_over(self, runner: str) -> list[ProtectRule]:
+        if self._watched is None:
+            self._watched = [*self.tree.scan_watched().paths(), *self.trusted]
+        return protect.rules_over_tests(self.policy, runner, self._watched, self.ignore_case)
+
     def _under_review(self, changes: list[FileChange]) -> list[Harness]:
-        is_needed = any(may_be_harness(self.policy, change.path) for change in changes)
-        found = self.harnesses() if is_needed else ()
-        return [Harness(runner, c.cwd, c.run) for c, runner, rule in found if rule.mode == "review"]
+        if not any(may_be_harness(self.policy, change.path) for change in changes):
+            return []
+        from gate.runners.detect import unchecked_suites
+
+        found = [
+            Harness(runner, check.cwd, check.run)
+            for check, runner, rule in self.harnesses()
+            if rule.mode == "review"
+        ]
+        unchecked = [
+            each
+            for each in unchecked_suites(changes, found)
+            if any(rule.mode == "review" for rule in self._rules_over(each.runner))
+        ]
+        return found + unchecked
 
     @property
     def turn_files(self) -> TurnFiles:

@@ -75,9 +75,13 @@ def executions(step: Step, given: RunOptions, files: FileTree) -> Iterator[RunOp
     if not files.text(top):
         yield given
         return
-    config = joined(top.rpartition("/")[0], ".mvn/maven.config")
-    flags = [*split_words(re.sub(r"(?m)^#.*", "", files.text(config))), *step.args]
-    given = _with_limits(given, flags).from_file(config, "Maven's options")
+    flags: list[str] = []
+    for name in ("jvm.config", "maven.config"):  # Maven takes the JVM's properties for its own.
+        config = joined(top.rpartition("/")[0], ".mvn", name)
+        flags += split_words(re.sub(r"(?m)^#.*", "", files.text(config)))
+        given = given.from_file(config, "Maven's options")
+    flags += step.args
+    given = _with_limits(given, flags)
     named = ",".join(re.findall(r"(?:^| )(?:-P ?|--activate-profiles[ =])(\S+)", " ".join(flags)))
     defined = dict(re.findall(r"(?:^| )-D([\w.-]+)(?:=(\S*))?", " ".join(flags)))
     overrides = {name: value or "true" for name, value in defined.items()}
