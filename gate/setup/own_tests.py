@@ -46,7 +46,8 @@ class OwnTests:
     def _is_test_anywhere(self, path: str) -> bool:
         """Whether the file is named as a test, and its content does not speak against that."""
         if not is_test_path(_name(path)):
-            return False
+            # Production code has such names too, as in `KeySpec`, so only the content can tell.
+            return bool(re.search(r"\wSpec\.\w+$", path)) and self._has_signs(path)
         if is_surely_test(path) or not may_be_run(path):
             return True
         return self._has_signs(path) or not self._text_of(path).strip()
