@@ -33,7 +33,8 @@ _INHERITED = rf"assert\w*|fail|{_INHERITED_RUNNING}"
 _MACROS = r"(?:debug_)?assert(?:_eq|_ne)?!"
 # Source that holds none of these has nothing to be found here.
 HINT = (
-    rf"setattr|expect\.extend|macro_rules|(?:def|void|fun|function) +(?:{_INHERITED})\b|\s(?:{_INHERITED}) *="
+    r"setattr|expect\.extend|macro_rules"
+    rf"|(?:def|void|fun|function) +(?:{_INHERITED})\b|\s(?:{_INHERITED}) *="
     r"|\b(?:assert|expect|fail|raises|approx|Object\.is|(?:global\w*\.)?(?:test|it|describe)\b"
     r"|builtins|pytest|unittest)[\w.]{0,40} *=[^=>]"
 )
