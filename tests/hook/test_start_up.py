@@ -88,7 +88,7 @@ def test_a_command_loads_only_the_shells_grammar(loaded_by, command):
     assert not loaded & {*HEAVY, "subprocess"}
 
 
-@pytest.mark.parametrize(("path", "grammar"), zip(TESTS, GRAMMARS, strict=True))
+@pytest.mark.parametrize(("path", "grammar"), [*zip(TESTS, GRAMMARS, strict=True)])
 def test_an_edit_of_a_test_loads_only_its_own_grammar(loaded_by, path, grammar):
     assert grammars(loaded_by.edit(path)) == {grammar}
 

@@ -95,6 +95,7 @@ def test_an_edit_gets_its_verdict(verdict, expected, edit):
     "code",
     [
         "class Fake { fun total() = 1 }",
+        "class Node<T : Comparable<T>> {\n    val next: T? = null\n  }",
         "fun read() {\n    val in1 = open()\n    in1.close()\n    by.close()\n  }",
         "class Fake\n  // For tests.\n  internal constructor(val n: Int)",
     ],

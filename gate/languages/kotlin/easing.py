@@ -39,6 +39,8 @@ def plain(name: str) -> tuple[str, list[str]]:
 
 
 def _within_the_name(found: re.Match[bytes]) -> bytes:
+    if found[0].count(b"<") != found[0].count(b">"):
+        return found[0]  # It is only the end of a longer list of types.
     names = re.findall(rb"\w+(?![\w.])", found[0])
     return b"".join(_OF_TYPES.encode() + each for each in names)
 
