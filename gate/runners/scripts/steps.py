@@ -5,6 +5,7 @@ from __future__ import annotations
 import posixpath
 import re
 import shlex
+from functools import lru_cache
 
 from gate.paths import joined
 from gate.record import Record
@@ -114,7 +115,12 @@ def _analysed(script: Script, caller: Step) -> Analysis:
         options.append("-e")
     shell = ["sh", *options, "-c", script.text, script.path, *script.args]
     command = shlex.join(["env", *caller.env, *script.env, *shell])
-    return analyse(command, absolute(script.folder), NO_DISK, whole=tuple(TASK_RUNNERS))
+    return _analysis_of(command, absolute(script.folder))
+
+
+@lru_cache(maxsize=1024)  # `gate init` tries the same few hundred commands for each package.
+def _analysis_of(command: str, folder: str) -> Analysis:
+    return analyse(command, folder, NO_DISK, whole=tuple(TASK_RUNNERS))
 
 
 def _steps(analysis: Analysis, script: Script, caller: Step) -> Iterator[Step]:
