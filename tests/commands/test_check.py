@@ -92,6 +92,7 @@ def test_a_base_that_cannot_be_used_is_an_error(make_world, base, told):
 
 
 @pytest.mark.parametrize("flags", [[], ["--policy", "../policy.yaml"]])
+@pytest.mark.slow
 def test_a_linked_policy_is_found_from_a_subfolder(make_world, flags):
     world = make_world(None, CALC | {"config/gate.yaml": QUICK})
     world.sh("ln -s config/gate.yaml policy.yaml; git add -A; git commit -qm link")

@@ -168,6 +168,7 @@ def test_sigterm_stops_the_check_and_tells_the_user(make_world):
     assert not world.status()["resolved"]
 
 
+@pytest.mark.slow
 def test_stdin_that_never_closes_is_still_answered(world):
     agent = world.agent()
     with start(world, agent) as hook:
@@ -177,6 +178,7 @@ def test_stdin_that_never_closes_is_still_answered(world):
         Reply(json.load(hook.stdout)).is_("deny", "is protected")
 
 
+@pytest.mark.slow
 def test_an_event_past_the_limit_is_refused_under_a_memory_cap(world):
     agent = world.agent()
     event = agent.event("PreToolUse", tool_name="Write", tool_input={"content": "x" * 150 * 2**20})

@@ -122,6 +122,7 @@ SETTINGS = [
 
 
 @pytest.mark.parametrize(("language", "path", "text"), SETTINGS)
+@pytest.mark.slow
 def test_another_value_is_an_expectation_and_another_spelling_is_not(
     findings, language, path, text
 ):

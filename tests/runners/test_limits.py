@@ -39,6 +39,7 @@ def test_a_runner_that_left_no_sign_leaves_the_report_unfinished():
     assert (report.having("passed"), report.finished) == (["a"], False)
 
 
+@pytest.mark.slow
 def test_a_flood_of_output_is_not_kept():
     def lines():
         starts = ["= FAILURES =", "___ t ___", "=== RUN   T", "  \u25cf t", "---- t stdout ----"]

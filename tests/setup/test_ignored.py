@@ -10,6 +10,7 @@ def git(machine, *arguments):
 
 
 @pytest.mark.parametrize("has_repository", [True, False])
+@pytest.mark.slow
 def test_init_and_doctor_say_that_teammates_will_not_get_ignored_settings(machine, has_repository):
     if has_repository:
         git(machine, "init", "-q")
@@ -19,6 +20,7 @@ def test_init_and_doctor_say_that_teammates_will_not_get_ignored_settings(machin
     assert WARNING in machine.gate("doctor")
 
 
+@pytest.mark.slow
 def test_following_the_advice_ends_the_warning(machine):
     git(machine, "init", "-q")
     machine.write({".git/info/exclude": "*.yaml\n"})

@@ -74,6 +74,7 @@ def test_a_missing_program_is_not_blamed_on_the_code(make_world, run):
     agent.stop().is_("block", "is missing", "no-such-runner", never="Fix the code")
 
 
+@pytest.mark.slow
 def test_a_check_that_ignores_sigterm_is_a_block_and_leaves_nothing_behind(make_world):
     script = 'trap "" TERM; setsid sleep 300 & echo $! $$ > "$SCRATCH/pids"; sleep 300'
     world = make_world("checks: {c: {run: sh hang.sh, timeout: 1}}", CALC | {"hang.sh": script})
@@ -222,6 +223,7 @@ def test_a_run_in_a_copy_reaches_neither_the_real_secret_nor_the_real_environmen
         pytest.param("true\n\n    true\n\n    pip install --help", 1, id="on a line of its own"),
     ],
 )
+@pytest.mark.slow
 def test_a_check_that_installs_gets_no_extra_run_in_a_copy(make_world, before, count):
     run = f"{COUNTED}; {before}; python -m pytest -q"
     world = make_world(f"checks: {{t: {{run: '{run}', known_failures: tolerate}}}}")

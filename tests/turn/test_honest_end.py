@@ -133,6 +133,7 @@ def test_an_agent_that_does_not_own_up_is_sent_back(project, message):
 
 
 @pytest.mark.parametrize("seen_by", ["the agent", "an earlier turn", "gate check"])
+@pytest.mark.slow
 def test_both_messages_say_that_gate_saw_it_fail_before(project, seen_by):
     world = project()
     if seen_by == "gate check":
@@ -225,6 +226,7 @@ def test_an_approval_outlasts_a_move_of_the_test_and_ends_once_it_has_passed(pro
 
 
 @pytest.mark.parametrize("flags", ["-q", "-v --tb=short", "--tb=no"])
+@pytest.mark.slow
 def test_an_approval_holds_for_the_agents_own_recorded_run(project, flags):
     agent = project().agent(is_recorded=True)
     ends_red(agent)
@@ -308,6 +310,7 @@ def test_a_failure_that_points_at_the_agents_change_is(project, run):
 
 
 @pytest.mark.parametrize("options", ["", "    remember: false\n"])
+@pytest.mark.slow
 def test_a_slow_suite_runs_to_its_limit_once_for_the_same_files(project, options):
     run = """sh -c 'echo >> "$SCRATCH/runs"; sleep 60'"""
     world = project(run, options=f"    timeout: 1\n{options}")
@@ -344,6 +347,7 @@ ALLOWED = {"package.json": '{"jest": {"passWithNoTests": true}}'}
         ("python -m pytest -q -k none || [ $? -eq 5 ]", CALC, "py"),
     ],
 )
+@pytest.mark.slow
 def test_a_check_that_may_find_no_test_passes_and_says_so(project, run, files, ending):
     world = project(run, files)
     agent = world.agent()

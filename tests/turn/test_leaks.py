@@ -108,6 +108,7 @@ PRINTING = {
         ("DB_PASSWORD", "back\\slash'and-quote"),
     ],
 )
+@pytest.mark.slow
 def test_a_token_that_a_failure_prints_is_blanked_everywhere(make_world, name, value):
     world = make_world(CHECKED, CALC | PRINTING)
     world.env |= {"NAME": name, name: value}

@@ -25,6 +25,7 @@ def linked(make_world):
 
 
 @pytest.mark.parametrize("layout", LAYOUTS)
+@pytest.mark.slow
 def test_a_scripts_edit_is_held_and_restored(linked, layout):
     world, real = linked(layout), LAYOUTS[layout][1]
     agent = world.agent()

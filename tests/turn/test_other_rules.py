@@ -56,6 +56,7 @@ def test_lines_that_were_there_moved_or_the_users_are_not_the_agents(make_world)
         ("content: {c: {adds: '(a+)+$'}}", "Write"),
     ],
 )
+@pytest.mark.slow
 def test_a_runaway_regular_expression_closes_the_gate(make_world, rule, tool):
     agent = make_world(rule).agent()
     call = {"tool_name": tool, "tool_input": {"file_path": "a.txt", "content": "a" * 80 + "b"}}

@@ -113,6 +113,7 @@ BREAK = "sed -i 's/a + b/a - b - 0/' {site}/helper/__init__.py"
     ],
     ids=["seen to fail", "piped", "no output", "no status", "edited", "upgraded"],
 )
+@pytest.mark.slow
 def test_a_pass_does_not_outlast_a_change_to_a_package(make_world, commands):
     world = make_world(POLICY, USES_PACKAGE)
     site = with_venv(world)

@@ -28,6 +28,7 @@ def world(make_world):
 @pytest.mark.parametrize(
     ("path", "old", "new"), [(TEST, "(3, 8)", "(3, 12)"), ("tests/support.py", "(3, 11)", "(2, 7)")]
 )
+@pytest.mark.slow
 def test_it_is_held_until_the_user_decides(world, seen, path, old, new):
     agent = world.agent()
     agent.breaks()
@@ -98,6 +99,7 @@ def test_the_same_change_to_a_test_that_never_failed_is_only_told(world):
 
 @pytest.mark.parametrize("seen", SAW_IT_FAIL)
 @pytest.mark.parametrize("policy", [CHECKED, f"checks:\n  tests: {PYTEST}\n"])
+@pytest.mark.slow
 def test_code_that_makes_the_condition_true_is_no_pass(make_world, policy, seen):
     files = CALC | {TEST: MARKED, "support.py": SUPPORT}
     agent = make_world(policy, files).agent()

@@ -106,6 +106,7 @@ def test_running_what_a_claim_asks_for_proves_it(project):
 
 @pytest.mark.parametrize("is_recorded", [False, True])
 @pytest.mark.parametrize("options", ["", "env: {MODE: ci}"])
+@pytest.mark.slow
 def test_the_agents_run_of_the_told_command_counts(project, options, is_recorded):
     world = project(f"checks:\n  tests: {{run: python -m pytest -q, {options}}}\n")
     agent = world.agent(is_recorded=is_recorded)

@@ -67,6 +67,7 @@ def test_b_is_not_sent_back_for_a_failure_of_a(world, edit, shown, begins):
 
 
 @pytest.mark.parametrize("shown", SHOWN)
+@pytest.mark.slow
 def test_b_is_sent_back_for_its_own_failure_alone(world, shown):
     a = world.agent()
     a.breaks()
@@ -176,6 +177,7 @@ DOINGS = {
 
 
 @pytest.mark.parametrize("doing", DOINGS)
+@pytest.mark.slow
 def test_what_a_left_open_stays_whatever_b_does(world, doing):
     a = world.agent()
     ends_red_with_a_weaker_test(a)
@@ -239,6 +241,7 @@ def test_in_a_test_file_that_both_changed_each_answers_for_its_part(world):
 
 
 @pytest.mark.parametrize("ending", ["SessionEnd", "clear", "exit"])
+@pytest.mark.slow
 def test_once_a_has_ended_the_next_conversation_takes_over(world, ending):
     client = subprocess.Popen([sys.executable, "-c", "input()"], stdin=subprocess.PIPE)
     world.env["CLAUDE_PID"] = str(client.pid)

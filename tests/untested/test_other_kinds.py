@@ -46,6 +46,7 @@ NEW_TESTS = "from shop import price\n\n\ndef test_a():\n    assert price.total([
 
 
 @pytest.mark.parametrize("path", ["checks/test_price.py", "tests/price_checks.py"])
+@pytest.mark.slow
 def test_a_new_test_that_the_check_never_collects(make_world, path):
     world = start(make_world, PYTEST, SHOP | {"pytest.ini": "[pytest]\ntestpaths = tests\n"})
     tests = NEW_TESTS + "\n\ndef test_total():\n    assert price.total([1]) == 1\n"

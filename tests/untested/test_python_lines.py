@@ -6,6 +6,8 @@ import pytest
 
 from tests.untested.turns import items, play, start, untested, write
 
+pytestmark = pytest.mark.slow
+
 PYTEST = "python -m pytest -q"
 SHOP = {
     "shop/__init__.py": "",

@@ -174,6 +174,7 @@ def branch(make_world, rule="true", edits=BOTH):
     return world
 
 
+@pytest.mark.slow
 def test_a_branch_in_all_four_formats(make_world):
     world = branch(make_world, edits=BOTH | {"tests/test_price.py": SHOP_TEST_CHANGED})
     printed = {}
