@@ -60,7 +60,7 @@ OPTIONS = Vocabulary(
     filters="-Dtest -Dit.test -Dgroups -pl --projects -rf --resume-from",
     drops="-DexcludedGroups -Dsurefire.excludes",
     narrows="-DskipTests -DskipITs -Dmaven.test.skip -Dmaven.test.skip.exec -fn --fail-never "
-    "-Dmaven.test.failure.ignore -N --non-recursive",
+    "-Dmaven.test.failure.ignore -N --non-recursive -Dsurefire.excludesFile",
 )
 
 
