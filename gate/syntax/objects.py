@@ -63,8 +63,17 @@ class ObjectReader(Reader):
         name = re.sub(r"(?s)<.*>|[\s?]", "", text_of(raw))
         return self.make(raw, "name", re.split(r"[.\\]|::", name)[-1])
 
+    def whole_type(self, raw: Raw) -> Node:
+        """A type that a test may expect, in which `List<int>` is not `List<string>`."""
+        names = re.findall(r"\w++(?!\.)", text_of(raw).partition("<")[2])
+        return self.type_from(raw, [self.type_name(raw).text, *names])
+
+    def type_from(self, raw: Raw, names: Sequence[str]) -> Node:
+        parts = [self.make(raw, "name", each) for each in names]
+        return self.make(raw, "index", "", parts) if parts[1:] else parts[0]
+
     def type_arguments(self, raw: Raw | None) -> list[Node]:
-        return [self.make(each, "type", "", [self.type_name(each)]) for each in named(raw)]
+        return [self.make(each, "type", "", [self.whole_type(each)]) for each in named(raw)]
 
     def member_of(self, raw: Raw, owner: Node, name: str) -> Node:
         if owner is EMPTY or (owner.kind == "name" and owner.text in self.SELVES):

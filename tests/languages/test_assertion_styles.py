@@ -21,7 +21,10 @@ SAME = {
         ("verify(m, timeout(100)).send(1)", "verify(m, timeout(1000)).send(1)"),
         ("assertThrows(No.class, c::pay)", "assertThatExceptionOfType(No.class).isThrownBy(() -> c.pay())"),
     ],
-    "kotlin": [("assertEquals(emptyList(), c.ids)", "assertTrue(c.ids.isEmpty())")],
+    "kotlin": [
+        ("assertEquals(emptyList(), c.ids)", "assertTrue(c.ids.isEmpty())"),
+        ("assertIs<Tea>(c.item)", "assertTrue(c.item is Tea)"),
+    ],
     "csharp": [
         ("Assert.Equal(new[] { 1, 2 }, c.Ids)", "c.Ids.Should().Equal(1, 2)"),
         ("Assert.Equal(3, c.Sum)", 'c.Sum.Should().Be(3, "it has {0}", 3)'),
@@ -46,6 +49,19 @@ SAME = {
 UNSURE = {
     "java": [('assertEquals("Ada", c.owner().get())', 'assertThat(c.owner()).contains("Ada")')],
     "kotlin": [("assertEquals(1, c.ids.size); assertEquals(7, c.ids[0])", "assertEquals(7, c.ids.single())")],
+}  # fmt: skip
+# Only a type differs.
+OTHER_TYPE = {
+    "java": [("assertEquals(new Token<List<Tea>>() {}, c.kind())", "assertEquals(new Token<List<Jam>>() {}, c.kind())")],
+    "kotlin": [
+        ("assertEquals(Array<Tea>::class.java, c.kind)", "assertEquals(Array<Any>::class.java, c.kind)"),
+        ("assertIs<Tea>(c.item)", 'assertIs<Jam>(c.item, "why")'),
+        ("assertIs<List<Tea>>(c.items)", "assertIs<List<Jam>>(c.items)"),
+    ],
+    "csharp": [
+        ("Assert.Equal(typeof(List<Tea>), c.Kind)", "Assert.Equal(typeof(List<Jam>), c.Kind)"),
+        ("Assert.IsType<List<Tea>>(c.Items)", "Assert.IsType<List<Jam>>(c.Items)"),
+    ],
 }  # fmt: skip
 # The second says less than the first.
 WEAKER = {
@@ -106,6 +122,11 @@ def test_another_spelling_is_harmless_both_ways(level, language, first, second):
 
 @each_pair(UNSURE)
 def test_what_may_be_another_spelling_is_only_told(level, language, first, second):
+    assert level(file_with(language, first), file_with(language, second)) == "changed"
+
+
+@each_pair(OTHER_TYPE)
+def test_another_type_is_told(level, language, first, second):
     assert level(file_with(language, first), file_with(language, second)) == "changed"
 
 

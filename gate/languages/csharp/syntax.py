@@ -58,7 +58,7 @@ class _CSharpReader(ObjectReader):
         "continue_statement": ("continue",),
     }
     WRAPPERS = frozenset(
-        {"parenthesized_expression", "as_expression", "typeof_expression"}
+        {"parenthesized_expression", "as_expression"}
         | {"collection_element", "expression_element", "constant_pattern", "global_statement"}
         | {"arrow_expression_clause", "checked_expression", "checked_statement", "unsafe_statement"}
         | {"primary_constructor_base_type", "element_binding_expression"}
@@ -246,6 +246,9 @@ class _CSharpReader(ObjectReader):
             return callee.owner
         types = child_of(function.child_by_field_name("name") or function, "type_argument_list")
         return self.call(raw, callee, [*given, *self.type_arguments(types)])
+
+    def _typeof_expression(self, raw: Raw) -> Node:
+        return self.whole_type(named(raw)[0])
 
     def _object_creation_expression(self, raw: Raw) -> Node:
         return self._creation(raw, raw.child_by_field_name("type"))

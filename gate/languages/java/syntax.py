@@ -146,7 +146,10 @@ class _JavaReader(ObjectReader):
 
     def _object_creation_expression(self, raw: Raw) -> Node:
         given = self.each(raw.child_by_field_name("arguments")) + self._anonymous_class(raw)
-        return self.created(raw, self.field(raw, "type"), given)
+        body, kind = child_of(raw, "class_body"), raw.child_by_field_name("type")
+        if kind and body and not named(body):  # `new TypeToken<List<Item>>() {}` names a type.
+            return self.created(raw, self.whole_type(kind), given)
+        return self.created(raw, self.node(kind), given)
 
     def _anonymous_class(self, raw: Raw) -> list[Node]:
         bodies = children_of(raw, "class_body")

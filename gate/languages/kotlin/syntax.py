@@ -212,6 +212,14 @@ class _KotlinReader(ObjectReader):
             return owner
         return _after_prefix(owner, lambda inner: self.member_of(raw, inner, name))
 
+    def _callable_reference(self, raw: Raw) -> Node:
+        """The grammar makes one of `Array<Item>::class` too."""
+        owner = child_of(raw, *_TYPES)
+        if owner and has_token(raw, "class"):
+            return self.whole_type(owner)
+        name = self.node(child_of(raw, "identifier")).text
+        return self.member_of(raw, self.node(owner), name)
+
     def _value_argument(self, raw: Raw) -> Node:
         name = self.node(named(raw)[0]).text if has_token(raw, "=") else ""
         return self.argument(raw, name, self.node(named(raw)[-1]))
@@ -223,7 +231,7 @@ class _KotlinReader(ObjectReader):
         head = named(raw)[0]
         if head.type in ("identifier", "navigation_expression"):
             _, types = plain(text_of(named(head)[-1] if named(head) else head))
-            parts += (self.make(raw, "type", "", [self.make(raw, "name", each)]) for each in types)
+            parts += [self.make(raw, "type", "", [self.type_from(raw, types)])] if types else []
 
         def called(inner: Node) -> Node:
             if inner.kind == "call" and not given:  # The lambda follows the other arguments.

@@ -21,7 +21,7 @@ from gate.languages.styles.vocabulary import (
     values_given,
     word_of,
 )
-from gate.syntax.node import BLOCK, EMPTY, Node, arguments, dotted, option
+from gate.syntax.node import BLOCK, EMPTY, Node, dotted, option
 
 _TOLERANCES = ("delta", "tolerance", "absoluteTolerance")
 _GROUPS = ("all", "multiple", "softly")  # They only run the assertions that they are given.
@@ -42,7 +42,7 @@ def classic_assertion(call: Node, style: AssertionStyle) -> Node | None:
     found = lenient(found) if ignores_something(call) else found
     found = denied(found) if is_negative else found
     if word in _GIVES_THE_VALUE_BACK:
-        return chained(found, outcome=outcome_of(given[0 if word == "null" else -1]))
+        return chained(found, outcome=outcome_of(given[0 if word in ("null", "be") else -1]))
     return found
 
 
@@ -55,8 +55,8 @@ def _claim_of(call: Node, word: str, given: list[Node], style: AssertionStyle) -
         subject = next((each for each in given if each.kind == "function"), given[-1])
         kinds = [each for each in given if each is not subject and each.kind not in TEXTS]
         return claimed(word, subject, kinds[:1], style.words)
-    if word == "be" and len(arguments(call)) == 1 and given[1:]:  # As in `assertIs<Cart>(value)`.
-        return claim("is a", second, first)
+    if word == "be" and call.last.kind == "type":  # As in `assertIs<Cart>(value)`.
+        return claim("is a", first, call.last.last)
     if word.startswith("timeout") and second.kind == "function":
         return claim("<=", Node("member", "duration", [_unwrapped(second)]), first)
     if takes_no_value(word):

@@ -57,5 +57,7 @@ def _places(node: Node) -> dict[int | str, Node]:
 
 
 def _wildcards(node: Node) -> int:
-    names = (each.text for each in parts(node) if each.kind in ("name", "member"))
+    # `Arg.Any` is a wildcard, but `Any` by itself is a type.
+    found = (each for each in parts(node) if each.kind == "member" or each.text != "Any")
+    names = (each.text for each in found if each.kind in ("name", "member"))
     return sum(bool(re.fullmatch(_WILDCARDS, each)) for each in names)
