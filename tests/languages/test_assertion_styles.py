@@ -50,16 +50,28 @@ UNSURE = {
     "java": [('assertEquals("Ada", c.owner().get())', 'assertThat(c.owner()).contains("Ada")')],
     "kotlin": [("assertEquals(1, c.ids.size); assertEquals(7, c.ids[0])", "assertEquals(7, c.ids.single())")],
 }  # fmt: skip
-# Only a type differs.
-OTHER_TYPE = {
-    "java": [("assertEquals(new Token<List<Tea>>() {}, c.kind())", "assertEquals(new Token<List<Jam>>() {}, c.kind())")],
+# One detail differs, which the first does not imply.
+OTHER_DETAIL = {
+    "java": [
+        ("assertEquals(new Token<List<Tea>>() {}, c.kind())", "assertEquals(new Token<List<Jam>>() {}, c.kind())"),
+        ('assertThat(c.map()).containsKey("id")', 'assertThat(c.map()).containsKey("user_id")'),
+        ('assertThat(c.name()).isIn("tea", "jam")', 'assertThat(c.name()).isIn("tea", "oil")'),
+    ],
+    "php": [
+        ("$this->assertArrayHasKey('id', $c->row)", "$this->assertArrayHasKey('uid', $c->row)"),
+        ("$m->expects('sum')->andReturns(1); $this->assertTrue($c->ok)", "$m->expects('sum')->andReturns(2); $this->assertTrue($c->ok)"),
+    ],
     "kotlin": [
+        ("assertTotal(cart = c, total = 1)", "assertTotal(cart = c, total = 2)"),
+        ("assertTotal(c, 1, taxed = true)", "assertTotal(c, 2, taxed = true)"),
+        ("fun <T> has() = assertTrue(c.item is T)\nhas<Tea>()", "fun <T> has() = assertTrue(c.item is T)\nhas<Jam>()"),
         ("assertEquals(Array<Tea>::class.java, c.kind)", "assertEquals(Array<Any>::class.java, c.kind)"),
         ("assertIs<Tea>(c.item)", 'assertIs<Jam>(c.item, "why")'),
         ("assertIs<List<Tea>>(c.items)", "assertIs<List<Jam>>(c.items)"),
     ],
     "csharp": [
         ("Assert.Equal(typeof(List<Tea>), c.Kind)", "Assert.Equal(typeof(List<Jam>), c.Kind)"),
+        ('Assert.Throws<Bad>("id", () => c.Add(0))', 'Assert.Throws<Bad>("size", () => c.Add(0))'),
         ("Assert.IsType<List<Tea>>(c.Items)", "Assert.IsType<List<Jam>>(c.Items)"),
     ],
 }  # fmt: skip
@@ -68,6 +80,7 @@ WEAKER = {
     "java": [
         ("assertThat(c.ids(), contains(1, 2))", "assertThat(c.ids(), hasItems(1, 2))"),
         ("assertThat(c.ids()).hasSize(2)", "assertThat(c.ids()).hasSizeGreaterThan(0)"),
+        ("assertThat(c.sum()).isIn(1, 2)", "assertThat(c.sum()).isIn(1, 2, 3)"),
         ("assertThat(c.ids()).containsExactly(1, 2)", "assertThat(c.ids()).containsAnyOf(1, 2)"),
         ("assertThat(c.ids()).allMatch(n -> n > 0)", "assertThat(c.ids()).anyMatch(n -> n > 0)"),
         ("assertThat(c).isEqualTo(o)", 'assertThat(c).ignoringFields("total").isEqualTo(o)'),
@@ -125,8 +138,8 @@ def test_what_may_be_another_spelling_is_only_told(level, language, first, secon
     assert level(file_with(language, first), file_with(language, second)) == "changed"
 
 
-@each_pair(OTHER_TYPE)
-def test_another_type_is_told(level, language, first, second):
+@each_pair(OTHER_DETAIL)
+def test_another_detail_is_told(level, language, first, second):
     assert level(file_with(language, first), file_with(language, second)) == "changed"
 
 

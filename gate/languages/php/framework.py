@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 SKIP_CALLS = ("markTestSkipped", "markTestIncomplete")
 # What a test may say of the error or the output that is to come.
 _FORETELLS = r"(?:expect|setExpected)(?:Exception|Output|Deprecation|Error|Warning|Notice)\w*"
+_NAMES_A_METHOD = ("method", "shouldReceive", "shouldNotReceive", "expects", "allows")
 _DOUBLE = "double"
 
 
@@ -85,7 +86,7 @@ def _of_mock(call: Node, owner: Node) -> Node | None:
     """Each link of `$mail->expects($this->once())->method("send")->with(1)->willReturn(2)`."""
     name, given = call.callee.text, arguments(call)
     first = next(iter(given), EMPTY)
-    if name in ("method", "shouldReceive", "shouldNotReceive") and first.kind == "string":
+    if name in _NAMES_A_METHOD and first.kind == "string":
         is_counted = owner.kind == "call" and owner.callee.text == "expects" and owner.args
         double = double_of(owner.callee.first if is_counted else owner, first.text)
         found = [called(double, "never")] if "Not" in name else []

@@ -54,7 +54,9 @@ def _claim_of(call: Node, word: str, given: list[Node], style: AssertionStyle) -
     if relation == "raises" or word == "nothingraised":
         subject = next((each for each in given if each.kind == "function"), given[-1])
         kinds = [each for each in given if each is not subject and each.kind not in TEXTS]
-        return claimed(word, subject, kinds[:1], style.words)
+        # xUnit's `Throws<Error>("name", action)` also expects the name of the argument at fault.
+        names = [second] if call.last.kind == "type" and third is subject else []
+        return claimed(word, subject, [*kinds[:1], *names], style.words)
     if word == "be" and call.last.kind == "type":  # As in `assertIs<Cart>(value)`.
         return claim("is a", first, call.last.last)
     if word.startswith("timeout") and second.kind == "function":

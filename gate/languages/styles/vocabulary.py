@@ -223,6 +223,8 @@ def _related(relation: str, subject: Node, given: Sequence[Node]) -> Node:
         return all_of([claim(">=", subject, expected), claim("<=", subject, extra)])
     if relation.startswith("all "):
         return claim(relation.removeprefix("all "), subject, list_of(given, expected.line))
+    if relation == "in" and given[1:] and expected.kind != "list":
+        return claim("in", subject, list_of(given, expected.line))
     if relation == "near":
         return claim("near", subject, expected, extra if margin is EMPTY else margin)
     if relation in ("==", "~=") and margin is not EMPTY:

@@ -203,7 +203,8 @@ def _of_wordings(relation: str, was: Node, now: Node) -> Judgement | None:
         return None
     before, after = _wording(was), _wording(now)
     if before in after and relation == "contains":
-        return SAME
+        # One longer word may be another key or item, and no longer piece of a text.
+        return OTHER_CHECK if was.kind == "string" and re.fullmatch(r"[\w.-]+", after) else SAME
     return LOOSER if after in before and len(after) < 0.7 * len(before) else None
 
 

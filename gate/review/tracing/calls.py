@@ -101,6 +101,8 @@ def _of_helper(tracer: Tracer, helper: Closure, call: Node, is_statement: bool) 
     is_async = any(each.text == "async" for each in helper.node.marks)
     if is_async and is_statement and not recorder.place.is_callback:
         recorder.place = recorder.place.only_if(Node("name", "it is waited for"))
+    if types := [each for each in call.args if each.kind == "type"]:
+        recorder.step(Node("list", "", types, call.line))  # They are not followed into the helper.
     result = inline(tracer, helper, call.args, is_statement)
     recorder.place = recorder.place.but(guards=guards)
     return result
@@ -219,8 +221,8 @@ def _as_unknown_assertion(tracer: Tracer, call: Node) -> Node | None:
     if not is_helper:
         return None
     subject, *others = [each for each in arguments(call) if each.text != "t"] or [call.callee]
-    expected = call.args[len(call.args) - len(others) :]
-    return claim(f"passes {name}", subject, Node("list", "tuple", expected))
+    named = [each for each in call.args if each.kind in ("keyword", "type")]
+    return claim(f"passes {name}", subject, Node("list", "tuple", [*others, *named]))
 
 
 def obey(tracer: Tracer, meaning: Node, call: Node) -> None:
