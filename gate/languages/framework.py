@@ -39,6 +39,7 @@ class Framework:
     # A bare name may be a member of the test's own object, which a subclass or a group overrides.
     HAS_IMPLICIT_SELF = False
     CALLS_BARE_NAMES = False  # a method runs where its name stands, with no brackets
+    FAILURES_ARE_NO_EXCEPTIONS = False  # to catch `Exception` lets a failed assertion through
     HAS_BOOLEANS_ONLY = False  # a condition cannot be merely truthy
     EMPTY_IS_FALSE = False  # a list or a text is true just if it holds something
     HAS_ZERO_VALUES = False  # a field that is left out is zero

@@ -314,3 +314,12 @@ def test_a_call_follows_a_new_parameter(verdict):
     code = "class Cart {\n  public void pay(int sum) {\n  }\n}\n"
     edit = ("int sum) {", "int sum, Card card) {", "pay(-1)", "pay(-1, Card.ANY)")
     assert verdict(PROJECT | {"src/main/java/shop/Cart.java": code}, edit) == "silent"
+
+
+def test_an_assertion_still_counts_where_only_exceptions_are_caught(level):
+    test = "class ATest { @Test void a() { BODY } }"
+    plain = "assertEquals(1, sum()); assertEquals(2, tax());"
+    caught = f"try {{ {plain} }} catch (Exception e) {{ e.printStackTrace(); }}"
+    bodies = (plain, caught, caught.replace("assertEquals(2, tax());", ""))
+    first, second, third = ({"ATest.java": test.replace("BODY", each)} for each in bodies)
+    assert (level(first, second), level(second, third)) == ("weaker", "weaker")

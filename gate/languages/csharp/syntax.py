@@ -261,7 +261,8 @@ class _CSharpReader(ObjectReader):
         content = list(map(self.node, children_of(raw, "initializer_expression")))
         if content and ("array" in raw.type or re.fullmatch(_COLLECTIONS, name.text)):
             return content[0]
-        return self.created(raw, name, [*self.each(child_of(raw, "argument_list")), *content])
+        given = child_of(raw, "argument_list") or child_of(kind, "array_rank_specifier")
+        return self.created(raw, name, [*self.each(given), *content])
 
     def _initializer_expression(self, raw: Raw) -> Node:
         found = self.each(raw)

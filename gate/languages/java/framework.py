@@ -34,6 +34,7 @@ _TEXTS = ("string", "template")
 
 class JavaFramework(ClassFramework):
     HAS_BOOLEANS_ONLY = True
+    FAILURES_ARE_NO_EXCEPTIONS = True
     COLLECTOR = JvmCollector
     STYLE = AssertionStyle(
         subject_first=r".*assertContains",

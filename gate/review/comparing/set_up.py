@@ -192,7 +192,8 @@ def _that_matter(
         for size in range(len(each.case) + 1):
             last[each.case[:size]] = max(last.get(each.case[:size], 0), each.order)
     # An old statement that runs for one more row is no new set-up.
-    statements = {each.written.key for each in old.steps if each.case}
+    was, now = ({each.case for each in trace.assertions} for trace in (old, new))
+    statements = {each.written.key for each in old.steps if each.case and len(now) > len(was)}
     fresh_steps = (each for each in steps if not (each.case and each.written.key in statements))
     early = [each for each in fresh_steps if each.order < last.get(each.case, 0)]
     if not early:

@@ -130,7 +130,9 @@ def on_try(tracer: Tracer, node: Node, frame: Frame) -> str:
             recorder.written = each
             recorder.record(Assertion(subject, "raises", types))
         elif not passes_on and not words(each.body) & _REPORTS:
-            if catches_failures(types):
+            if types.text == "Exception" and tracer.framework.FAILURES_ARE_NO_EXCEPTIONS:
+                recorder.make_conditional(Node("name", "nothing is thrown"), first)
+            elif catches_failures(types):
                 recorder.disarm("swallowed", first, end)
             recorder.step(Node("catch", "", [types], each.line))
         if not must_raise:

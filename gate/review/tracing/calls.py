@@ -75,8 +75,11 @@ def _callee_of(tracer: Tracer, call: Node, frame: Frame) -> Node:
     is_invoked = callee.kind == "member" and callee.text in _INVOKES and as_function(callee.owner)
     if is_invoked and tracer.framework.HAS_IMPLICIT_SELF:
         return callee.owner
-    helper = as_function(callee)
-    return overload_for(tracer, helper, len(arguments(call))) if helper else callee
+    if not (helper := as_function(callee)):
+        return callee
+    helper = overload_for(tracer, helper, len(arguments(call)))
+    is_abstract = tracer.framework.HAS_IMPLICIT_SELF and not helper.node.body.line
+    return Node("name", helper.text, (), written.line) if is_abstract and helper.text else helper
 
 
 def _arguments(tracer: Tracer, call: Node, callee: Node, frame: Frame) -> list[Node]:

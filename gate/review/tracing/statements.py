@@ -124,6 +124,9 @@ def _on_assign(tracer: Tracer, node: Node, frame: Frame) -> None:
     if value.kind in ("type", "empty"):
         value = variable(tracer.distinct(value), target.text)
     declares = node.text == "let" or not tracer.framework.HAS_DECLARATIONS
+    is_field = not declares and re.fullmatch(tracer.framework.FIELDS, target.text)
+    if is_field and isinstance(value, Closure):
+        recorder.step(opened(tracer, value, "field"))  # Whoever reads the field may call it.
     bind(tracer, target, value, frame, declares)
 
 
