@@ -11,7 +11,6 @@ from gate.runners.scripts.filling import variables_of
 from gate.runners.table import RUNNERS
 from gate.runners.vocabulary import PATH, Vocabulary, is_among, normal
 from gate.settings.values import COMPUTED, as_written
-from gate.shell.options import parse_options
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -44,8 +43,7 @@ class RunOptions(Record):
         return self.but(files=self.files | {path: title})
 
     def with_flags(self, args: Sequence[str]) -> RunOptions:
-        valued = self.vocabulary.flags_with_values()
-        parsed = parse_options(args, valued, bundles=self.vocabulary.bundles)
+        parsed = self.vocabulary.parsed(args)
         found = [(PATH, word, word) for word in parsed.operands]
         for name, value in parsed.given:
             found.append(

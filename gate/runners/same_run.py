@@ -9,7 +9,6 @@ from gate.record import Record
 from gate.runners.options import RunOptions, flags_of, in_force
 from gate.runners.table import RUNNERS, is_test_file
 from gate.runners.vocabulary import PATH, is_among, normal
-from gate.shell.options import parse_options
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -110,7 +109,7 @@ def _flags(args: Sequence[str], vocabulary: Vocabulary, idle: str) -> list[tuple
     """The order of one flag's values is kept, since the last may win."""
     if args and is_among(idle, PATH, args[0]):  # a subcommand, such as vitest's `run`
         args = args[1:]
-    parsed = parse_options(args, vocabulary.flags_with_values(), bundles=vocabulary.bundles)
+    parsed = vocabulary.parsed(args)
     flags = [(name, "true" if value is None else value) for name, value in parsed.given]
     needed = [
         (normal(name), value)

@@ -6,6 +6,13 @@ import re
 from fnmatch import fnmatchcase
 
 from gate.record import Record
+from gate.shell.options import parse_options
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from gate.shell.options import Options
 
 # Stands for the operands of a command line.
 PATH = "PATH"
@@ -41,7 +48,10 @@ class Vocabulary(Record):
         """All that leaves out single tests, or lets a failure pass."""
         return f"{self.narrows} {self.filters} {self.drops}"
 
-    def flags_with_values(self) -> str:
+    def parsed(self, args: Sequence[str]) -> Options:
+        return parse_options(args, self._flags_with_values(), bundles=self.bundles)
+
+    def _flags_with_values(self) -> str:
         fields = (
             self.selects,
             self.excludes,

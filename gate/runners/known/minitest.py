@@ -127,8 +127,7 @@ def read_report(lines: Iterable[str], files: Mapping[str, bytes], tally: Tally) 
                 _add_failure(tally, heading, "\n".join(account))
             failed = int(found["failures"]) + int(found["errors"])
             skipped = int(found["skips"]) + int(found["omissions"] or 0)
-            passed = int(found["run"]) - failed - skipped
-            tally.close_run({"passed": passed, "failed": failed, "skipped": skipped})
+            tally.close_run_of(int(found["run"]), failed, skipped)
             failures = []
 
 

@@ -110,8 +110,7 @@ def read_report(lines: Iterable[str], files: Mapping[str, bytes], tally: Tally) 
                 _explain(tally, tally.add(name, "failed"), "\n".join(account))
             failed = _count("Errors|Failures", found["rest"])
             skipped = _count("Skipped|Incomplete", found["rest"])
-            passed = int(found["run"] or 0) - failed - skipped
-            tally.close_run({"passed": passed, "failed": failed, "skipped": skipped})
+            tally.close_run_of(int(found["run"] or 0), failed, skipped)
             failures = []
 
 

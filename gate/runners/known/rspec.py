@@ -127,8 +127,7 @@ def read_report(lines: Iterable[str], files: Mapping[str, bytes], tally: Tally) 
             for title, *account in failures:
                 _add_failure(tally, title, "\n".join(account))
             failed, pending = int(found["failed"]), int(found["pending"] or 0)
-            passed = int(found["run"]) - failed - pending
-            tally.close_run({"passed": passed, "failed": failed, "skipped": pending})
+            tally.close_run_of(int(found["run"]), failed, pending)
             tally.finished &= not found["errors"]
             failures = []
 

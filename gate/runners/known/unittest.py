@@ -93,7 +93,7 @@ def read_report(lines: Iterable[str], files: Mapping[str, bytes], tally: Tally) 
         elif found and found["verdict"] and ran is not None:
             skipped = sum(map(int, re.findall(r"(?:skipped|expected failures)=(\d{1,9})", line)))
             red = max(len(failed), found["verdict"] == "FAILED")
-            tally.close_run({"passed": ran - skipped - red, "failed": red, "skipped": skipped})
+            tally.close_run_of(ran, red, skipped)
             ran, failed = None, set()
         else:
             running = found if found and found["method"] else running

@@ -127,6 +127,10 @@ class Tally:
                 self.add(f"{self.runner} test {len(self.tests) + 1}", outcome)
         self.end_run()
 
+    def close_run_of(self, count: int, failed: int, skipped: int) -> None:
+        """For a summary that counts all the tests, and not those that passed."""
+        self.close_run({"passed": count - failed - skipped, "failed": failed, "skipped": skipped})
+
     def report(self) -> Report | None:
         if not self.seen:
             return None

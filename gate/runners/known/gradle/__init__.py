@@ -8,7 +8,6 @@ from gate.paths import joined, upwards
 from gate.runners.known import java
 from gate.runners.results.builder import Tally
 from gate.runners.vocabulary import Vocabulary
-from gate.shell.options import parse_options
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -19,7 +18,6 @@ if TYPE_CHECKING:
     from gate.runners.plan import Plan
     from gate.runners.scripts.steps import Step
     from gate.settings.files import FileTree
-    from gate.shell.options import Options
 
 # Gradle counts its tests only when one fails, so its text never proves that one ran.
 GREEN = r"^BUILD SUCCESSFUL in \d"
@@ -60,12 +58,8 @@ OPTIONS = Vocabulary(
 )
 
 
-def _parsed(args: Sequence[str]) -> Options:
-    return parse_options(args, OPTIONS.flags_with_values(), bundles=False)
-
-
 def matches(args: Sequence[str]) -> bool:
-    options = _parsed(args)
+    options = OPTIONS.parsed(args)
     left_out = {each.removeprefix(":") for each in options.values("-x --exclude-task")}
     tasks = {each.rpartition(":")[2] for each in options.operands} - left_out
     if "test" in left_out or "check" in left_out:
@@ -75,7 +69,7 @@ def matches(args: Sequence[str]) -> bool:
 
 
 def other_work(args: Sequence[str]) -> str:
-    options = _parsed(args)
+    options = OPTIONS.parsed(args)
     if options.has("--scan"):
         return "--scan"  # It sends a report of the build to a server.
     tasks = [each.rpartition(":")[2] for each in options.operands] or ["its default tasks"]
@@ -164,5 +158,4 @@ def read_report(lines: Iterable[str], files: Mapping[str, bytes], tally: Tally) 
             tally.explain(name, found["place"] or "", found["cause"])
         else:
             failed, skipped = int(found["failed"]), int(found["skipped"] or 0)
-            passed = int(found["run"]) - failed - skipped
-            tally.close_run({"passed": passed, "failed": failed, "skipped": skipped})
+            tally.close_run_of(int(found["run"]), failed, skipped)

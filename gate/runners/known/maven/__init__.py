@@ -7,7 +7,6 @@ import re
 from gate.runners.known import java
 from gate.runners.results.builder import Tally, keep
 from gate.runners.vocabulary import Vocabulary
-from gate.shell.options import parse_options
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -18,7 +17,6 @@ if TYPE_CHECKING:
     from gate.runners.plan import Plan
     from gate.runners.scripts.steps import Step
     from gate.settings.files import FileTree
-    from gate.shell.options import Options
 
 _LEVEL = r"(?:\[[A-Z]+\] )?"
 GREEN = rf"^{_LEVEL}Tests run: [1-9]\d*, Failures: 0, Errors: 0, Skipped: \d+$"
@@ -64,17 +62,13 @@ OPTIONS = Vocabulary(
 )
 
 
-def _parsed(args: Sequence[str]) -> Options:
-    return parse_options(args, OPTIONS.flags_with_values(), bundles=False)
-
-
 def matches(args: Sequence[str]) -> bool:
     skips = any(re.fullmatch(r"-D(?:skipTests|maven\.test\.skip)(?:=true)?", e) for e in args)
-    return not skips and any(re.fullmatch(_TESTING, goal) for goal in _parsed(args).operands)
+    return not skips and any(re.fullmatch(_TESTING, goal) for goal in OPTIONS.parsed(args).operands)
 
 
 def other_work(args: Sequence[str]) -> str:
-    goals = _parsed(args).operands or ["its default goal"]
+    goals = OPTIONS.parsed(args).operands or ["its default goal"]
     return next((goal for goal in goals if not re.fullmatch(_BUILDING, goal)), "")
 
 
@@ -130,7 +124,6 @@ def read_report(lines: Iterable[str], files: Mapping[str, bytes], tally: Tally) 
             name = tally.add(java.name_of(owner, title), "failed")
         elif found["run"]:
             failed, skipped = int(found["failures"]) + int(found["errors"]), int(found["skipped"])
-            passed = int(found["run"]) - failed - skipped
-            tally.close_run({"passed": passed, "failed": failed, "skipped": skipped})
+            tally.close_run_of(int(found["run"]), failed, skipped)
             is_open = False
     tally.finished &= not is_open
