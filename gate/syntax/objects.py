@@ -106,6 +106,14 @@ class ObjectReader(Reader):
         parts = [self.type_name(kind)] if kind else []
         return self.make(raw, "type", "", [*parts, *(e for e in marks if e.kind != "modifier")])
 
+    def method(
+        self, raw: Raw, marks: Iterable[Node], parameters: Iterable[Node], body: Node
+    ) -> Node:
+        """Its line is that of its name, and not that of its first annotation."""
+        found = self.function(raw, marks, parameters, body)
+        found.line = self.line(raw.child_by_field_name("name") or raw)
+        return found
+
     def valued(self, raw: Raw) -> Node:
         """The body of a function that is one expression."""
         source, line = self.source_of_body(raw), self.line(raw)
@@ -135,6 +143,12 @@ class ObjectReader(Reader):
         afterwards = self.block(next(iter(named(child_of(raw, last))), None))
         parts = [body, *map(self.node, children_of(raw, handlers)), afterwards]
         return self.make(raw, "try", "", parts)
+
+    def _try_statement(self, raw: Raw) -> Node:
+        return self.attempt(raw, self.field(raw, "{body}"), "catch_clause", "finally_clause")
+
+    def _return_statement(self, raw: Raw) -> Node:
+        return self.returning(raw, next(iter(self.parts(raw)), None))
 
     def handler(self, raw: Raw, types: Iterable[Raw], name: Node, body: Node) -> Node:
         kinds = [self.type_name(each) for each in types]

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 
 _LONGEST = 10_000
 _MOST_PIECES = 100
-_TEXTS = ("string", "template")
+STRINGS = ("string", "template")
 # These functions and methods write a value as a template would.
 _TO_TEXT = ("str", "String", "String.from", "strconv.Itoa", "fmt.Sprint")
 _AS_TEXT = ("toString", "to_string", "to_owned", "as_str")
@@ -66,7 +66,7 @@ def built_text(node: Node) -> Node | None:
 
 def _of_operator(node: Node) -> Sequence[Node] | None:
     left, right = node.children
-    if node.text == "+" and (left.kind in _TEXTS or right.kind in _TEXTS):
+    if node.text == "+" and (left.kind in STRINGS or right.kind in STRINGS):
         return node.children
     if node.text == "*":
         return _repeated(left, right) or _repeated(right, left)
@@ -80,11 +80,11 @@ def _of_operator(node: Node) -> Sequence[Node] | None:
 
 def _of_call(call: Node) -> Sequence[Node] | None:
     callee, given, name = call.callee, call.args, dotted(call.callee)
-    if (value := _converted(call)) and value.kind in _TEXTS:
+    if (value := _converted(call)) and value.kind in STRINGS:
         return [value]
     if given and name in ("format!", *_PERCENT_FUNCTIONS):
         return _filled(given[0], BRACES if name == "format!" else PERCENT, given[1:])
-    if name == "fmt.Sprint" and len(given) == 2 and any(each.kind in _TEXTS for each in given):
+    if name == "fmt.Sprint" and len(given) == 2 and any(each.kind in STRINGS for each in given):
         return given
     if name in ("strings.Join", "strings.Repeat") and len(given) == 2:
         return _joined(*given) or _repeated(*given)
@@ -94,7 +94,7 @@ def _of_call(call: Node) -> Sequence[Node] | None:
 def _of_method(owner: Node, name: str, given: Sequence[Node]) -> Sequence[Node] | None:
     if name == "format":
         return _filled(owner, BRACES, given)
-    if name == "concat" and owner.kind in _TEXTS:
+    if name == "concat" and owner.kind in STRINGS:
         return [owner, *given]
     if name in ("concat", "join") and not given:
         return _joined(owner, Node("string", "," if name == "join" else ""))

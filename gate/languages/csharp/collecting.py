@@ -6,7 +6,7 @@ import re
 
 from gate.languages.framework import expects
 from gate.languages.model import cases, expecting, passed_on, retried, skip, skip_unless
-from gate.languages.styles.classes import ClassCollector, has_mark, name_of, rows
+from gate.languages.styles.classes import ClassCollector, has_mark, name_of, provided_by, rows
 from gate.syntax.node import EMPTY, Node, arguments, call_of, list_of, option
 from gate.syntax.show import show
 from gate.syntax.values import pair
@@ -83,8 +83,7 @@ class CSharpCollector(ClassCollector):
         if name in _ROWS:
             return [rows(list_of([pair(*annotation.args)], line))]
         if name in _PROVIDERS and [each.kind for each in given] == ["string"]:
-            provider = Node("name", given[0].text, (), line)
-            return [rows(call_of(provider, (), line)), *skips_in(annotation)]
+            return [rows(provided_by(given[0].text, line)), *skips_in(annotation)]
         if re.fullmatch(f"{self.TESTS}|TestFixture", name):
             return [*skips_in(annotation), *_rest_of(annotation)]
         return None

@@ -13,6 +13,7 @@ from gate.languages.styles.framework import ClassFramework
 from gate.languages.styles.matchers import Link, links_of
 from gate.languages.styles.vocabulary import AssertionStyle
 from gate.syntax.node import EMPTY, Node, arguments, call_of, dotted, last_name, option
+from gate.syntax.texts import STRINGS
 from gate.syntax.values import TRUE, literal, number, pair
 
 TYPE_CHECKING = False
@@ -69,7 +70,7 @@ class _CSharp(ClassFramework):
         if re.fullmatch(_SKIPS_IF, name) and given:
             return skip(given[0], name, call.line)
         if re.fullmatch(_RUNS_IF, name) and given:
-            values = [each for each in given if each.kind not in ("string", "template")]
+            values = [each for each in given if each.kind not in STRINGS]
             return skip_unless(pair(*values) if values[1:] else given[0], name, call.line)
         if name == "Assert.Equal" and (digits := _precision_of(call)) is not None:
             return claim("near", given[1], given[0], literal(10**-digits / 2))

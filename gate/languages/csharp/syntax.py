@@ -195,9 +195,7 @@ class _CSharpReader(ObjectReader):
         for each in children_of(raw.child_by_field_name("parameters"), "parameter"):
             name = self.name_in(each, "name")
             marks += (self.argument(each, name, mark) for mark in self._marks_of(each))
-        found = self.function(raw, marks, parameters, self.body_or_value(body))
-        found.line = self.line(raw.child_by_field_name("name") or raw)
-        return found
+        return self.method(raw, marks, parameters, self.body_or_value(body))
 
     _constructor_declaration = _local_function_statement = _method_declaration
     _lambda_expression = _anonymous_method_expression = _method_declaration
@@ -301,9 +299,6 @@ class _CSharpReader(ObjectReader):
 
     _is_expression = _is_pattern_expression
 
-    def _return_statement(self, raw: Raw) -> Node:
-        return self.returning(raw, next(iter(named(raw)), None))
-
     def _yield_statement(self, raw: Raw) -> Node:
         return self.make(raw, "produce" if named(raw) else "return", "", self.each(raw))
 
@@ -313,9 +308,6 @@ class _CSharpReader(ObjectReader):
     def _using_statement(self, raw: Raw) -> Node:
         resources = list_of(self.block(named(raw)[0]).children)
         return self.make(raw, "with", "", [resources, self.field(raw, "{body}")])
-
-    def _try_statement(self, raw: Raw) -> Node:
-        return self.attempt(raw, self.field(raw, "{body}"), "catch_clause", "finally_clause")
 
     def _catch_clause(self, raw: Raw) -> Node:
         head = child_of(raw, "catch_declaration")

@@ -6,7 +6,15 @@ import re
 
 from gate.languages.framework import expects
 from gate.languages.model import expecting, passed_on, retried, skip, skip_unless
-from gate.languages.styles.classes import ClassCollector, has_mark, name_of, rows, rows_of_class
+from gate.languages.styles.classes import (
+    ClassCollector,
+    has_mark,
+    name_of,
+    one_table,
+    provided_by,
+    rows,
+    rows_of_class,
+)
 from gate.syntax.node import EMPTY, Node, arguments, call_of, list_of, operands_of, option, strings
 from gate.syntax.values import literal, pair
 
@@ -90,7 +98,7 @@ class JvmCollector(ClassCollector):
         elif outer and not self.is_inner(node):  # Only some runners look into it.
             found.append(passed_on(Node("name", "static", (), node.line)))
         providers = (each for each in members if has_mark(each, "Parameters"))
-        return [*found, *(rows_of_class(_provided(each.text, each.line)) for each in providers)]
+        return [*found, *(rows_of_class(provided_by(each.text, each.line)) for each in providers)]
 
     def is_inner(self, node: Node) -> bool:
         return not has_mark(node, "static")
@@ -127,7 +135,7 @@ def _of_test(annotation: Node) -> Iterator[Node]:
             pattern = option(annotation, "expectedExceptionsMessageRegExp") or EMPTY
             yield expecting(expects("raises", EMPTY, each.value, pattern), line)
         elif each.text == "dataProvider":
-            yield rows(_provided(each.value.text, line))
+            yield rows(provided_by(each.value.text, line))
         elif (each.text, each.value.text) == ("invocationCount", "0"):
             yield skip(EMPTY, "invocationCount = 0", line)
         elif each.text == "retryAnalyzer":
@@ -139,9 +147,7 @@ def _of_test(annotation: Node) -> Iterator[Node]:
 def _table_of(annotation: Node, test: Node) -> Node | None:
     name, line = name_of(annotation), annotation.line
     if name == "MethodSource":
-        providers = [_provided(each, line) for each in strings(annotation) or [test.text]]
-        spread = (Node("spread", "", [each]) for each in providers)
-        return list_of(spread, line) if providers[1:] else providers[0]
+        return one_table([provided_by(each, line) for each in strings(annotation) or [test.text]])
     if name == "FieldSource":
         return Node("name", (strings(annotation) or [test.text])[0], (), line)
     if name == "ValueSource":
@@ -180,7 +186,3 @@ def _listed(values: Iterable[Node]) -> list[Node]:
     """An annotation takes one value, several, or an array of them."""
     given = (each for each in values if each is not EMPTY)
     return [item for each in given for item in operands_of(each, "list")]
-
-
-def _provided(name: str, line: int) -> Node:
-    return call_of(Node("name", name, (), line), (), line)

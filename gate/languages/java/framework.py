@@ -13,6 +13,7 @@ from gate.languages.styles.vocabulary import AssertionStyle
 from gate.languages.table import JAVA
 from gate.paths import joined, upwards
 from gate.syntax.node import EMPTY, Node, arguments, call_of, dotted, is_bare, last_name, list_of
+from gate.syntax.texts import STRINGS
 from gate.syntax.values import NULL, pair
 
 TYPE_CHECKING = False
@@ -29,7 +30,6 @@ _LISTS = (
     r"|emptyList|newArrayList|arguments|(?:mutableL|l)istOf|(?:\w+A|a)rrayOf|sequenceOf)"
 )
 _SAME_ITEMS = ("stream", "iterator", "toList", "toTypedArray", "asList", "asSequence")
-_TEXTS = ("string", "template")
 
 
 class JavaFramework(ClassFramework):
@@ -121,7 +121,7 @@ class JavaFramework(ClassFramework):
 
 
 def _assumed(name: str, given: list[Node], line: int) -> Node:
-    values = [each for each in given if each.kind not in (*_TEXTS, "closure", "function")]
+    values = [each for each in given if each.kind not in (*STRINGS, "closure", "function")]
     first = next(iter(values), given[0])
     if name == "assumeFalse":
         return skip(first, name, line)

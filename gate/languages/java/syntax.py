@@ -111,10 +111,7 @@ class _JavaReader(ObjectReader):
         parameters = map(self._parameter, named(raw.child_by_field_name("parameters")))
         body = raw.child_by_field_name("body")
         block = self.body(body) if body else Node("block")
-        found = self.function(raw, self._marks_of(raw), parameters, block)
-        # The line of a method is that of its name, and not that of its first annotation.
-        found.line = self.line(raw.child_by_field_name("name") or raw)
-        return found
+        return self.method(raw, self._marks_of(raw), parameters, block)
 
     _constructor_declaration = _compact_constructor_declaration = _method_declaration
 
@@ -167,9 +164,6 @@ class _JavaReader(ObjectReader):
     def _instanceof_expression(self, raw: Raw) -> Node:
         return self.make(raw, "compare", "instanceof", map(self.node, named(raw)[:2]))
 
-    def _return_statement(self, raw: Raw) -> Node:
-        return self.returning(raw, next(iter(named(raw)), None))
-
     def _labeled_statement(self, raw: Raw) -> Node:
         return self.node(named(raw)[-1])
 
@@ -177,9 +171,6 @@ class _JavaReader(ObjectReader):
 
     def _for_statement(self, raw: Raw) -> Node:
         return self.counting_loop(raw, "init", "condition", "update")
-
-    def _try_statement(self, raw: Raw) -> Node:
-        return self.attempt(raw, self.field(raw, "{body}"), "catch_clause", "finally_clause")
 
     def _try_with_resources_statement(self, raw: Raw) -> Node:
         resources = list_of(self.each(raw.child_by_field_name("resources")))

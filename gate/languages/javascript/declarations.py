@@ -8,6 +8,7 @@ from gate.languages.model import ROW, cases, passed_on, retried, skip, skip_unle
 from gate.record import Record
 from gate.syntax.node import EMPTY, Node, arguments, block_of, call_of, dotted, function_of, is_bare
 from gate.syntax.show import show
+from gate.syntax.texts import STRINGS
 from gate.syntax.values import literal, truth
 
 TYPE_CHECKING = False
@@ -84,7 +85,7 @@ def _declares(call: Node, parts: list[str], has_function: bool) -> bool:
         return False
     if parts[-1] in _PREPARES and call.callee.kind != "call":
         return False
-    has_title = arguments(call)[0].kind in ("string", "template")
+    has_title = arguments(call)[0].kind in STRINGS
     if parts[0] in TESTS | GROUPS or parts[:2] in (["t", "test"], ["tap", "test"]):
         return has_title or has_function
     return has_title and has_function and len(parts) < 3 and bool(re.search(_WRAPPERS, parts[0]))

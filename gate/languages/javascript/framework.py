@@ -16,6 +16,7 @@ from gate.languages.model import FAIL, NOISE, retried, skip
 from gate.languages.roles import without_ending
 from gate.languages.table import JAVASCRIPT
 from gate.syntax.node import EMPTY, Node, arguments
+from gate.syntax.texts import STRINGS
 from gate.syntax.values import literal
 
 TYPE_CHECKING = False
@@ -105,7 +106,7 @@ class _JavaScript(Framework):
             skips = (each for each in found.marks if each.kind == "skip")
             return Node("subtest", "", [found.function, *skips])
         if re.fullmatch(self.SKIP_CALLS, name):
-            is_conditional = given and given[0].kind not in ("string", "template")
+            is_conditional = given and given[0].kind not in STRINGS
             return skip(given[0] if is_conditional else EMPTY, f"{name}()", call.line)
         if re.fullmatch(_FAILS, name):
             return FAIL

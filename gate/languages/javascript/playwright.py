@@ -9,6 +9,7 @@ from gate.languages.javascript.declarations import name_of
 from gate.languages.model import asserted, claim, negated, retried, skip
 from gate.paths import joined, upwards
 from gate.syntax.node import EMPTY, Node, arguments, option, returned_by, words
+from gate.syntax.texts import STRINGS
 from gate.syntax.values import pair, truth
 
 TYPE_CHECKING = False
@@ -67,7 +68,7 @@ def marks_of_group(call: Node) -> list[Node]:
         return [retried("retries:", call.line)] if count and truth(count) is not False else []
     if not re.fullmatch(r"test\.(?:skip|fixme|fail)", name):
         return []
-    if first.kind in ("string", "template") or second.kind not in ("empty", "string", "template"):
+    if first.kind in STRINGS or second.kind not in ("empty", *STRINGS):
         return []
     if first.kind == "function":
         results = returned_by(first.body)

@@ -170,9 +170,7 @@ class _KotlinReader(ObjectReader):
         body = child_of(raw, "function_body") or raw
         inner = child_of(body, "block") or _after(body, "=")
         parameters = self._parameters(child_of(raw, "function_value_parameters"))
-        found = self.function(raw, self._marks_of(raw), parameters, self.body_or_value(inner))
-        found.line = self.line(raw.child_by_field_name("name") or raw)
-        return found
+        return self.method(raw, self._marks_of(raw), parameters, self.body_or_value(inner))
 
     _getter = _anonymous_function = _secondary_constructor = _function_declaration
 

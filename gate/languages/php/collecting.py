@@ -6,10 +6,11 @@ import re
 
 from gate.languages.framework import expects, padded
 from gate.languages.model import ROW, cases, expecting, passed_on, retried, skip, skip_unless
-from gate.languages.styles.classes import ClassCollector, has_mark, name_of, rows
+from gate.languages.styles.classes import ClassCollector, has_mark, name_of, provided_by, rows
 from gate.languages.styles.matchers import links_of
 from gate.syntax.node import EMPTY, Node, arguments, block_of, call_of, function_of, list_of, walk
 from gate.syntax.show import show
+from gate.syntax.texts import STRINGS
 from gate.syntax.values import literal
 
 TYPE_CHECKING = False
@@ -25,7 +26,6 @@ _DECLARES = ("it", "test", "describe", "todo", "arch")
 _TAGS = (
     r"test\w*|before\w*|after\w*|dataProvider|requires|depends|group|expectedException\w*|run\w+"
 )
-_TEXTS = ("string", "template")
 
 
 class PhpCollector(ClassCollector):
@@ -58,7 +58,7 @@ class PhpCollector(ClassCollector):
             return [skip_unless(Node("name", need), "requires", line)]
         if name == "dataprovider":
             provider = first.text.removesuffix("()").partition(" ")[0]
-            return [rows(call_of(Node("name", provider, (), line), (), line))]
+            return [rows(provided_by(provider, line))]
         if name == "testwith":
             return [rows(list_of(_rows_in(first), line))]
         if name == "expectedexception":
@@ -86,7 +86,7 @@ class PhpCollector(ClassCollector):
         elif first.name == "dataset" and title.kind == "string":
             value = call_of(function) if function.kind == "function" else function
             scope.add(Node("assign", "let", [Node("name", _dataset(title)), value], call.line))
-        elif first.name in _DECLARES and title.kind in _TEXTS:
+        elif first.name in _DECLARES and title.kind in STRINGS:
             self._take_test(call, first, rest, scope)
         else:
             return False
@@ -110,7 +110,7 @@ class PhpCollector(ClassCollector):
 def _marks_of(link: Link, line: int) -> Iterator[Node]:
     name, first = link.name, next(iter(link.given), EMPTY)
     if name in SKIP_MARKS:
-        condition = EMPTY if first.kind in (*_TEXTS, "table") else first
+        condition = EMPTY if first.kind in (*STRINGS, "table") else first
         yield skip(call_of(first) if first.kind == "function" else condition, f"{name}()", line)
     elif re.fullmatch(r"(?:skip|only)(?:On\w+|Locally)", name):
         yield skip(call_of(Node("name", name), link.given), f"{name}()", line)

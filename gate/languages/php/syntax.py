@@ -139,9 +139,7 @@ class _PhpReader(ObjectReader):
     def _method_declaration(self, raw: Raw) -> Node:
         parameters = map(self._parameter, named(raw.child_by_field_name("parameters")))
         body = self.body_or_value(raw.child_by_field_name("body"), "compound_statement")
-        found = self.function(raw, self._marks_of(raw), parameters, body)
-        found.line = self.line(raw.child_by_field_name("name") or raw)
-        return found
+        return self.method(raw, self._marks_of(raw), parameters, body)
 
     _function_definition = _anonymous_function = _arrow_function = _method_declaration
 
@@ -201,9 +199,6 @@ class _PhpReader(ObjectReader):
     def _exit_statement(self, raw: Raw) -> Node:
         return self.call(raw, self.make(raw, "name", "exit"), self.each(raw))
 
-    def _return_statement(self, raw: Raw) -> Node:
-        return self.returning(raw, next(iter(named(raw)), None))
-
     def _yield_expression(self, raw: Raw) -> Node:
         value = next(iter(self.each(raw)), EMPTY)
         if re.match(r"(?i)yield\s+from\b", text_of(raw)):
@@ -229,9 +224,6 @@ class _PhpReader(ObjectReader):
 
     def _for_statement(self, raw: Raw) -> Node:
         return self.counting_loop(raw, "initialize", "condition", "update")
-
-    def _try_statement(self, raw: Raw) -> Node:
-        return self.attempt(raw, self.field(raw, "{body}"), "catch_clause", "finally_clause")
 
     def _catch_clause(self, raw: Raw) -> Node:
         types = named(raw.child_by_field_name("type"))

@@ -6,7 +6,7 @@ import re
 
 from gate.languages.model import HEADING, ROW, Namespace, cases, passed_on
 from gate.languages.styles.collecting import Collector
-from gate.syntax.node import Node, block_of, function_of, list_of, walk
+from gate.syntax.node import Node, block_of, call_of, function_of, list_of, walk
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -47,7 +47,7 @@ class ClassCollector(Collector):
                 found.append(passed_on(each))
         sources = [each.value for each in found if each.kind == "rows"]
         found = [each for each in found if each.kind != "rows"]
-        return [*found, cases(ROW, _joined(sources), sources[0].line)] if sources else found
+        return [*found, cases(ROW, one_table(sources), sources[0].line)] if sources else found
 
     def class_marks(self, node: Node, outer: Node | None) -> list[Node]:
         """Whether the tests of an abstract class run depends on other files."""
@@ -108,6 +108,11 @@ def rows(value: Node) -> Node:
     return Node("rows", "", [value], value.line)
 
 
+def provided_by(method: str, line: int) -> Node:
+    """The rows that an annotation names by their method."""
+    return call_of(Node("name", method, (), line), (), line)
+
+
 def rows_of_class(value: Node) -> Node:
     """A mark for a table that the constructor takes, so that its rows cannot be followed."""
     return Node("class_rows", "", [value], value.line)
@@ -121,7 +126,7 @@ def _members(node: Node) -> Iterator[Node]:
     return walk(node, ("function", "class", "call"))
 
 
-def _joined(sources: list[Node]) -> Node:
+def one_table(sources: list[Node]) -> Node:
     if len(sources) == 1:
         return sources[0]
     return list_of((Node("spread", "", [each]) for each in sources), sources[0].line)

@@ -35,7 +35,7 @@ def classic_assertion(call: Node, style: AssertionStyle) -> Node | None:
     word, is_negative = word_of(call.callee.text)
     if not (given := _operands(call, word, style)):
         return None
-    if word in _GROUPS and given[-1].kind == "function" and word not in style.words:
+    if word in _GROUPS and given[-1].kind == "function":
         return chained(outcome=Node("outcome"))
     if not (found := _claim_of(call, word, given, style)):
         return None

@@ -12,6 +12,7 @@ from gate.languages.framework import by_name, expects, padded
 from gate.languages.model import asserted, claim, negated
 from gate.record import Record
 from gate.syntax.node import BLOCK, EMPTY, Node, call_of, is_plain_table, list_of, opposite
+from gate.syntax.texts import STRINGS
 from gate.syntax.values import FALSE, NULL, TRUE, length, literal, pair, truth
 
 TYPE_CHECKING = False
@@ -80,7 +81,7 @@ _MESSAGES = {
     **dict.fromkeys(("messagematching", "withmessagematching"), "matches"),
 }
 _RAISES_NOTHING = ("throwanyexception", "nothingraised", "nothing")
-TEXTS = ("string", "template", "regex")
+TEXTS = (*STRINGS, "regex")
 _MARGIN = r"(?i).*(?:delta|eps|tol|precision|margin).*|within\w*|offset|byLessThan|withPercentage"
 OPERATORS = ("==", "!=", "<", "<=", ">", ">=")
 
