@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Collection, Iterable, Iterator
 
     from gate.changes import FileChange, ProjectFiles
+    from gate.languages.framework import Framework
     from gate.languages.model import Declared, Scope, Trace
     from gate.languages.table import Language
 
@@ -126,6 +127,7 @@ class Side(FileTree):
         self._whole, self._code, self._is_old = whole, whole.code, is_old
         self._trees: dict[str, Node | None] = {}
         self._sources: dict[str, SourceFile | None] = {}
+        self._frameworks: dict[str, Framework] = {}
         self._neighbours: dict[str, list[SourceFile]] = {}
         self._traces: dict[tuple[Scope, bool], Trace | None] = {}
 
@@ -144,6 +146,13 @@ class Side(FileTree):
             if source:
                 framework_of(path).collect(source, self.is_test(path))
         return self._sources[path]
+
+    def framework_for(self, path: str) -> Framework:
+        """Its language's framework, as the libraries that this file uses spell things."""
+        if path not in self._frameworks:
+            general, source = framework_of(path), self.source(path)
+            self._frameworks[path] = general.for_file(source, self) if source else general
+        return self._frameworks[path]
 
     def tests_in(self, path: str) -> list[Declared]:
         source = None if roles.is_data(path) or roles.is_snapshot(path) else self.source(path)

@@ -37,11 +37,10 @@ class CSharpCollector(ClassCollector):
 
     def hooks_for(self, method: Node, owner: Node | None, scope: Scope) -> list[Node] | None:
         """xUnit makes a new object for each test, and disposes of it afterwards."""
-        if owner and self._has_tests(owner):
-            if method.text in (owner.text, "InitializeAsync"):
-                return scope.before
-            if method.text in ("Dispose", "DisposeAsync"):
-                return scope.after
+        is_end = method.text in ("Dispose", "DisposeAsync")
+        is_start = owner and method.text in (owner.text, "InitializeAsync")
+        if owner and (is_start or is_end) and self._has_tests(owner):
+            return scope.before if is_start else scope.after
         return super().hooks_for(method, owner, scope)
 
     def _has_tests(self, owner: Node) -> bool:

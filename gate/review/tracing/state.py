@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from gate.languages.framework import framework_of
 from gate.review.tracing.recorder import Recorder
 from gate.syntax.node import Node
 from gate.syntax.values import folded
@@ -12,6 +11,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Mapping
     from typing import Protocol
 
+    from gate.languages.framework import Framework
     from gate.languages.model import Declared, Scope, Sources
 
     class Surroundings(Sources, Protocol):
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
         @property
         def renames(self) -> Mapping[str, str]: ...
+        def framework_for(self, path: str) -> Framework: ...
         def constant(self, name: str, line: int) -> Node | None: ...
         def unshared_parameters(self, function: str) -> dict[int, str]: ...
 
@@ -96,9 +97,7 @@ class Tracer:
     ) -> None:
         self.test, self.files, self.unrolls = test, files, unrolls
         self._evaluate, self._execute = evaluate, execute
-        self.framework = framework_of(test.path)
-        if source := files.source(test.path):
-            self.framework = self.framework.for_file(source, files)
+        self.framework = files.framework_for(test.path)
         self.recorder = Recorder(self.framework, test.line)
         self.trace = self.recorder.trace
         self.frames: dict[Scope, Frame] = {}
