@@ -25,6 +25,7 @@ PARTIAL = r"^ \d+ filtered out$"
 # bun writes the version after this separately, so another run's text may come between.
 _START = "bun test v"
 LANDMARK = rf"{_START}|Ran \d+ tests? across "
+_TEST_FILE = r"[._](?:test|spec)\.\w+$"
 _OUTCOMES: dict[str, Outcome] = {
     **dict.fromkeys(("(pass)", "\u2713", "pass"), "passed"),
     **dict.fromkeys(("(fail)", "\u2717", "fail"), "failed"),
@@ -35,7 +36,7 @@ _TELLING = (
     r"|(?:::group::)?(?P<file>\S.*\.[cm]?[jt]sx?):$"
     r"|(?P<mark>\((?:pass|fail|skip|todo)\)|[\u2713\u2717\u00bb\u270e]) (?P<title>.*?)"
     r"(?: \(attempt \d+\))?(?: \[[\d.]+m?s\])?$|(?P<unhandled># Unhandled error between tests)"
-    r"|(?P<repeats>\d+ tests? (?:skipped|todo|failed):)$|(?P<end>Ran \d+ tests? across )"
+    r"|(?P<repeats>\d+ tests? (?:skipped|todo|failed):)$|Ran \d+ tests? across (?P<files>\d{1,9})"
     r"| (?P<count>\d{1,9}) (?P<word>pass|fail|skip|todo)$"
 )
 
@@ -71,55 +72,92 @@ def default_command(folder: Folder) -> str:
 def read_report(lines: Iterable[str], files: Mapping[str, bytes], tally: Tally) -> None:
     """bun prints a failure's account first, and the test's name after it."""
     telling = re.compile(_TELLING)
-    headings: list[str] = []  # the files that a result may belong to, with the latest last
+    runs = _Runs()
     unhandled = ""
-    running = 0  # several runs may print at once
     is_repeating = False
     block: list[str] = []
-    totals: dict[Outcome, int] = {}
     for line in lines:
         if not (found := telling.match(line)):
             keep(block, line)
             continue
+        if found["start"]:
+            runs.unended += line.count(_START)
+            runs.is_mixed |= runs.unended > 1
+            continue
         if unhandled:
             tally.explain(unhandled, *_failure(block))
-            unhandled = ""
-        if found["start"] or found["elided"]:
-            running += line.count(_START) or 1
-            is_repeating = False
-            # In both cases, a result may stand under a file that is not its own.
-            if running > 1 or found["elided"]:
-                tally.named = False
+            unhandled, block = "", []
+        if found["elided"]:
+            runs.unended += 1  # the banner is among the lines that are left out
+            runs.is_mixed = True
         elif found["file"]:
-            if tally.named:
-                headings.clear()
-            keep(headings, found["file"])
+            runs.enter(found["file"])
         elif found["repeats"]:
             is_repeating = True
-        elif found["mark"] and running and not is_repeating:
-            name = " > ".join(filter(None, [_file_of(block, headings), found["title"]]))
-            tally.explain(tally.add_another(name, _OUTCOMES[found["mark"]]), *_failure(block))
+        elif found["mark"] and runs.are_open() and not is_repeating:
+            outcome = _OUTCOMES[found["mark"]]
+            file = runs.file_of(block if outcome == "failed" else [])
+            name = " > ".join(filter(None, [file, found["title"]]))
+            tally.explain(tally.add_another(name, outcome), *_failure(block))
         elif found["unhandled"]:
-            unhandled = tally.add(_file_of([], headings), "failed")
+            unhandled, block = tally.add(runs.file_of([]), "failed"), []
         elif found["word"]:
             outcome = _OUTCOMES[found["word"]]
-            totals[outcome] = totals.get(outcome, 0) + int(found["count"])
-        elif found["end"]:
-            running, is_repeating = max(running - 1, 0), False
-            if not running:
-                tally.close_run(totals)
-                totals = {}
+            runs.totals[outcome] = runs.totals.get(outcome, 0) + int(found["count"])
+        elif found["files"]:
+            is_repeating = False
+            runs.end(int(found["files"]))
+            if not runs.are_open():
+                runs.close(tally)
         # Another run's line may come between a failure's account and its name.
-        if running < 2 or _OUTCOMES.get(found["mark"]) == "failed":
+        if not runs.is_mixed or _OUTCOMES.get(found["mark"]) == "failed":
             block = []
-    tally.finished &= not running
+    tally.named &= not runs.is_mixed
+    if runs.unended > 0:
+        tally.finished = False
+    elif runs.totals:
+        runs.close(tally)  # something else printed what looked like one more heading
 
 
-def _file_of(account: list[str], headings: list[str]) -> str:
-    """The file that a failure's frames name, or else the latest."""
-    text = "\n".join(account).replace("\\", "/")
-    named = [file for file in headings if f"/{file}:" in text]
-    return (named or headings or [""])[-1]
+class _Runs:
+    """The runs that are under way. There are several if a launcher mixes their lines.
+
+    The banner goes to stdout and all else to stderr. A launcher that reads both may pass the banner
+    on late, even after the summary, so a test file's heading also shows that a run has begun.
+    """
+
+    def __init__(self) -> None:
+        self.unended = 0  # banners less summaries, which is negative while a banner is late
+        self.totals: dict[Outcome, int] = {}
+        self.is_mixed = False  # if so, a result may stand under a file that is not its own
+        self._headings: list[str] = []
+        self._open_files = 0  # test files with a heading, less those that the summaries count
+        self._summaries = 0
+
+    def are_open(self) -> bool:
+        return self.unended > 0 or self._open_files > 0
+
+    def enter(self, file: str) -> None:
+        self._open_files += bool(re.search(_TEST_FILE, file))
+        keep(self._headings, file)
+
+    def file_of(self, account: list[str]) -> str:
+        """The latest file that a failure's frames name, or else the latest of all."""
+        text = "\n".join(account).replace("\\", "/")
+        framed = [file for file in self._headings if f"/{file}:" in text]
+        return (framed or self._headings or [""])[-1]
+
+    def end(self, file_count: int) -> None:
+        self.unended -= 1
+        self._open_files -= file_count
+        self._summaries += 1
+        self.is_mixed |= self._summaries > 1
+
+    def close(self, tally: Tally) -> None:
+        tally.close_run(self.totals)
+        tally.named &= not self.is_mixed
+        self.totals, self._headings, self.is_mixed = {}, [], False
+        self._open_files = self._summaries = 0
 
 
 def _failure(block: list[str]) -> tuple[str, str]:
