@@ -73,6 +73,8 @@ _LIKENESSES: tuple[Callable[[_TaskCommand, _TaskCommand], bool], ...] = (
     lambda old, new: old.text == new.text and old.shares_task_with(new),
     lambda old, new: old.duty.tool == new.duty.tool and old.shares_task_with(new),
     lambda old, new: old.text == new.text,
+    # What runs in the background beside a likelier successor is a server that the tests need.
+    lambda old, new: old.is_like(new) and old.shares_task_with(new) and new.excuse != "&",
     lambda old, new: old.is_like(new) and old.shares_task_with(new),
     lambda old, new: old.duty.tool == new.duty.tool or (old.is_like(new) and is_ci(old.path)),
 )
