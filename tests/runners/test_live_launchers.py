@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from gate.runners.results.digest import digest
+from gate.runners.results.digest import digest, figures
 
 pytestmark = pytest.mark.slow
 
@@ -151,3 +151,22 @@ def test_a_script_that_fails_before_any_test_is_shown_without_the_trailer(check)
     files = workspace("true") | {"packages/a/package.json": package("a", "echo unbuilt; false")}
     run = check("npm test --workspace a", files, needs=["npm"])
     assert digest(run.report, run.output).endswith("unbuilt")
+
+
+BUN_TEST = "require('bun:test').test('a', () => {});\n"
+FAILS_ONCE = """require('bun:test').test('b', () => {
+  const fs = require('fs');
+  if (!fs.existsSync('tried')) { fs.writeFileSync('tried', ''); throw new Error('first try'); }
+});
+"""
+
+
+def test_bun_s_dots_are_counted(check):
+    run = check("bun test --dots", {"a.test.js": BUN_TEST}, needs=["bun"])
+    assert run.is_green and figures(run.report) == "1 passed"
+
+
+def test_a_test_that_a_second_run_names_again_counts_once(check):
+    run = check("bun test || bun test", {"a.test.js": BUN_TEST + FAILS_ONCE}, needs=["bun"])
+    assert run.is_green and run.report.named
+    assert run.report.tests == {"a.test.js > a": "passed", "a.test.js > b": "passed"}

@@ -73,3 +73,9 @@ def test_a_heading_from_another_program_loses_nothing(heading):
 
 def test_another_program_s_marks_are_no_tests():
     assert read("src/a.js:", "\u2717 too long", BANNER, *GREEN) == read(BANNER, *GREEN)
+
+
+def test_a_test_that_an_earlier_file_defines_keeps_the_file_that_ran_it():
+    lines = ["b.test.js:", "(pass) zero", "c.test.js:", *ACCOUNT, FAILS, *RED_END[:2]]
+    report = read(BANNER, *lines, "Ran 2 tests across 2 files. [2.00ms]")
+    assert report.named and report.having("failed") == ["c.test.js > sums"]

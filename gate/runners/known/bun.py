@@ -6,7 +6,7 @@ import re
 
 from gate.runners.folder import tests_mention
 from gate.runners.known.javascript import settings as settings
-from gate.runners.results.builder import Tally, keep
+from gate.runners.results.builder import MOST_DETAILED, Tally, keep
 from gate.runners.results.tracebacks import javascript_failure
 from gate.runners.vocabulary import Vocabulary
 from gate.shell.options import parse_options
@@ -19,9 +19,10 @@ if TYPE_CHECKING:
     from gate.runners.plan import Plan
     from gate.runners.results.report import Outcome
 
-GREEN = r"^ [1-9]\d* pass$"
-RED = r"^ [1-9]\d* (?:fail|errors?)$|^\(fail\) "
-PARTIAL = r"^ \d+ filtered out$"
+# With `--dots`, the totals are not indented.
+GREEN = r"^ ?[1-9]\d* pass$"
+RED = r"^ ?[1-9]\d* fail$|^ [1-9]\d* errors?$|^\(fail\) "
+PARTIAL = r"^ ?\d+ filtered out$"
 # bun writes the version after this separately, so another run's text may come between.
 _START = "bun test v"
 LANDMARK = rf"{_START}|Ran \d+ tests? across "
@@ -37,7 +38,7 @@ _TELLING = (
     r"|(?P<mark>\((?:pass|fail|skip|todo)\)|[\u2713\u2717\u00bb\u270e]) (?P<title>.*?)"
     r"(?: \(attempt \d+\))?(?: \[[\d.]+m?s\])?$|(?P<unhandled># Unhandled error between tests)"
     r"|(?P<repeats>\d+ tests? (?:skipped|todo|failed):)$|Ran \d+ tests? across (?P<files>\d{1,9})"
-    r"| (?P<count>\d{1,9}) (?P<word>pass|fail|skip|todo)$"
+    r"| ?(?P<count>\d{1,9}) (?P<word>pass|fail|skip|todo)$"
 )
 
 OPTIONS = Vocabulary(
@@ -72,7 +73,7 @@ def default_command(folder: Folder) -> str:
 def read_report(lines: Iterable[str], files: Mapping[str, bytes], tally: Tally) -> None:
     """bun prints a failure's account first, and the test's name after it."""
     telling = re.compile(_TELLING)
-    runs = _Runs()
+    runs = _Runs(tally)
     unhandled = ""
     is_repeating = False
     block: list[str] = []
@@ -95,12 +96,9 @@ def read_report(lines: Iterable[str], files: Mapping[str, bytes], tally: Tally) 
         elif found["repeats"]:
             is_repeating = True
         elif found["mark"] and runs.are_open() and not is_repeating:
-            outcome = _OUTCOMES[found["mark"]]
-            file = runs.file_of(block if outcome == "failed" else [])
-            name = " > ".join(filter(None, [file, found["title"]]))
-            tally.explain(tally.add_another(name, outcome), *_failure(block))
+            runs.add(found["title"], _OUTCOMES[found["mark"]], block)
         elif found["unhandled"]:
-            unhandled, block = tally.add(runs.file_of([]), "failed"), []
+            unhandled, block = tally.add(runs.latest_file(), "failed"), []
         elif found["word"]:
             outcome = _OUTCOMES[found["word"]]
             runs.totals[outcome] = runs.totals.get(outcome, 0) + int(found["count"])
@@ -108,15 +106,15 @@ def read_report(lines: Iterable[str], files: Mapping[str, bytes], tally: Tally) 
             is_repeating = False
             runs.end(int(found["files"]))
             if not runs.are_open():
-                runs.close(tally)
+                runs.close()
         # Another run's line may come between a failure's account and its name.
         if not runs.is_mixed or _OUTCOMES.get(found["mark"]) == "failed":
             block = []
-    tally.named &= not runs.is_mixed
+    runs.settle()
     if runs.unended > 0:
         tally.finished = False
     elif runs.totals:
-        runs.close(tally)  # something else printed what looked like one more heading
+        runs.close()  # something else printed what looked like one more heading
 
 
 class _Runs:
@@ -126,13 +124,16 @@ class _Runs:
     on late, even after the summary, so a test file's heading also shows that a run has begun.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, tally: Tally) -> None:
         self.unended = 0  # banners less summaries, which is negative while a banner is late
         self.totals: dict[Outcome, int] = {}
         self.is_mixed = False  # if so, a result may stand under a file that is not its own
         self._headings: list[str] = []
         self._open_files = 0  # test files with a heading, less those that the summaries count
         self._summaries = 0
+        self._tally = tally
+        # Failures whose frames lie in an earlier file: another run's, or one that shares its tests.
+        self._doubtful: list[tuple[str, str, str, list[str]]] = []
 
     def are_open(self) -> bool:
         return self.unended > 0 or self._open_files > 0
@@ -141,11 +142,17 @@ class _Runs:
         self._open_files += bool(re.search(_TEST_FILE, file))
         keep(self._headings, file)
 
-    def file_of(self, account: list[str]) -> str:
-        """The latest file that a failure's frames name, or else the latest of all."""
-        text = "\n".join(account).replace("\\", "/")
-        framed = [file for file in self._headings if f"/{file}:" in text]
-        return (framed or self._headings or [""])[-1]
+    def latest_file(self) -> str:
+        return self._headings[-1] if self._headings else ""
+
+    def add(self, title: str, outcome: Outcome, account: list[str]) -> None:
+        latest = self.latest_file()
+        text = "\n".join(account).replace("\\", "/") if outcome == "failed" else ""
+        framed = next((file for file in reversed(self._headings) if f"/{file}:" in text), latest)
+        if framed != latest and len(self._doubtful) < MOST_DETAILED:
+            self._doubtful.append((framed, latest, title, list(account)))
+        else:
+            self._record(framed if self.is_mixed else latest, title, outcome, account)
 
     def end(self, file_count: int) -> None:
         self.unended -= 1
@@ -153,11 +160,22 @@ class _Runs:
         self._summaries += 1
         self.is_mixed |= self._summaries > 1
 
-    def close(self, tally: Tally) -> None:
-        tally.close_run(self.totals)
-        tally.named &= not self.is_mixed
+    def settle(self) -> None:
+        """Record what had to wait until it was known whether the runs were mixed."""
+        for framed, latest, title, account in self._doubtful:
+            self._record(framed if self.is_mixed else latest, title, "failed", account)
+        self._doubtful = []
+        self._tally.named &= not self.is_mixed
+
+    def close(self) -> None:
+        self.settle()
+        self._tally.close_run(self.totals)
         self.totals, self._headings, self.is_mixed = {}, [], False
         self._open_files = self._summaries = 0
+
+    def _record(self, file: str, title: str, outcome: Outcome, account: list[str]) -> None:
+        name = self._tally.add_another(" > ".join(filter(None, [file, title])), outcome)
+        self._tally.explain(name, *_failure(account))
 
 
 def _failure(block: list[str]) -> tuple[str, str]:

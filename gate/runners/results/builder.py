@@ -44,7 +44,8 @@ class Tally:
         self.seen = False  # whether there is any sign of a run
         self._details: dict[str, Failure] = {}
         self._repeats: dict[str, int] = {}
-        self._counts = dict.fromkeys(_WEIGHT, 0)
+        self._counts = dict.fromkeys(_WEIGHT, 0)  # of the tests that this run has named
+        self._of_earlier_runs: set[str] = set()
         folder = root.replace("\\", "/").rstrip("/")
         either_slash = r"[/\\]".join(map(re.escape, folder.split("/")))
         self._root = re.compile(rf"(?:file:///?)?(?<![\w.-]){either_slash}[/\\]" if folder else "^")
@@ -75,6 +76,8 @@ class Tally:
         self.seen = True
         if name not in self.tests:
             self._make_room(1)
+        if name not in self.tests or name in self._of_earlier_runs:
+            self._of_earlier_runs.discard(name)
             self._counts[outcome] += 1
         earlier = self.tests.get(name, outcome)
         self.tests[name] = earlier if _WEIGHT[earlier] > _WEIGHT[outcome] else outcome
@@ -98,7 +101,7 @@ class Tally:
             for name in self._failed():
                 self._forget(name)
             self.finished = True
-            self._repeats = {}
+            self._repeats, self._of_earlier_runs = {}, set(self.tests)
         self._has_run_ended = False
 
     def end_run(self) -> None:
