@@ -132,10 +132,12 @@ class _Files(Differences):
         paths = set(self.paths())
         ways: list[tuple[str, str | list[str]]] = []
         above = {up for path in steering for up in upwards(path.rpartition("/")[0])}
+        names_in: dict[str, list[str]] = {folder: [] for folder in sorted(above)}
+        for folder, _, name in (path.rpartition("/") for path in paths):
+            if folder in names_in:
+                names_in[folder].append(name)
         for row in (each for each in RUNNERS.values() if not each.drives_browser):
-            for folder in sorted(above):
-                near = (p.rpartition("/") for p in paths)
-                names = (name for above, _, name in near if above == folder)
+            for folder, names in names_in.items():
                 inside = (below(path, folder) or "" for path in paths)
                 has_manifest = any(map(row.language.is_manifest, names))
                 is_package = not folder or (has_manifest and not self.is_test(f"{folder}/x"))

@@ -74,13 +74,17 @@ class _Words:
         self.tokens = tokens(self.text)
 
     @cached_property
+    def _with_keywords(self) -> str:
+        return with_keywords(self._path, self.text)
+
+    @cached_property
     def heads(self) -> list[str]:
         """The start of each function's definition, with its parameters."""
-        return re.findall(_HEAD, with_keywords(self._path, self.text))
+        return re.findall(_HEAD, self._with_keywords)
 
     @cached_property
     def functions(self) -> list[str]:
-        return re.findall(_SIGNATURE, with_keywords(self._path, self.text))
+        return re.findall(_SIGNATURE, self._with_keywords)
 
     @cached_property
     def defined(self) -> set[str]:
