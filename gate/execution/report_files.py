@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from gate import paths
+from gate.languages.roles import source_set_of
 from gate.runners.table import RUNNERS
 from gate.workspace import system
 from gate.workspace.files import names_in, read_bytes
@@ -72,9 +73,9 @@ def _modules(row: Runner, route: Route) -> set[str]:
     """The folders that may be built. A module need not have a build file of its own."""
     found = {step.folder for step in route.tests}
     for path in route.files.paths():
-        above, has_source, _ = f"/{path}".partition("/src/")
-        if has_source:
-            found.add(above[1:])
+        module, source_set = source_set_of(path)
+        if source_set:
+            found.add(module)
         if row.is_config(path):
             found.add(path.rpartition("/")[0])
     return found

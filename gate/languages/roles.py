@@ -114,6 +114,12 @@ def module_name(module: str) -> str:
     return without_ending(module).rpartition("/" if "/" in module else ".")[2]
 
 
+def source_set_of(path: str) -> tuple[str, str]:
+    """The module and the source set of a file, as in `cart/src/test/`. Outside any, both are ""."""
+    above, has_source, rest = f"/{path}".partition("/src/")
+    return (above[1:], rest.partition("/")[0]) if has_source else ("", "")
+
+
 def is_test_path(path: str) -> bool:
     """Whether convention makes the file a test, or a test's helper, fixture or snapshot."""
     *folders, name = path.split("/")
@@ -125,14 +131,15 @@ def is_test_path(path: str) -> bool:
         return True
     if not _SUPPORT_FOLDERS.isdisjoint(folders):
         return True
-    if _is_in_a_kind_of_tests(path):
+    language = language_of(path)
+    if language and any(_is_a_kind_of_tests(each, language) for each in folders):
         return True
     if name.lower().startswith("readme") or name in (".gitignore", ".gitkeep"):
         return False
     named = set(TEST_FOLDERS.intersection(folders))
     if folders[:1] != ["testing"]:
         named.discard("testing")  # A package often ships a folder of this name.
-    if not language_of(path):
+    if not language:
         named -= {"spec", "specs"}  # These often hold prose.
     return bool(named)
 
@@ -144,16 +151,14 @@ def _is_shipped_by_its_build(path: str) -> bool:
     return bool(found and not is_test_path(f"{path[: found.start()]}/_"))
 
 
-def _is_in_a_kind_of_tests(path: str) -> bool:
-    language = language_of(path)
-    kinds = f"{_KIND_OF_TESTS}|{language.test_folders}" if language else "(?!)"
-    return any(re.fullmatch(kinds, each) for each in path.split("/")[:-1] if each)
+def _is_a_kind_of_tests(folder: str, language: Language | None) -> bool:
+    own = language and language.test_folders and re.fullmatch(language.test_folders, folder)
+    return bool(own or re.fullmatch(_KIND_OF_TESTS, folder))
 
 
 def is_test_folder(name: str, language: Language | None = None) -> bool:
     """Whether a folder of this name often holds tests, or what they need."""
-    kinds = [_KIND_OF_TESTS, language.test_folders if language else ""]
-    return name in TEST_FOLDERS | _SUPPORT_FOLDERS or any(re.fullmatch(e, name) for e in kinds if e)
+    return name in TEST_FOLDERS | _SUPPORT_FOLDERS or _is_a_kind_of_tests(name, language)
 
 
 def is_surely_test_folder(name: str) -> bool:

@@ -61,7 +61,7 @@ class Language(Record):
         return path.rpartition(".")[2] in (*self.endings, *self.mixes_with)
 
     def is_manifest(self, name: str) -> bool:
-        return name in self.manifests or f"*.{name.rpartition('.')[2]}" in self.manifests
+        return is_listed(name, self.manifests)
 
     def module(self) -> ModuleType:
         return __import__(f"gate.languages.{self.name}", fromlist=["read"])
@@ -250,6 +250,11 @@ BY_ENDING = {ending: row for row in _ROWS if row.has_grammar for ending in row.e
 def language_of(path: str) -> Language | None:
     """None for a file that gate has no grammar for."""
     return BY_ENDING.get(path.rpartition(".")[2])
+
+
+def is_listed(name: str, names: tuple[str, ...]) -> bool:
+    """Whether a row lists the file, by its name or as `*.END`."""
+    return name in names or f"*.{name.rpartition('.')[2]}" in names
 
 
 def is_manifest(name: str) -> bool:

@@ -24,4 +24,4 @@ def instrument(
     plan = prepare(Plan(command, dict(environ), scratch.replace("\\", "/")))
     for runner in (name for name in RUNNERS if name in runners and RUNNERS[name].has_results):
         plan = RUNNERS[runner].module().instrument(plan)
-    return plan.but(env=plan.env | {WANTED: ",".join(runners)}) if plan.files else plan
+    return plan.with_variables(**{WANTED: ",".join(runners)}) if plan.files else plan

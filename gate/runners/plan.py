@@ -50,7 +50,7 @@ class Plan(Record):
         if preload in options:
             return plan
         options = f'{options} --require "{preload}"' if options else f'--require "{preload}"'
-        return plan.but(env=self.env | {"NODE_OPTIONS": options})
+        return plan.with_variables(NODE_OPTIONS=options)
 
     def with_variables(self, **values: str) -> Plan:
         return self.but(env=self.env | values)

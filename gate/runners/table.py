@@ -25,7 +25,18 @@ from __future__ import annotations
 
 import re
 
-from gate.languages.table import CPP, CSHARP, GO, JAVA, JAVASCRIPT, PHP, PYTHON, RUBY, RUST
+from gate.languages.table import (
+    CPP,
+    CSHARP,
+    GO,
+    JAVA,
+    JAVASCRIPT,
+    PHP,
+    PYTHON,
+    RUBY,
+    RUST,
+    is_listed,
+)
 from gate.record import Record
 
 TYPE_CHECKING = False
@@ -70,8 +81,7 @@ class Runner(Record):
         return self.is_recorded and bool(self.language.interpreters)
 
     def is_config(self, path: str) -> bool:
-        name = path.rpartition("/")[2]
-        return name in self.config_files or f"*.{name.rpartition('.')[2]}" in self.config_files
+        return is_listed(path.rpartition("/")[2], self.config_files)
 
     def module(self) -> ModuleType:
         return __import__(f"gate.runners.known.{self.name}", fromlist=["matches"])

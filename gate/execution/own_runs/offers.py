@@ -53,7 +53,7 @@ class Offers(Record):
             return plan.but(command="exit 0", files=plan.files | left)
         plan = plan.asking().with_file(SCRIPT, script_for("replaying", plan.scratch))
         plan = plan.with_file(OFFERS, json.dumps(self.stored()))
-        return plan.but(env=plan.env | {ASK: f"{plan.scratch}/{SCRIPT}"})
+        return plan.with_variables(**{ASK: f"{plan.scratch}/{SCRIPT}"})
 
     def were_all_of(self, route: Route, left: list[str]) -> bool:
         """Whether the check did nothing new. `left` names the files in its scratch folder."""

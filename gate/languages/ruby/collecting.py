@@ -21,7 +21,7 @@ from gate.syntax.node import (
     walk,
 )
 from gate.syntax.show import clipped, show
-from gate.syntax.values import truth
+from gate.syntax.values import TRUE, truth
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -187,7 +187,7 @@ def _marks_of(call: Node) -> Iterator[Node]:
     title = _title_of(call)
     for each in call.args[1:]:
         if each.kind == "string" and each.text not in title:
-            yield from _of_metadata(each.text, Node("constant", "true"), line)
+            yield from _of_metadata(each.text, TRUE, line)
         elif each.kind == "keyword" and each.text != BLOCK:
             yield from _of_metadata(each.text, each.value, each.line)
         elif each.kind not in ("keyword", "string"):

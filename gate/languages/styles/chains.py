@@ -103,12 +103,12 @@ def claim_of_link(call: Node, subject: Node, style: AssertionStyle) -> Node:
     elif call.callee.text == "Equal" and given[1:]:  # It takes the items one by one.
         found = claim("==", subject, list_of(given, call.line))
     else:
-        found = claimed(word, subject, _without_reason(call, word, given, style), style.words)
+        found = claimed(word, subject, _without_reason(call, word, given), style.words)
     found = lenient(found) if ignores_something(call) else found
     return denied(found) if is_negative else found
 
 
-def _without_reason(call: Node, word: str, given: list[Node], style: AssertionStyle) -> list[Node]:
+def _without_reason(call: Node, word: str, given: list[Node]) -> list[Node]:
     """Where methods have capitals, a text after the values says why the claim should hold."""
     if not call.callee.text[:1].isupper() or not is_known(word):
         return given

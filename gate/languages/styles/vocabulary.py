@@ -9,7 +9,7 @@ from __future__ import annotations
 import re
 
 from gate.languages.framework import by_name, expects, padded
-from gate.languages.model import asserted, claim, negated
+from gate.languages.model import asserted, chained, claim, negated
 from gate.record import Record
 from gate.syntax.node import BLOCK, EMPTY, Node, call_of, is_plain_table, list_of, opposite
 from gate.syntax.texts import STRINGS
@@ -205,7 +205,7 @@ def all_of(meanings: Sequence[Node], kind: str = "and") -> Node:
     if len(meanings) == 1:
         return meanings[0]
     if any(each.kind != "assert" for each in meanings):
-        return Node("chain", "", [*meanings, Node("outcome")])
+        return chained(*meanings, outcome=Node("outcome"))
     return asserted(Node(kind, "", (each.condition for each in meanings)))
 
 

@@ -8,6 +8,7 @@ from gate.runners.folder import tests_mention
 from gate.runners.known.javascript import settings as settings
 from gate.runners.results.builder import MOST_DETAILED, Tally, keep
 from gate.runners.results.tracebacks import javascript_failure
+from gate.runners.table import is_test_file
 from gate.runners.vocabulary import Vocabulary
 from gate.shell.options import parse_options
 
@@ -26,7 +27,6 @@ PARTIAL = r"^ ?\d+ filtered out$"
 # bun writes the version after this separately, so another run's text may come between.
 _START = "bun test v"
 LANDMARK = rf"{_START}|Ran \d+ tests? across "
-_TEST_FILE = r"[._](?:test|spec)\.\w+$"
 _OUTCOMES: dict[str, Outcome] = {
     **dict.fromkeys(("(pass)", "\u2713", "pass"), "passed"),
     **dict.fromkeys(("(fail)", "\u2717", "fail"), "failed"),
@@ -63,7 +63,7 @@ def matches(args: Sequence[str]) -> bool:
 def instrument(plan: Plan) -> Plan:
     """bun names only the failing tests when it believes that an agent is reading."""
     is_quiet = any(plan.env.get(name) for name in ("AGENT", "CLAUDECODE", "REPL_ID"))
-    return plan.but(env=plan.env | {"AGENT": "0"}) if is_quiet else plan
+    return plan.with_variables(AGENT="0") if is_quiet else plan
 
 
 def default_command(folder: Folder) -> str:
@@ -139,7 +139,7 @@ class _Runs:
         return self.unended > 0 or self._open_files > 0
 
     def enter(self, file: str) -> None:
-        self._open_files += bool(re.search(_TEST_FILE, file))
+        self._open_files += is_test_file(file, "bun")
         keep(self._headings, file)
 
     def latest_file(self) -> str:

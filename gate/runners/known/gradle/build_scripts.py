@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import re
 
+from gate.languages.roles import source_set_of
 from gate.paths import below, joined, upwards
 from gate.record import Record
 from gate.runners.known.gradle.statements import statements_in, strings_in
@@ -57,9 +58,9 @@ def test_tasks(step: Step, given: RunOptions, files: FileTree) -> Iterator[RunOp
     top = listing.rpartition("/")[0] if listing else start
     source_sets: dict[str, set[str]] = {}
     for path in files.paths():
-        module, _, rest = f"/{path}".partition("/src/")
-        if has_tests([path], "gradle") and below(module[1:], start) is not None:
-            source_sets.setdefault(module[1:], set()).add(rest.partition("/")[0])
+        module, name = source_set_of(path)
+        if has_tests([path], "gradle") and below(module, start) is not None:
+            source_sets.setdefault(module, set()).add(name)
     # A script that is no module's own is a plugin, and any module may apply it.
     plugins = [
         path

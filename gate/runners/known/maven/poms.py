@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 
+from gate.languages.roles import source_set_of
 from gate.paths import joined
 from gate.record import Record
 from gate.runners.known.java import class_files, has_tests
@@ -87,7 +88,7 @@ def executions(step: Step, given: RunOptions, files: FileTree) -> Iterator[RunOp
     overrides = {name: value or "true" for name, value in defined.items()}
     goals = set(given.values(PATH))
     plugins = ["surefire"] if goals and goals <= _BEFORE_FAILSAFE else list(_USUAL_CLASSES)
-    sources = {f"/{e}".partition("/src/")[0][1:] for e in files.paths() if has_tests([e], "maven")}
+    sources = {source_set_of(path)[0] for path in files.paths() if has_tests([path], "maven")}
     for module in _modules(top, files, named.split(","), overrides):
         has_own = module.folder in sources or _last(module, "build", "testSourceDirectory")
         if has_own and dig(files.data(module.poms[-1]), "project", "packaging") != "pom":
